@@ -1,0 +1,43 @@
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET gio-2.0 libcurl libmicrohttpd)
+
+# Everything but main(), so that unit tests and fuzz targets can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(ibscope_cli STATIC ${sources} commands.h)
+set_target_properties(ibscope_cli PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(ibscope_cli PUBLIC ibscope_capture PkgConfig::LUA PkgConfig::CLI)
+
+# Each FILE under cli/ that ends in .lua, .css or .js can be compiled in: #include "embedded/FILE.inc" gives its bytes.
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS *.lua *.css *.js)
+foreach(asset ${assets})
+  get_filename_component(name ${asset} NAME)
+  file(READ ${asset} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc CONTENT "${bytes}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+endforeach()
+target_include_directories(ibscope_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+option(IBSCOPE_RDMA "Use libibumad (watch --subscribe) and libibverbs (devices), where found" ON)
+if(IBSCOPE_RDMA)
+  pkg_check_modules(UMAD IMPORTED_TARGET libibumad)
+  pkg_check_modules(VERBS IMPORTED_TARGET libibverbs)
+  foreach(library UMAD VERBS)
+    if(${library}_FOUND)
+      target_compile_definitions(ibscope_cli PRIVATE IBSCOPE_HAVE_${library})
+      target_link_libraries(ibscope_cli PRIVATE PkgConfig::${library})
+    endif()
+  endforeach()
+endif()
+
+add_executable(ibscope main.c)
+target_link_libraries(ibscope PRIVATE ibscope_cli)
+set_target_properties(ibscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Commands whose file is not there yet.
+foreach(command capture devices dump fabric fields report stats watch)
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}.c)
+    target_link_options(ibscope PRIVATE -Wl,--defsym=cli_${command}=0)
+  endif()
+endforeach()

@@ -1,0 +1,72 @@
+/* Chooses the subcommand. */
+#include <stdio.h>
+#include <string.h>
+
+#include <glib.h>
+
+#include "cli/commands.h"
+
+static const struct command {
+    const char *name;
+    enum cli_status (*run)(int argc, char **argv);
+    const char *job;
+} commands[] = {
+    {"stats", cli_stats, "per-QP statistics, a management summary, and what is wrong"},
+    {"dump", cli_dump, "a line per packet, or every field"},
+    {"watch", cli_watch, "alerts on traps, notices and findings"},
+    {"fabric", cli_fabric, "nodes, links and routes, from a captured sweep"},
+    {"report", cli_report, "all of it as one HTML file"},
+    {"capture", cli_capture, "record from a port, in ibdump's manner"},
+    {"devices", cli_devices, "the local RDMA devices and interfaces"},
+    {"fields", cli_fields, "every field's name, type and meaning"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: ibscope COMMAND [OPTION...] [FILE...]\n\n"
+          "Decodes and analyses InfiniBand and RoCE traffic.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].job);
+    fputs("\nExamples:\n"
+          "  ibscope stats job.pcap\n"
+          "  ibscope dump --qp 0x11 job.pcap\n"
+          "  ibdump -w - | ibscope watch -\n\n"
+          "'ibscope COMMAND --help' describes a command, and 'ibscope --version' prints the version.\n",
+          out);
+}
+
+static enum cli_status flush_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return CLI_DONE;
+    perror("ibscope: cannot write the output");
+    return CLI_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return CLI_FAILED;
+    }
+    const char *word = argv[1];
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(word, commands[i].name) == 0)
+            return (int)commands[i].run(argc - 1, argv + 1);
+
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+        return (int)flush_output();
+    }
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
+        puts("ibscope " IBSCOPE_VERSION);
+        return (int)flush_output();
+    }
+    g_autofree char *shown = g_strescape(word, NULL);
+    if (g_file_test(word, G_FILE_TEST_IS_REGULAR))
+        fprintf(stderr, "ibscope: a command comes before the file: try 'ibscope stats %s'\n", shown);
+    else
+        fprintf(stderr, "ibscope: there is no command '%s': 'ibscope --help' lists them\n", shown);
+    return CLI_FAILED;
+}

@@ -1,0 +1,29 @@
+/* The two ends of a packet. */
+#ifndef IBS_DISSECTORS_ADDRESS_H
+#define IBS_DISSECTORS_ADDRESS_H
+
+#include "dissectors/dissect.h"
+
+enum ibs_address_kind {
+    IBS_ADDRESS_NONE,
+    IBS_ADDRESS_LID,
+    IBS_ADDRESS_IPV4,
+    IBS_ADDRESS_GID,
+    IBS_ADDRESS_MAC
+};
+
+/* Network order, the unused bytes zero, so that two can be compared and hashed as memory. A GID is an IPv6 address too.
+ */
+struct ibs_address {
+    uint8_t kind;
+    uint8_t bytes[16];
+};
+
+struct ibs_address ibs_address_of(enum ibs_address_kind kind, const uint8_t *bytes);
+struct ibs_address ibs_address_of_lid(uint32_t lid);
+
+/* IP addresses or GIDs where the packet has them, else LIDs, else MAC addresses. */
+void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_address *source,
+                              struct ibs_address *destination);
+
+#endif

@@ -1,0 +1,84 @@
+#include "dissectors/field.h"
+
+#include <string.h>
+
+static bool is_integer(enum ibs_kind kind)
+{
+    return kind <= IBS_KIND_FLAGS64 || kind >= IBS_KIND_MARK;
+}
+
+static bool holds_layout(enum ibs_kind kind)
+{
+    return kind == IBS_KIND_GROUP || kind == IBS_KIND_LIST;
+}
+
+bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value)
+{
+    uint32_t start = field->at.first / 8;
+    uint32_t end = (field->at.first + field->at.width + 7) / 8;
+    /* What was captured of a nested layout is still worth reading. */
+    if (holds_layout(field->kind) && start < header->size && end > header->size)
+        end = header->size;
+    if (end > header->size || (field->present && !field->present(header)))
+        return false;
+
+    *value = (struct ibs_value){.bytes = header->bytes + start, .size = end - start};
+    if (is_integer(field->kind) && field->at.width)
+        value->number = ibs_read_bits(header->bytes, field->at.first, field->at.width);
+    else if (field->kind == IBS_KIND_TEXT)
+        value->size = (uint32_t)strnlen((const char *)value->bytes, value->size);
+    return !field->compute || field->compute(header, value);
+}
+
+const struct ibs_name *ibs_field_names(const struct ibs_field *field, const struct ibs_header *header)
+{
+    return field->names_in ? field->names_in(header) : field->names;
+}
+
+bool ibs_field_inner(const struct ibs_field *field, const struct ibs_header *header, uint32_t index,
+                     struct ibs_header *inner)
+{
+    struct ibs_value value;
+    if (!ibs_field_read(field, header, &value))
+        return false;
+    *inner = (struct ibs_header){
+        .layout = field->layout, .bytes = value.bytes, .size = value.size, .block = header->block, .mad = header->mad};
+    if (field->choose)
+        field->choose(header, inner);
+    if (!inner->layout)
+        return false;
+    if (field->kind == IBS_KIND_GROUP)
+        return index == 0;
+
+    struct ibs_header list = *inner;
+    list.stride = list.layout->size;
+    return ibs_header_record(&list, index, inner);
+}
+
+bool ibs_header_record(const struct ibs_header *table, uint32_t index, struct ibs_header *record)
+{
+    if (index >= table->size / table->stride)
+        return false;
+    *record = *table;
+    record->bytes += (size_t)index * table->stride;
+    record->size = table->stride;
+    record->index = index;
+    record->stride = 0;
+    return true;
+}
+
+const struct ibs_field *ibs_layout_field(const struct ibs_layout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->field_count; i++)
+        if (strcmp(layout->fields[i].name, name) == 0)
+            return &layout->fields[i];
+    return NULL;
+}
+
+const char *ibs_name_of(const struct ibs_name *names, uint64_t value)
+{
+    for (; names && names->name; names++)
+        if (names->value == value)
+            return names->name;
+    return NULL;
+}

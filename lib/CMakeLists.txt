@@ -1,0 +1,20 @@
+# The analysis and the text that describes packets: all that the Wireshark plugin needs.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS error.c analysis/*.c text/*.c)
+add_library(ibscope_analysis STATIC ${sources})
+target_link_libraries(ibscope_analysis PUBLIC ibscope_dissectors PkgConfig::GLIB m)
+
+pkg_check_modules(ISAL IMPORTED_TARGET libisal)
+if(ISAL_FOUND)
+  target_compile_definitions(ibscope_analysis PRIVATE IBSCOPE_HAVE_ISAL)
+  target_link_libraries(ibscope_analysis PRIVATE PkgConfig::ISAL)
+else()
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(ibscope_analysis PRIVATE ZLIB::ZLIB)
+endif()
+
+pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET libpcap zlib libzstd liblzma liblz4)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c scan/*.c)
+list(APPEND sources error.h)
+add_library(ibscope_capture STATIC ${sources})
+set_target_properties(ibscope_capture PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(ibscope_capture PUBLIC ibscope_analysis PkgConfig::CAPTURE Threads::Threads)

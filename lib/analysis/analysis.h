@@ -1,0 +1,51 @@
+/* The one analysis behind the command line, the plugin and the library. It streams, on the capture's clock. */
+#ifndef IBS_ANALYSIS_ANALYSIS_H
+#define IBS_ANALYSIS_ANALYSIS_H
+
+#include "lib/analysis/finding.h"
+#include "lib/analysis/packet.h"
+#include "lib/error.h"
+
+struct ibs_analysis_options {
+    bool verify_crc;
+    bool filtered;   /* a BPF filter dropped packets first, and loss verdicts say so */
+    int64_t idle_ns; /* forget QPs and other state that stay idle for this long; 0: never */
+    struct ibs_listener listener;
+};
+
+struct ibs_capture_counts {
+    uint64_t frames;
+    uint64_t contents[IBS_CONTENT_COUNT]; /* frames, by enum ibs_content */
+    uint64_t truncated, malformed, duplicates;
+    uint64_t bad_icrc, bad_vcrc; /* with verify_crc */
+    uint64_t dropped;            /* by the capture, with `drops_known` */
+    bool drops_known;
+    uint8_t time_digits;
+    int64_t first_ns, last_ns; /* the earliest and the latest */
+};
+
+struct ibs_analysis;
+
+struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options);
+void ibs_analysis_free(struct ibs_analysis *analysis);
+
+/* Takes every frame, RDMA or not, once and in order. From `id` and `frame` it fills in the rest of the packet.
+ * Fails past a stated limit; the results then cover the frames before. */
+bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
+/* Time has passed with no frame. */
+void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);
+void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped);
+/* The input has ended: settles what was still open. */
+void ibs_analysis_finish(struct ibs_analysis *analysis);
+
+/* These hold at any time, for the frames so far. */
+const struct ibs_analysis_options *ibs_analysis_options(const struct ibs_analysis *analysis);
+const struct ibs_capture_counts *ibs_analysis_counts(const struct ibs_analysis *analysis);
+const struct ibs_qps *ibs_analysis_qps(const struct ibs_analysis *analysis);
+struct ibs_management *ibs_analysis_management(const struct ibs_analysis *analysis);
+const struct ibs_connections *ibs_analysis_connections(const struct ibs_analysis *analysis);
+const struct ibs_pauses *ibs_analysis_pauses(const struct ibs_analysis *analysis);
+/* A new list of struct ibs_finding, worst first. */
+GPtrArray *ibs_analysis_findings(const struct ibs_analysis *analysis);
+
+#endif

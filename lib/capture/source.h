@@ -1,0 +1,56 @@
+/* A source of frames: a capture file, a pipe or a live port. */
+#ifndef IBS_CAPTURE_SOURCE_H
+#define IBS_CAPTURE_SOURCE_H
+
+#include <stddef.h>
+
+#include "dissectors/frame.h"
+#include "lib/error.h"
+
+/* Frames and the memory that they point into. The caller owns it, so that one thread can fill a block while another
+ * reads the one before. A source grows `buffer` (g_realloc) for a record that does not fit. */
+struct ibs_block {
+    uint8_t *buffer;
+    size_t buffer_size;
+    struct ibs_frame *frames;
+    size_t frame_capacity;
+    size_t frame_count;
+};
+
+void ibs_block_init(struct ibs_block *block, size_t buffer_size);
+void ibs_block_clear(struct ibs_block *block);
+
+enum ibs_fill {
+    IBS_FILL_FRAMES, /* at least one */
+    IBS_FILL_QUIET,  /* none in the time allowed, or a signal came */
+    IBS_FILL_END,
+    IBS_FILL_FAILED,
+};
+
+struct ibs_live_options {
+    const char *interface; /* a name that libpcap knows */
+    uint32_t snap_length;  /* 0: whole packets */
+    size_t buffer_size;    /* 0: the default */
+};
+
+struct ibs_source;
+
+/* "-" is standard input. Opening does not wait for a pipe's first bytes, so "no capture" may come from the first fill.
+ */
+struct ibs_source *ibs_source_open_file(const char *path, struct ibs_error *error);
+struct ibs_source *ibs_source_open_live(const struct ibs_live_options *options, struct ibs_error *error);
+void ibs_source_close(struct ibs_source *source);
+
+/* Replaces the block's frames with the next ones. From a pipe or a port it returns what has arrived, and waits at most
+ * `timeout_ms` for the first. Frames that came before a fault are delivered first, and the next call fails. */
+enum ibs_fill ibs_source_fill(struct ibs_source *source, struct ibs_block *block, int timeout_ms,
+                              struct ibs_error *error);
+
+/* Whether frames arrive as time passes: a pipe or a port. */
+bool ibs_source_is_stream(const struct ibs_source *source);
+/* Frames that the capture says it dropped. False where it cannot count them. */
+bool ibs_source_drops(struct ibs_source *source, uint64_t *drops);
+/* The bytes read so far and the file's size, before decompression. False for a stream. */
+bool ibs_source_progress(const struct ibs_source *source, uint64_t *done, uint64_t *total);
+
+#endif
