@@ -1,0 +1,80 @@
+/* Appends values to a GString, without the cost of printf. */
+#ifndef IBS_TEXT_TEXT_H
+#define IBS_TEXT_TEXT_H
+
+#include <string.h>
+
+#include <glib.h>
+
+#include "dissectors/address.h"
+
+/* Lengthens the text by `size` bytes, which the caller fills. */
+static inline char *ibs_text_extend(GString *text, size_t size)
+{
+    size_t start = text->len;
+    if (G_LIKELY(start + size < text->allocated_len)) {
+        text->len += size;
+        text->str[text->len] = '\0';
+    } else {
+        g_string_set_size(text, start + size);
+    }
+    return text->str + start;
+}
+
+static inline void ibs_append_len(GString *text, const char *bytes, size_t size)
+{
+    memcpy(ibs_text_extend(text, size), bytes, size);
+}
+
+static inline void ibs_append(GString *text, const char *string)
+{
+    ibs_append_len(text, string, strlen(string));
+}
+
+static inline void ibs_append_char(GString *text, char character)
+{
+    *ibs_text_extend(text, 1) = character;
+}
+
+void ibs_append_decimal(GString *text, uint64_t value);
+/* "0x" and at least `digits` digits. */
+void ibs_append_hex(GString *text, uint64_t value, unsigned digits);
+/* Two digits a byte, with no prefix. */
+void ibs_append_hex_bytes(GString *text, const uint8_t *bytes, size_t size);
+/* "1 packet", "2 packets". */
+void ibs_append_count(GString *text, uint64_t count, const char *noun);
+/* Spaces, until the text from `start` on is `width` bytes long. */
+void ibs_append_padding(GString *text, size_t start, size_t width);
+
+/* 16, 4 and 6 bytes in network order. */
+void ibs_append_gid(GString *text, const uint8_t *bytes);
+void ibs_append_ipv4(GString *text, const uint8_t *bytes);
+void ibs_append_mac(GString *text, const uint8_t *bytes);
+/* An IP address, a GID, a MAC address or "lid:N"; "?" where there is none. */
+void ibs_append_address(GString *text, const struct ibs_address *address);
+
+/* RFC 3339 in UTC, with `digits` (0 to 9) decimal places. */
+void ibs_append_time(GString *text, int64_t time_ns, unsigned digits);
+/* Its time of day alone: "14:03:07.250113". */
+void ibs_append_time_of_day(GString *text, int64_t time_ns, unsigned digits);
+
+/* For people, to three figures and in ASCII: "1.28 ms", "4 KiB", "97.5 Gb/s". */
+void ibs_append_duration(GString *text, int64_t duration_ns);
+void ibs_append_byte_count(GString *text, uint64_t bytes);
+void ibs_append_bit_rate(GString *text, double bits_per_second);
+
+/* Untrusted bytes as valid UTF-8 that cannot steer a terminal or reorder a line: invalid bytes and ASCII controls
+ * become \xNN, other controls and invisible formatting \u{NNNN}. Escaping the result again changes nothing. */
+void ibs_append_escaped(GString *text, const void *bytes, size_t size);
+/* Whether ibs_append_escaped() lets this character through. */
+bool ibs_is_plain_character(gunichar character);
+
+/* An address as people type it: IPv4, IPv6 or a GID (with or without colons), a MAC address, or a LID as "lid:12",
+ * "12" or "0xc". */
+bool ibs_parse_address(const char *text, struct ibs_address *address);
+/* Equality, with an IPv4 address equal to its IPv4-mapped GID. */
+bool ibs_same_host(const struct ibs_address *a, const struct ibs_address *b);
+/* Decimal, leading zeros included, or hexadecimal after "0x". */
+bool ibs_parse_number(const char *text, uint64_t max, uint64_t *value);
+
+#endif
