@@ -13,6 +13,12 @@ endif()
 
 option(IBSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(IBSCOPE_TESTS "Build the tests, where their libraries are found" ON)
+set(IBSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(IBSCOPE_SANITIZE)
+  add_compile_options(-fsanitize=${IBSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${IBSCOPE_SANITIZE})
+endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)

@@ -1,0 +1,33 @@
+"""Fixtures of the end-to-end tests."""
+import itertools
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import paths, pcap, program  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def ibscope():
+    """The built program: see support.program.Program."""
+    path = paths.BUILD / "bin" / "ibscope"
+    assert path.exists(), f"{path} is not built: run scripts/test, or set IBSCOPE_BUILD to the build folder"
+    return program.Program(path)
+
+
+@pytest.fixture(scope="session")
+def captures():
+    """The folder of sample captures: captures / "roce/loss.pcap"."""
+    return paths.CAPTURES
+
+
+@pytest.fixture
+def write_capture(tmp_path):
+    """A function that takes the arguments of pcap.encode(), writes a new file and returns its path."""
+    numbers = itertools.count(1)
+
+    def write(packets, link_type=pcap.ETHERNET, **options):
+        return pcap.write(tmp_path / f"capture{next(numbers)}.pcap", packets, link_type, **options)
+
+    return write
