@@ -1,0 +1,129 @@
+/* Management datagrams: the common header, the class headers, and how to find the attribute. */
+#ifndef IBS_DISSECTORS_MAD_MAD_H
+#define IBS_DISSECTORS_MAD_MAD_H
+
+#include "dissectors/field.h"
+#include "dissectors/ib_types.h"
+#include "dissectors/mad/numbers.h"
+
+enum {
+    IBS_MAD_BYTES = 256,
+    IBS_MAD_MAX_HEADERS = 7,
+    IBS_SMP_DATA_OFFSET = 64,
+    IBS_SMP_DATA_SIZE = 64,
+    IBS_SMP_MAX_HOPS = 63,
+    /* Where headers start in the MAD. Those of "mad" and "smp" start at 0. */
+    IBS_RMPP_OFFSET = 24,
+    IBS_SA_OFFSET = 36,
+    IBS_VENDOR_OFFSET = 36,
+    IBS_CLASS_KEY_OFFSET = 24,
+    IBS_SA_DATA_OFFSET = 56,
+};
+
+/* clang-format off */
+#define IBS_MAD_FIELDS(WIRE, DERIVED) \
+    WIRE(mad, base_version,       IBS_BYTES(0, 1),  NUMBER, "Base version") \
+    WIRE(mad, mgmt_class,         IBS_BYTES(1, 1),  ENUM,   "Management class", .names = ibs_mad_class_names) \
+    WIRE(mad, class_version,      IBS_BYTES(2, 1),  NUMBER, "Class version") \
+    WIRE(mad, method,             IBS_BYTES(3, 1),  ENUM,   "Method, with the response bit", \
+         .names = ibs_sa_method_names, .names_in = method_names) \
+    DERIVED(mad, response,        IBS_BITS(3, 0, 1), BIT,   "Response bit") \
+    DERIVED(mad, status,          IBS_BYTES(4, 2),  ENUM,   "Status, without the direction bit", \
+            .names = ibs_mad_common_status_names, .names_in = status_names, .compute = status) \
+    WIRE(mad, class_specific,     IBS_BYTES(6, 2),  HEX,    "Class specific", .present = is_not_directed) \
+    WIRE(mad, transaction_id,     IBS_BYTES(8, 8),  HEX64,  "Transaction ID") \
+    WIRE(mad, attribute_id,       IBS_BYTES(16, 2), ENUM,   "Attribute", .names_in = attribute_names) \
+    WIRE(mad, attribute_modifier, IBS_BYTES(20, 4), HEX,    "Attribute modifier")
+IBS_DECLARE_LAYOUT(mad, 24, IBS_MAD_FIELDS);
+
+#define IBS_SMP_FIELDS(WIRE, DERIVED) \
+    WIRE(smp, m_key, IBS_BYTES(24, 8), HEX64, "M_Key", .traits = IBS_TRAIT_SECRET)
+IBS_DECLARE_LAYOUT(smp, 32, IBS_SMP_FIELDS);
+
+/* Entry 0 of a path is unused, and entry N is the port taken at hop N. */
+#define IBS_DR_SMP_FIELDS(WIRE, DERIVED) \
+    WIRE(dr_smp, direction,    IBS_MASK16(4, IBS_SMP_DIRECTION), ENUM, "Direction", .names = direction_names) \
+    WIRE(dr_smp, hop_pointer,  IBS_BYTES(6, 1),    NUMBER, "Hop pointer") \
+    WIRE(dr_smp, hop_count,    IBS_BYTES(7, 1),    NUMBER, "Hop count") \
+    WIRE(dr_smp, m_key,        IBS_BYTES(24, 8),   HEX64,  "M_Key", .traits = IBS_TRAIT_SECRET) \
+    WIRE(dr_smp, dr_slid,      IBS_BYTES(32, 2),   NUMBER, "Directed-route source LID") \
+    WIRE(dr_smp, dr_dlid,      IBS_BYTES(34, 2),   NUMBER, "Directed-route destination LID") \
+    WIRE(dr_smp, initial_path, IBS_BYTES(128, 64), PATH,   "Initial path", .compute = hops_in_use) \
+    WIRE(dr_smp, return_path,  IBS_BYTES(192, 64), PATH,   "Return path", .compute = hops_in_use)
+IBS_DECLARE_LAYOUT(dr_smp, 256, IBS_DR_SMP_FIELDS);
+
+#define IBS_RMPP_FIELDS(WIRE, DERIVED) \
+    WIRE(rmpp, version,            IBS_BYTES(0, 1),   NUMBER, "RMPP version") \
+    WIRE(rmpp, type,               IBS_BYTES(1, 1),   ENUM,   "RMPP type", .names = ibs_rmpp_type_names) \
+    WIRE(rmpp, r_resp_time,        IBS_BITS(2, 0, 5), NUMBER, "Response time (31: none given)") \
+    WIRE(rmpp, flags,              IBS_BITS(2, 5, 3), FLAGS,  "RMPP flags", .names = rmpp_flag_names) \
+    WIRE(rmpp, status,             IBS_BYTES(3, 1),   ENUM,   "RMPP status", .names = ibs_rmpp_status_names) \
+    WIRE(rmpp, segment_number,     IBS_BYTES(4, 4),   NUMBER, "Segment number", .present = is_not_ended) \
+    WIRE(rmpp, payload_length,     IBS_BYTES(8, 4),   NUMBER, "Payload length", .present = is_data) \
+    DERIVED(rmpp, new_window_last, IBS_BYTES(8, 4),   NUMBER, "Last segment that may be sent", .present = is_ack)
+IBS_DECLARE_LAYOUT(rmpp, 12, IBS_RMPP_FIELDS);
+
+#define IBS_SA_FIELDS(WIRE, DERIVED) \
+    WIRE(sa, sm_key,           IBS_BYTES(0, 8),  HEX64,   "SM_Key", .traits = IBS_TRAIT_SECRET) \
+    WIRE(sa, attribute_offset, IBS_BYTES(8, 2),  NUMBER,  "Distance between records, in units of 8 bytes") \
+    WIRE(sa, component_mask,   IBS_BYTES(12, 8), FLAGS64, "Component mask", .names_in = component_names)
+IBS_DECLARE_LAYOUT(sa, 20, IBS_SA_FIELDS);
+
+#define IBS_VENDOR_FIELDS(WIRE, DERIVED) \
+    WIRE(vendor, oui, IBS_BYTES(1, 3), HEX, "Vendor OUI")
+IBS_DECLARE_LAYOUT(vendor, 4, IBS_VENDOR_FIELDS);
+
+#define IBS_BM_FIELDS(WIRE, DERIVED) \
+    WIRE(bm, b_key, IBS_BYTES(0, 8), HEX64, "B_Key", .traits = IBS_TRAIT_SECRET)
+IBS_DECLARE_LAYOUT(bm, 8, IBS_BM_FIELDS);
+
+#define IBS_CC_FIELDS(WIRE, DERIVED) \
+    WIRE(cc, cc_key, IBS_BYTES(0, 8), HEX64, "CC_Key", .traits = IBS_TRAIT_SECRET)
+IBS_DECLARE_LAYOUT(cc, 8, IBS_CC_FIELDS);
+
+/* As long as its header says: an unknown attribute, a vendor's data, or an RMPP segment after the first. */
+#define IBS_MAD_DATA_FIELDS(WIRE, DERIVED) \
+    DERIVED(mad_data, bytes, IBS_NOWHERE, BYTES, "Data that is not decoded", .compute = whole_header)
+IBS_DECLARE_LAYOUT(mad_data, 1, IBS_MAD_DATA_FIELDS);
+/* clang-format on */
+
+/* Without the direction bit of a directed-route SMP. */
+IBS_INLINE uint32_t ibs_mad_status(const uint8_t *mad)
+{
+    uint32_t status = ibs_be16(mad + 4);
+    return ibs_mad_mgmt_class(mad) == IBS_CLASS_SMP_DIRECTED ? status & IBS_NTOH16(IBS_SMP_STATUS_MASK) : status;
+}
+
+IBS_INLINE bool ibs_mad_is_response(const uint8_t *mad)
+{
+    return (ibs_mad_method(mad) & IBS_METHOD_RESPONSE) != 0;
+}
+
+IBS_INLINE bool ibs_mad_class_is_smp(uint32_t mgmt_class)
+{
+    return mgmt_class == IBS_CLASS_SMP || mgmt_class == IBS_CLASS_SMP_DIRECTED;
+}
+
+/* The vendor classes whose MADs name their vendor. */
+IBS_INLINE bool ibs_mad_class_has_oui(uint32_t mgmt_class)
+{
+    return mgmt_class >= IBS_CLASS_VENDOR_OUI_FIRST && mgmt_class <= IBS_CLASS_VENDOR_OUI_LAST;
+}
+
+bool ibs_mad_class_has_rmpp(uint32_t mgmt_class);
+/* Where a class's data starts. The headers before it are repeated in every RMPP segment. */
+uint32_t ibs_mad_data_offset(uint32_t mgmt_class);
+/* The RMPP header, where the class has one, it was captured and it is active. Else NULL. */
+const uint8_t *ibs_mad_rmpp(const uint8_t *mad, uint32_t size);
+
+/* "mad", the class's headers, then the attribute. A `size` below 256 is a cut MAD, which keeps its whole headers. One
+ * above is a reassembled RMPP transfer: the first segment's headers, then all the data. */
+size_t ibs_mad_headers(const uint8_t *mad, uint32_t size, struct ibs_header *headers, size_t room);
+/* The last of those alone; an SA table has its `stride` set. False where the MAD carries no attribute. Of a Get, and of
+ * a response that reports an error, only what selects the answer counts, so `attribute->size` may be less than the
+ * layout's: test it, or the method and status, before using accessors. The same goes for the records of a table. */
+bool ibs_mad_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *attribute);
+/* Every MAD layout, nested ones too, each once. NULL past the last. */
+const struct ibs_layout *ibs_mad_layout_at(size_t index);
+
+#endif
