@@ -26,6 +26,13 @@ void ibs_append_decimal(GString *text, uint64_t value)
     append_digits(text, value, digits);
 }
 
+void ibs_append_signed(GString *text, int64_t value)
+{
+    if (value < 0)
+        ibs_append_char(text, '-');
+    ibs_append_decimal(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
 void ibs_append_hex(GString *text, uint64_t value, unsigned digits)
 {
     unsigned needed = (67 - (unsigned)__builtin_clzll(value | 1)) / 4;

@@ -37,6 +37,7 @@ static inline void ibs_append_char(GString *text, char character)
 }
 
 void ibs_append_decimal(GString *text, uint64_t value);
+void ibs_append_signed(GString *text, int64_t value);
 /* "0x" and at least `digits` digits. */
 void ibs_append_hex(GString *text, uint64_t value, unsigned digits);
 /* Two digits a byte, with no prefix. */

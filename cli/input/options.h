@@ -1,0 +1,36 @@
+/* A command's options, its --help and its usage errors. */
+#ifndef CLI_INPUT_OPTIONS_H
+#define CLI_INPUT_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <glib.h>
+
+#include "cli/commands.h"
+
+struct cli_usage {
+    const char *operands; /* "FILE...", or NULL where the command takes none */
+    const char *summary;  /* a sentence or two */
+    const char *examples; /* whole lines, each indented by two spaces */
+    /* Or NULL. Strings arrive as the bytes that were typed, whatever the locale; the caller frees them. */
+    const GOptionEntry *options;
+};
+
+/* Further options under a heading of their own. A list of these ends with a NULL heading. */
+struct cli_option_group {
+    const char *heading;
+    const GOptionEntry *options;
+};
+
+/* True where the command should go on; `*operands`, if asked for, is then a new list, perhaps empty. Else help or a
+ * one-line error has been printed, and `*status` is the exit status. `groups` may be NULL. */
+bool cli_parse_options(const struct cli_usage *usage, const struct cli_option_group *groups, int argc, char **argv,
+                       char ***operands, enum cli_status *status);
+
+/* The value of `option`, a whole number from `min` to `max`. A NULL `text` leaves `*value` alone. Reports a bad one. */
+bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value);
+/* "1.5" or "1.5s", or a number with ns, us, ms, m, min or h. Reports nothing. */
+bool cli_parse_duration(const char *text, int64_t *duration_ns);
+
+#endif

@@ -1,0 +1,190 @@
+/* JSON's punctuation and plain values. */
+#include "cli/render/json.h"
+
+#include <math.h>
+
+void cli_json_suffixed_key(struct cli_json *json, const char *key, const char *suffix)
+{
+    GString *text = json->text;
+    if (json->needs_comma)
+        ibs_append_char(text, ',');
+    json->needs_comma = false;
+    if (!key)
+        return;
+    ibs_append_char(text, '"');
+    ibs_append(text, key);
+    if (*suffix)
+        ibs_append(text, suffix);
+    ibs_append(text, "\":");
+}
+
+GString *cli_json_member(struct cli_json *json, const char *key)
+{
+    cli_json_suffixed_key(json, key, "");
+    json->needs_comma = true;
+    return json->text;
+}
+
+static void begin(struct cli_json *json, const char *key, char bracket)
+{
+    cli_json_suffixed_key(json, key, "");
+    ibs_append_char(json->text, bracket);
+}
+
+static void end(struct cli_json *json, char bracket)
+{
+    ibs_append_char(json->text, bracket);
+    json->needs_comma = true;
+}
+
+void cli_json_begin_object(struct cli_json *json, const char *key)
+{
+    begin(json, key, '{');
+}
+
+void cli_json_end_object(struct cli_json *json)
+{
+    end(json, '}');
+}
+
+void cli_json_begin_array(struct cli_json *json, const char *key)
+{
+    begin(json, key, '[');
+}
+
+void cli_json_end_array(struct cli_json *json)
+{
+    end(json, ']');
+}
+
+void cli_json_end_line(struct cli_json *json)
+{
+    ibs_append_char(json->text, '\n');
+    json->needs_comma = false;
+}
+
+void cli_json_null(struct cli_json *json, const char *key)
+{
+    ibs_append(cli_json_member(json, key), "null");
+}
+
+void cli_json_bool(struct cli_json *json, const char *key, bool value)
+{
+    ibs_append(cli_json_member(json, key), value ? "true" : "false");
+}
+
+void cli_json_number(struct cli_json *json, const char *key, uint64_t value)
+{
+    ibs_append_decimal(cli_json_member(json, key), value);
+}
+
+void cli_json_signed(struct cli_json *json, const char *key, int64_t value)
+{
+    ibs_append_signed(cli_json_member(json, key), value);
+}
+
+void cli_json_number_or_null(struct cli_json *json, const char *key, bool known, uint64_t value)
+{
+    if (known)
+        cli_json_number(json, key, value);
+    else
+        cli_json_null(json, key);
+}
+
+void cli_json_real(struct cli_json *json, const char *key, double value)
+{
+    char form[G_ASCII_DTOSTR_BUF_SIZE];
+    ibs_append(cli_json_member(json, key),
+               isfinite(value) ? g_ascii_formatd(form, sizeof form, "%.12g", value) : "null");
+}
+
+static bool needs_no_escape(const struct cli_json *json, char byte)
+{
+    if (json->in_html && (byte == '<' || byte == '>' || byte == '&'))
+        return false;
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+static void append_code_units(GString *text, gunichar character)
+{
+    if (character > 0xFFFF)
+        g_string_append_printf(text, "\\u%04x\\u%04x", 0xD7C0 + (character >> 10), 0xDC00 + (character & 0x3FF));
+    else
+        g_string_append_printf(text, "\\u%04x", character);
+}
+
+/* Returns the bytes that the character took. */
+static size_t append_special(GString *text, const char *at, size_t available)
+{
+    gunichar character = *at ? g_utf8_get_char_validated(at, (gssize)available) : 0;
+    if (!g_unichar_validate(character)) {
+        ibs_append_char(text, '\\');
+        ibs_append_escaped(text, at, 1);
+        return 1;
+    }
+    size_t length = (size_t)(g_utf8_next_char(at) - at);
+    if (character == '"' || character == '\\') {
+        ibs_append_char(text, '\\');
+        ibs_append_char(text, *at);
+    } else if (length > 1 && ibs_is_plain_character(character)) {
+        ibs_append_len(text, at, length);
+    } else {
+        append_code_units(text, character);
+    }
+    return length;
+}
+
+void cli_json_string_len(struct cli_json *json, const char *key, const void *bytes, size_t size)
+{
+    GString *text = cli_json_member(json, key);
+    const char *characters = bytes;
+    ibs_append_char(text, '"');
+    for (size_t done = 0; done < size;) {
+        size_t start = done;
+        while (done < size && needs_no_escape(json, characters[done]))
+            done++;
+        ibs_append_len(text, characters + start, done - start);
+        if (done < size)
+            done += append_special(text, characters + done, size - done);
+    }
+    ibs_append_char(text, '"');
+}
+
+void cli_json_string(struct cli_json *json, const char *key, const char *value)
+{
+    if (value)
+        cli_json_string_len(json, key, value, strlen(value));
+    else
+        cli_json_null(json, key);
+}
+
+void cli_json_hex64(struct cli_json *json, const char *key, uint64_t value)
+{
+    begin(json, key, '"');
+    ibs_append_hex(json->text, value, 16);
+    end(json, '"');
+}
+
+void cli_json_address(struct cli_json *json, const char *key, const struct ibs_address *address)
+{
+    begin(json, key, '"');
+    ibs_append_address(json->text, address);
+    end(json, '"');
+}
+
+void cli_json_time(struct cli_json *json, const char *key, int64_t time_ns, unsigned digits)
+{
+    begin(json, key, '"');
+    ibs_append_time(json->text, time_ns, digits);
+    end(json, '"');
+}
+
+void cli_json_frame(struct cli_json *json, const char *key, ibs_frame_id frame)
+{
+    cli_json_number_or_null(json, key, frame != 0, ibs_frame_number(frame));
+    if (!json->files)
+        return;
+    bool own = strcmp(key, "frame") == 0;
+    cli_json_suffixed_key(json, own ? "" : key, own ? "file" : "_file");
+    cli_json_string(json, NULL, frame ? json->files[ibs_frame_file(frame)] : NULL);
+}

@@ -1,0 +1,125 @@
+/* Walks the field tables into JSON. */
+#include "cli/render/packet_json.h"
+
+#include "lib/text/value.h"
+
+static void write_flags(struct cli_json *json, const struct ibs_field *field, const struct ibs_header *header,
+                        uint64_t word)
+{
+    cli_json_suffixed_key(json, field->name, "_flags");
+    cli_json_begin_array(json, NULL);
+    for (const struct ibs_name *flag = ibs_next_flag(ibs_field_names(field, header), word); flag;
+         flag = ibs_next_flag(flag + 1, word))
+        cli_json_string(json, NULL, flag->name);
+    cli_json_end_array(json);
+}
+
+static void write_path(struct cli_json *json, const char *key, const struct ibs_value *value)
+{
+    cli_json_begin_array(json, key);
+    for (uint32_t i = 0; i < value->size; i++)
+        cli_json_number(json, NULL, value->bytes[i]);
+    cli_json_end_array(json);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the layouts nest, whatever the input. */
+static void write_nested(struct cli_json *json, const struct ibs_field *field, const struct ibs_header *header)
+{
+    struct ibs_header inner;
+    if (field->kind == IBS_KIND_GROUP) {
+        if (ibs_field_inner(field, header, 0, &inner))
+            cli_json_header(json, field->name, &inner);
+        return;
+    }
+    cli_json_begin_array(json, field->name);
+    for (uint32_t i = 0; ibs_field_inner(field, header, i, &inner); i++)
+        cli_json_header(json, NULL, &inner);
+    cli_json_end_array(json);
+}
+
+static void write_field(struct cli_json *json, const struct ibs_field *field, const struct ibs_header *header,
+                        const struct ibs_value *value)
+{
+    switch (field->kind) {
+    case IBS_KIND_NUMBER:
+    case IBS_KIND_HEX:
+    case IBS_KIND_BIT:
+    case IBS_KIND_COUNTER:
+    case IBS_KIND_ENUM:
+    case IBS_KIND_FLAGS:
+        cli_json_number(json, field->name, value->number);
+        break;
+    case IBS_KIND_DURATION:
+        cli_json_signed(json, field->name, (int64_t)value->number);
+        break;
+    case IBS_KIND_HEX64:
+    case IBS_KIND_FLAGS64:
+    case IBS_KIND_GID:
+    case IBS_KIND_IPV4:
+    case IBS_KIND_MAC:
+    case IBS_KIND_BYTES:
+        ibs_append_char(cli_json_member(json, field->name), '"');
+        ibs_append_plain_value(json->text, field, value);
+        ibs_append_char(json->text, '"');
+        break;
+    case IBS_KIND_TEXT:
+        cli_json_string_len(json, field->name, value->bytes, value->size);
+        break;
+    case IBS_KIND_PATH:
+        write_path(json, field->name, value);
+        break;
+    case IBS_KIND_GROUP:
+    case IBS_KIND_LIST:
+        write_nested(json, field, header);
+        break;
+    case IBS_KIND_MARK:
+        cli_json_bool(json, field->name, true);
+        break;
+    case IBS_KIND_FRAME:
+        cli_json_frame(json, field->name, value->number);
+        break;
+    }
+    if (field->kind == IBS_KIND_ENUM) {
+        cli_json_suffixed_key(json, field->name, "_name");
+        cli_json_string(json, NULL, ibs_name_of(ibs_field_names(field, header), value->number));
+    } else if (ibs_field_has_flags(field)) {
+        write_flags(json, field, header, value->number);
+    }
+}
+
+void cli_json_header(struct cli_json *json, const char *key, const struct ibs_header *header)
+{
+    if (header->stride) {
+        struct ibs_header record;
+        cli_json_begin_array(json, key);
+        for (uint32_t i = 0; ibs_header_record(header, i, &record); i++)
+            cli_json_header(json, NULL, &record);
+        cli_json_end_array(json);
+        return;
+    }
+    cli_json_begin_object(json, key);
+    for (size_t i = 0; i < header->layout->field_count; i++) {
+        const struct ibs_field *field = &header->layout->fields[i];
+        struct ibs_value value;
+        if (!ibs_field_read(field, header, &value))
+            continue;
+        if (json->redact && field->traits & IBS_TRAIT_SECRET)
+            cli_json_string(json, field->name, IBS_REDACTED);
+        else
+            write_field(json, field, header, &value);
+    }
+    cli_json_end_object(json);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+void cli_json_packet(struct cli_json *json, const char *key, const struct ibs_packet *packet)
+{
+    struct ibs_header headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_headers(packet, headers);
+    cli_json_begin_object(json, key);
+    cli_json_frame(json, "frame", packet->id);
+    cli_json_time(json, "time", packet->frame.time_ns, packet->frame.time_digits);
+    for (size_t i = 0; i < count; i++)
+        cli_json_header(json, headers[i].stride ? CLI_RECORDS : headers[i].layout->name, &headers[i]);
+    cli_json_end_object(json);
+}
