@@ -3,6 +3,9 @@
 #define IBS_ANALYSIS_MANAGEMENT_MANAGEMENT_H
 
 #include "lib/analysis/analysis.h"
+#include "lib/analysis/fabric/fabric.h"
+#include "lib/analysis/management/notice.h"
+#include "lib/analysis/management/transactions.h"
 
 struct ibs_management;
 
@@ -18,5 +21,16 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
 void ibs_management_tick(struct ibs_management *management, int64_t now_ns);
 void ibs_management_finish(struct ibs_management *management);
 void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings);
+
+/* What happens, as it happens. Each member may be NULL. Neither may feed or tick the analysis. */
+struct ibs_management_observer {
+    void (*unanswered)(void *context, const struct ibs_unanswered *request);
+    void (*changed)(void *context, const struct ibs_change *change);
+    void *context;
+};
+void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer);
+
+/* Never NULL. */
+struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management);
 
 #endif

@@ -1,0 +1,15 @@
+/* Tells the fabric what the files of infiniband-diags know, before it sees any traffic. The traffic overrules them. */
+#ifndef IBS_ANALYSIS_FABRIC_PRELOAD_H
+#define IBS_ANALYSIS_FABRIC_PRELOAD_H
+
+#include "lib/analysis/fabric/fabric.h"
+#include "lib/error.h"
+
+/* A failure's message starts with the line that it is about, where there is one. What came before it is loaded. */
+
+/* The output of ibnetdiscover. */
+bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
+/* A node name map: a GUID and a name on each line. */
+bool ibs_fabric_load_names(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
+
+#endif

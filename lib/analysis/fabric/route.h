@@ -1,0 +1,32 @@
+/* The way from one port to another, through the linear forwarding tables that the capture shows. */
+#ifndef IBS_ANALYSIS_FABRIC_ROUTE_H
+#define IBS_ANALYSIS_FABRIC_ROUTE_H
+
+#include "lib/analysis/fabric/fabric.h"
+
+enum {
+    IBS_FORWARD_UNKNOWN = -1,
+    IBS_FORWARD_DROP = 255
+};
+
+/* The port by which a switch sends packets for `lid`. */
+int ibs_node_forwards(const struct ibs_node *node, uint32_t lid);
+
+enum ibs_route_end {
+    IBS_ROUTE_ARRIVES,
+    /* The capture does not tell. */
+    IBS_ROUTE_NO_TABLE,
+    IBS_ROUTE_NO_CABLE,
+    /* The packet does not get there. */
+    IBS_ROUTE_DROPPED,
+    IBS_ROUTE_LINK_DOWN,
+    IBS_ROUTE_WRONG_HOST,
+    IBS_ROUTE_LOOP,
+};
+
+/* Adds to `hops` each const struct ibs_port * by which a packet for `lid` leaves a node. `last` is the node where the
+ * walk ends; with IBS_ROUTE_NO_CABLE and IBS_ROUTE_LINK_DOWN, the last hop is the port that leads no further. */
+enum ibs_route_end ibs_fabric_route(const struct ibs_fabric *fabric, const struct ibs_port *from, uint32_t lid,
+                                    GPtrArray *hops, const struct ibs_node **last);
+
+#endif

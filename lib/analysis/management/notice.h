@@ -1,0 +1,50 @@
+/* A notice as Traps and Reports carry it: where it lies, whom it is about, and how much it matters. */
+#ifndef IBS_ANALYSIS_MANAGEMENT_NOTICE_H
+#define IBS_ANALYSIS_MANAGEMENT_NOTICE_H
+
+#include "lib/analysis/finding.h"
+
+/* Repeats from one source fold together. What the notice does not name is zero, and there is no padding, so that two
+ * can be compared and hashed as memory. */
+struct ibs_notice_source {
+    uint8_t gid[16];      /* the GID named; of a key violation, the sender's */
+    uint32_t vendor_id;   /* unless `generic` */
+    uint16_t trap_number; /* of a vendor's notice, the device ID */
+    uint16_t issuer_lid;
+    uint16_t lid; /* the LID named; of a key violation, the sender's */
+    uint8_t port;
+    uint8_t mgmt_class; /* whose trap numbers apply: IBS_CLASS_SMP also for directed routes and for the SA's Reports */
+    bool generic, has_lid, has_port, has_gid;
+};
+
+/* The notice in a Trap, TrapRepress or Report. False for other MADs, and where it was cut short. */
+bool ibs_mad_notice(const uint8_t *mad, uint32_t size, struct ibs_header *notice);
+void ibs_notice_source_of(const struct ibs_header *notice, struct ibs_notice_source *source);
+enum ibs_severity ibs_notice_severity(const struct ibs_header *notice);
+
+/* What happened, such as "link state change", or "vendor 0x0002c9 notice 0xd2f0". */
+void ibs_append_notice_title(GString *text, const struct ibs_notice_source *source);
+/* Where: "lid:5 port 3", "lid:1 about fe80::1". Together with the trap number, it tells sources apart. */
+void ibs_append_notice_source(GString *text, const struct ibs_notice_source *source);
+
+struct ibs_notice_row {
+    struct ibs_notice_source source;
+    enum ibs_severity severity; /* the worst */
+    uint64_t count;             /* notices, without their copies */
+    ibs_frame_id first_frame;
+    int64_t first_ns, last_ns;
+};
+
+struct ibs_notice_totals {
+    uint64_t notices, copies;
+    uint64_t unlisted; /* notices whose row was dropped, as the longest idle, for lack of room */
+};
+
+struct ibs_management;
+
+const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management);
+/* A new array of const struct ibs_notice_row *: the worst first, then the most frequent. The pointers hold until the
+ * analysis next takes a frame. Free it with g_ptr_array_unref(). */
+GPtrArray *ibs_management_notices(const struct ibs_management *management);
+
+#endif
