@@ -1,3 +1,5 @@
+add_subdirectory(benchmark)
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(STATUS "cmocka was not found: the unit tests are not built")
@@ -15,8 +17,9 @@ foreach(program ${programs})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# Folders with programs of their own: conformance, fuzz, benchmark.
+# The other folders with programs of their own.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM folders ${CMAKE_CURRENT_SOURCE_DIR}/benchmark/CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)
   add_subdirectory(${folder})

@@ -1,0 +1,154 @@
+"""What is measured, and the goal of each figure."""
+import json
+import os
+import select
+import shutil
+import statistics
+import subprocess
+import time
+
+from harness import PROGRAM, Figure, WrongResult, check_stats, peak_mib, require_equal, stats
+from support import mad, paths, pcap
+
+HEADERS_ONLY = {"connections": 1024, "snap_length": 128}
+TSHARK_STATS_FIELDS = ("ip.src", "ip.dst", "infiniband.bth.opcode", "infiniband.bth.destqp", "infiniband.bth.psn",
+                       "infiniband.aeth.syndrome", "udp.length")
+
+
+def checked(bench, packets, *stats_options, **options):
+    workload = bench.workload(packets, **options)
+    require_equal("share of QPs paired", check_stats(workload, *stats_options), 1)
+    return workload
+
+
+def headers(bench):
+    """stats on 5 million packets cut at 128 bytes, 2,048 QPs"""
+    roce = checked(bench, 5_000_000, **HEADERS_ONLY)
+    yield Figure("RoCE v2", roce.counts["packets"] / bench.median_seconds(stats(roce)) / 1e6, "Mpacket/s")
+    yield Figure("speed beside tcpdump --count",
+                 bench.time_ratio(["tcpdump", "--count", "-r", roce.path], stats(roce)), "times", at_least=3)
+    native = checked(bench, 5_000_000, infiniband=True, **HEADERS_ONLY)
+    yield Figure("native InfiniBand: speed beside RoCE", bench.time_ratio(stats(roce), stats(native)), "times",
+                 at_least=1)
+    pcapng = checked(bench, 5_000_000, pcapng=True, **HEADERS_ONLY)
+    yield Figure("pcapng: time beside pcap", bench.time_ratio(stats(pcapng), stats(roce)), "times", at_most=1.15)
+
+
+def whole(bench):
+    """stats on 400,000 whole packets, MTU 4,096"""
+    for name, crcs, infiniband in ("RoCE v2", "ICRC", False), ("native InfiniBand", "ICRC and VCRC", True):
+        workload = checked(bench, 400_000, "--verify-crc", connections=1024, infiniband=infiniband)
+        cat = ["cat", workload.path]
+        yield Figure(f"{name}: speed beside cat", bench.time_ratio(cat, stats(workload)), "times", at_least=0.75)
+        yield Figure(f"{name}, checking {crcs}: beside cat", bench.time_ratio(cat, stats(workload, "--verify-crc")),
+                     "times", at_least=0.45)
+
+
+def tshark(bench):
+    """stats beside tshark printing the fields that it needs, on 500,000 packets"""
+    workload = checked(bench, 500_000, **HEADERS_ONLY)
+    command = ["tshark", "-n", "-r", workload.path, "-T", "fields", *(f"-e{name}" for name in TSHARK_STATS_FIELDS)]
+    theirs, ours = bench.median_seconds(command, runs=1), bench.median_seconds(stats(workload))
+    yield Figure("tshark", theirs / workload.counts["packets"] * 1e6, "us/packet")
+    yield Figure("speed beside tshark", theirs / ours, "times")
+
+
+def repeated_sweep(bench, packets):
+    """The sample sweep again and again, a minute apart. Returns the file and its number of frames."""
+    sweep = pcap.read(paths.CAPTURES / "mad/sweep.pcap").records
+    copies = -(-bench.size(packets) // len(sweep))
+    records = [record._replace(time_ns=record.time_ns + copy * 60 * pcap.SECOND)
+               for copy in range(copies) for record in sweep]
+    return pcap.write(bench.scratch / f"sweeps{packets}.pcap", records, pcap.ERF), len(records)
+
+
+def dump(bench):
+    """dump on management traffic"""
+    for packets, ours, theirs, goal in (300_000, [], [], 20), (30_000, ["--json"], ["-T", "ek"], 30):
+        path, frames = repeated_sweep(bench, packets)
+        command = [PROGRAM, "dump", *ours, path]
+        require_equal("lines", subprocess.check_output(command).count(b"\n"), frames)
+        ratio = bench.time_ratio(["tshark", "-n", "-r", path, *theirs], command, runs=3)
+        yield Figure(" ".join(["dump", *ours, "beside tshark", *theirs]), ratio, "times", at_least=goal)
+
+
+def scale(bench):
+    """stats on 1 million packets, and on 10 million"""
+    small, large = (stats(checked(bench, packets, **HEADERS_ONLY)) for packets in (1_000_000, 10_000_000))
+    yield Figure("time for ten times the packets", bench.time_ratio(large, small), "times", at_most=11)
+    yield Figure("memory for 1 million", peak_mib(small), "MiB", at_most=64)
+    yield Figure("memory for 10 million", peak_mib(large), "MiB", at_most=64)
+
+
+def many_qps(bench):
+    """stats on a million QPs, 8 million packets"""
+    workload = bench.workload(8_000_000, connections=bench.size(500_000), snap_length=128)
+    yield Figure("QPs paired", 100 * check_stats(workload), "%")
+    yield Figure("time, with the JSON", bench.median_seconds(stats(workload), runs=1), "s")
+    yield Figure("memory", peak_mib(stats(workload)), "MiB", at_most=1024)
+
+
+def pairing(bench):
+    """stats on 10,000 QPs between two hosts, and on 100,000: 10 times the time is linear, 100 quadratic"""
+    for name, alike in ("random PSNs", False), ("all from PSN 0 and one port", True):
+        small, large = (bench.workload(20 * qps, connections=bench.size(qps // 2), hosts=2, alike=alike,
+                                       snap_length=128) for qps in (10_000, 100_000))
+        yield Figure(f"{name}: QPs paired", 100 * check_stats(large), "%")
+        yield Figure(f"{name}: time for ten times the QPs", bench.time_ratio(stats(large), stats(small)), "times",
+                     at_most=20)
+
+
+def plugin(bench):
+    """tshark's summary run with the plugin, beside the same without"""
+    shutil.copytree(paths.BUILD / "plugins", bench.scratch / "plugins",
+                    ignore=lambda _, names: [name for name in names if name == "wireshark"])
+    # tshark loads no plugin of a user's while it runs as root.
+    user = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
+    without, with_plugin = ([*user, "env", f"HOME={bench.scratch}", f"WIRESHARK_PLUGIN_DIR={bench.scratch / folder}",
+                             "tshark", "-n"] for folder in ("no-plugins", "plugins"))
+    require_equal("the plugin is loaded", [b"ibscope" in subprocess.check_output([*command, "-G", "protocols"])
+                                           for command in (without, with_plugin)], [False, True])
+    for name, path in (("RoCE v2", bench.workload(100_000, connections=64).path),
+                       ("management traffic", repeated_sweep(bench, 100_000)[0])):
+        yield Figure(name, bench.time_ratio([*with_plugin, "-r", path], [*without, "-r", path], runs=3), "times",
+                     at_most=1.4)
+
+
+def alert_delay_ms(watch, lid):
+    trap = pcap.at(lid, mad.trap(128, mad.switch_details(lid), issuer_lid=lid, transaction_id=lid))
+    start = time.perf_counter()
+    watch.stdin.write(pcap.encode_record(trap))
+    while select.select([watch.stdout], [], [], 10)[0] and (line := watch.stdout.readline()):
+        if json.loads(line).get("issuer_lid") == lid:
+            return (time.perf_counter() - start) * 1000
+    raise WrongResult(f"no alert for the trap from LID {lid}")
+
+
+def alert_latency(bench):
+    """from a trap entering watch's pipe to its alert leaving"""
+    with subprocess.Popen([PROGRAM, "watch", "--json", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, bufsize=0) as watch:
+        watch.stdin.write(pcap.file_header(pcap.ERF))
+        alert_delay_ms(watch, 2)  # waits for the program to start
+        delays = []
+        for lid in range(3, 8 if bench.quick else 103):
+            time.sleep(0.037)  # out of step with any timer
+            delays.append(alert_delay_ms(watch, lid))
+        watch.communicate()
+    yield Figure("median", statistics.median(delays), "ms")
+    yield Figure(f"the worst of {len(delays)}", max(delays), "ms", at_most=50)
+
+
+def trap_storm(bench):
+    """watch on ten million traps from 50,000 sources"""
+    storm = bench.workload(10_000_000, trap_sources=bench.size(50_000))
+    command = [PROGRAM, "watch", "--json", storm.path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watch:
+        counted = sum(alert["count"] for alert in map(json.loads, watch.stdout) if alert["rule"] == "trap")
+    require_equal("traps counted", counted, storm.counts["packets"])
+    yield Figure("speed", counted / bench.median_seconds(command, runs=3) / 1e6, "Mtrap/s", at_least=1)
+    yield Figure("memory", peak_mib(command), "MiB", at_most=128)
+
+
+CASES = {case.__name__.replace("_", "-"): case
+         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, plugin, alert_latency, trap_storm)}
