@@ -1,6 +1,7 @@
 /* Walks the field tables into JSON. */
 #include "cli/render/packet_json.h"
 
+#include "cli/catalog.h"
 #include "lib/text/value.h"
 
 static void write_flags(struct cli_json *json, const struct ibs_field *field, const struct ibs_header *header,

@@ -5,9 +5,6 @@
 #include "cli/render/json.h"
 #include "lib/analysis/packet.h"
 
-/* The name of an SA table's array, in JSON, Lua and columns. */
-#define CLI_RECORDS "records"
-
 /* An object of the header's fields; for an SA table, an array of them. */
 void cli_json_header(struct cli_json *json, const char *key, const struct ibs_header *header);
 /* An object of `frame`, `time` and every header. */

@@ -1,0 +1,177 @@
+/* The state, and its limits on memory, instructions and time. */
+#include "cli/lua/sandbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <glib.h>
+
+#include "cli/lua/budget.h"
+
+enum {
+    MIB = 1024 * 1024,
+    HOOK_PERIOD = 100,
+    MAX_LIBRARY_STEPS = 500 * 1000 * 1000,
+    MAX_CPU_MS = CLI_LUA_MAX_CPU_SECONDS * 1000
+};
+
+enum limit {
+    WITHIN_LIMITS,
+    OVER_TIME,
+    OVER_MEMORY
+};
+
+struct budget {
+    size_t memory;
+    bool enforced;
+    enum limit exceeded;
+    long instructions;
+    double library_steps;
+    int64_t cpu_start_ms;
+};
+
+static struct budget *budget_of(lua_State *lua)
+{
+    void *budget = NULL;
+    lua_getallocf(lua, &budget);
+    return budget;
+}
+
+static void *allocate(void *context, void *block, size_t old_size, size_t size)
+{
+    struct budget *budget = context;
+    /* For a new block, `old_size` holds the type of the object. */
+    bool new_string = !block && old_size == LUA_TSTRING;
+    size_t others = budget->memory - (block ? old_size : 0);
+    if (size == 0) {
+        free(block);
+        budget->memory = others;
+        return NULL;
+    }
+    bool too_much = others + size > (size_t)CLI_LUA_MAX_MEMORY_MIB * MIB && others + size > budget->memory;
+    if (budget->enforced && (too_much || (new_string && size > (size_t)CLI_LUA_MAX_STRING_MIB * MIB)))
+        return NULL;
+    block = realloc(block, size);
+    if (block)
+        budget->memory = others + size;
+    return block;
+}
+
+static void exceed(lua_State *lua, enum limit limit)
+{
+    budget_of(lua)->exceeded = limit;
+    lua_pushnil(lua);
+    lua_error(lua);
+}
+
+/* One instruction can be slow, such as a comparison of long strings, so the processor's time is watched too. */
+static void on_instructions(lua_State *lua, G_GNUC_UNUSED lua_Debug *place)
+{
+    struct budget *budget = budget_of(lua);
+    struct timespec cpu;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    int64_t cpu_ms = (int64_t)cpu.tv_sec * 1000 + cpu.tv_nsec / 1000000;
+    if (budget->instructions == 0)
+        budget->cpu_start_ms = cpu_ms;
+    budget->instructions += HOOK_PERIOD;
+    if (budget->instructions > CLI_LUA_MAX_INSTRUCTIONS || cpu_ms - budget->cpu_start_ms > MAX_CPU_MS)
+        exceed(lua, OVER_TIME);
+}
+
+void cli_lua_charge(lua_State *lua, double steps)
+{
+    struct budget *budget = budget_of(lua);
+    budget->library_steps += MAX(steps, 0);
+    if (budget->library_steps > MAX_LIBRARY_STEPS)
+        exceed(lua, OVER_TIME);
+}
+
+static enum limit limit_behind(lua_State *lua, int status)
+{
+    return status == LUA_ERRMEM ? OVER_MEMORY : budget_of(lua)->exceeded;
+}
+
+void cli_lua_pass_on_limit(lua_State *lua, int status)
+{
+    if (limit_behind(lua, status) != WITHIN_LIMITS)
+        exceed(lua, limit_behind(lua, status));
+}
+
+lua_State *cli_lua_new(void)
+{
+    lua_State *lua = lua_newstate(allocate, g_new0(struct budget, 1));
+    if (!lua)
+        g_error("no memory for Lua");
+    /* The proxies count packets there. */
+    memset(lua_getextraspace(lua), 0, LUA_EXTRASPACE);
+    cli_lua_open_library(lua);
+    return lua;
+}
+
+void cli_lua_free(lua_State *lua)
+{
+    if (!lua)
+        return;
+    struct budget *budget = budget_of(lua);
+    lua_close(lua);
+    g_free(budget);
+}
+
+/* Lua's errors carry no code, so only their wording tells. */
+static bool comes_from_nil(const char *message)
+{
+    static const char *const signs[] = {
+        "attempt to index a nil", "attempt to compare nil", "attempt to compare two nil", " with nil",
+        "operation on a nil",     "arithmetic on a nil",    "concatenate a nil",          "length of a nil",
+        " expected, got nil",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(message, signs[i]))
+            return true;
+    return false;
+}
+
+static enum cli_lua_result take_error(lua_State *lua, int status, struct ibs_error *error)
+{
+    enum cli_lua_result result = CLI_LUA_OVER_LIMIT;
+    if (limit_behind(lua, status) == OVER_TIME) {
+        ibs_fail(error, IBS_FAULT_UNUSABLE, "it runs too long: look for an endless loop or a costly string pattern");
+    } else if (limit_behind(lua, status) == OVER_MEMORY) {
+        ibs_fail(error, IBS_FAULT_UNUSABLE, "it needs too much memory: the limits are %d MiB in all and %d MiB a string",
+                 CLI_LUA_MAX_MEMORY_MIB, CLI_LUA_MAX_STRING_MIB);
+    } else {
+        const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without a message";
+        ibs_fail(error, IBS_FAULT_UNUSABLE, "%s", message);
+        result = comes_from_nil(message) ? CLI_LUA_MET_NIL : CLI_LUA_FAILED;
+    }
+    lua_pop(lua, 1);
+    return result;
+}
+
+static struct budget *start_budget(lua_State *lua)
+{
+    struct budget *budget = budget_of(lua);
+    *budget = (struct budget){.memory = budget->memory, .enforced = true};
+    return budget;
+}
+
+bool cli_lua_load(lua_State *lua, const char *name, const char *text, size_t size, struct ibs_error *error)
+{
+    g_autofree char *chunk_name = g_strconcat("@", name, NULL);
+    struct budget *budget = start_budget(lua);
+    int status = luaL_loadbufferx(lua, text, size, chunk_name, "t");
+    budget->enforced = false;
+    if (status != LUA_OK)
+        take_error(lua, status, error);
+    return status == LUA_OK;
+}
+
+enum cli_lua_result cli_lua_call(lua_State *lua, int arguments, int results, struct ibs_error *error)
+{
+    struct budget *budget = start_budget(lua);
+    lua_sethook(lua, on_instructions, LUA_MASKCOUNT, HOOK_PERIOD);
+    int status = lua_pcall(lua, arguments, results, 0);
+    budget->enforced = false;
+    return status == LUA_OK ? CLI_LUA_OK : take_error(lua, status, error);
+}
