@@ -14,31 +14,34 @@ enum ibs_severity {
     IBS_CRITICAL
 };
 
-enum ibs_finding_kind {
-    IBS_FINDING_PACKET_LOSS,
-    IBS_FINDING_CAPTURE_LOSS,
-    IBS_FINDING_RNR_STALL,
-    IBS_FINDING_REMOTE_ACCESS_ERROR,
-    IBS_FINDING_REMOTE_OPERATIONAL_ERROR,
-    IBS_FINDING_INVALID_REQUEST,
-    IBS_FINDING_ATOMIC_REFUSED,
-    IBS_FINDING_PROTOCOL_VIOLATION,
-    IBS_FINDING_REORDERING,
-    IBS_FINDING_ONE_DIRECTION_ONLY,
-    IBS_FINDING_DUPLICATE_PACKETS,
-    IBS_FINDING_PEER_NEVER_ANSWERED,
-    IBS_FINDING_PEER_STOPPED_ANSWERING,
-    IBS_FINDING_CM_REJECTED,
-    IBS_FINDING_MAD_UNANSWERED,
-    IBS_FINDING_MAD_ERROR,
-    IBS_FINDING_BAD_CRC,
-    IBS_FINDING_CONGESTION,
-    IBS_FINDING_PFC_PAUSE,
-    IBS_FINDING_DEGRADED_LINK,
-    IBS_FINDING_NO_RDMA_TRAFFIC,
-    IBS_FINDING_ATOMICS_SUPPORTED,
-    IBS_FINDING_KINDS
-};
+/* clang-format off */
+#define IBS_FINDING_KEYS(X) \
+    X(PACKET_LOSS, packet_loss) \
+    X(CAPTURE_LOSS, capture_loss) \
+    X(RNR_STALL, rnr_stall) \
+    X(REMOTE_ACCESS_ERROR, remote_access_error) \
+    X(REMOTE_OPERATIONAL_ERROR, remote_operational_error) \
+    X(INVALID_REQUEST, invalid_request) \
+    X(ATOMIC_REFUSED, atomic_refused) \
+    X(PROTOCOL_VIOLATION, protocol_violation) \
+    X(REORDERING, reordering) \
+    X(ONE_DIRECTION_ONLY, one_direction_only) \
+    X(DUPLICATE_PACKETS, duplicate_packets) \
+    X(PEER_NEVER_ANSWERED, peer_never_answered) \
+    X(PEER_STOPPED_ANSWERING, peer_stopped_answering) \
+    X(CM_REJECTED, cm_rejected) \
+    X(MAD_UNANSWERED, mad_unanswered) \
+    X(MAD_ERROR, mad_error) \
+    X(BAD_CRC, bad_crc) \
+    X(CONGESTION, congestion) \
+    X(PFC_PAUSE, pfc_pause) \
+    X(DEGRADED_LINK, degraded_link) \
+    X(NO_RDMA_TRAFFIC, no_rdma_traffic) \
+    X(ATOMICS_SUPPORTED, atomics_supported)
+
+#define IBS_FINDING_ENUMERATOR(KIND, key) IBS_FINDING_##KIND,
+enum ibs_finding_kind { IBS_FINDING_KEYS(IBS_FINDING_ENUMERATOR) IBS_FINDING_KINDS };
+/* clang-format on */
 
 struct ibs_finding_type {
     const char *key;   /* "packet_loss" */

@@ -1,0 +1,127 @@
+/* What a dissection holds, as headers and as words. */
+#include "dissectors/dissect.h"
+
+#include "dissectors/ib_types.h"
+#include "dissectors/link.h"
+#include "dissectors/mad/mad.h"
+#include "dissectors/opcode.h"
+#include "dissectors/transport.h"
+
+static const struct {
+    const char *key, *label;
+} contents[IBS_CONTENT_COUNT] = {
+    [IBS_CONTENT_RDMA] = {"rdma", "RDMA"},
+    [IBS_CONTENT_PAUSE] = {"pause", "Ethernet pause"},
+    [IBS_CONTENT_PFC] = {"pfc", "PFC"},
+    [IBS_CONTENT_ARP] = {"arp", "ARP"},
+    [IBS_CONTENT_LLDP] = {"lldp", "LLDP"},
+    [IBS_CONTENT_ICMP] = {"icmp", "ICMP"},
+    [IBS_CONTENT_TCP] = {"tcp", "TCP"},
+    [IBS_CONTENT_UDP] = {"udp", "other UDP"},
+    [IBS_CONTENT_IP_FRAGMENT] = {"ip_fragment", "IP fragment"},
+    [IBS_CONTENT_OTHER_IP] = {"other_ip", "other IP"},
+    [IBS_CONTENT_OTHER_ETHERNET] = {"other_ethernet", "other Ethernet"},
+    [IBS_CONTENT_IPOIB] = {"ipoib", "IPoIB without its InfiniBand headers"},
+    [IBS_CONTENT_IB_RAW] = {"infiniband_raw", "raw InfiniBand"},
+    [IBS_CONTENT_IB_LINK] = {"infiniband_link", "InfiniBand flow control"},
+    [IBS_CONTENT_OTHER_LINK] = {"other_link_type", "of another link type"},
+    [IBS_CONTENT_DEEP_TUNNEL] = {"deep_tunnel", "in more than 8 tunnels"},
+    [IBS_CONTENT_CUT] = {"cut_short", "cut before any BTH"},
+    [IBS_CONTENT_DAMAGED] = {"damaged", "damaged"},
+};
+
+static const struct ibs_layout *const network_layouts[] = {
+    [IBS_NETWORK_GRH] = &ibs_grh_layout,
+    [IBS_NETWORK_IPV4] = &ibs_ipv4_layout,
+    [IBS_NETWORK_IPV6] = &ibs_ipv6_layout,
+};
+
+const char *ibs_content_key(enum ibs_content content)
+{
+    return contents[content].key;
+}
+
+const char *ibs_content_label(enum ibs_content content)
+{
+    return contents[content].label;
+}
+
+const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint32_t *size)
+{
+    *size = 0;
+    if (packet->content != IBS_CONTENT_RDMA || packet->captured <= packet->payload || !packet->payload_length)
+        return NULL;
+    uint32_t captured = packet->captured - packet->payload;
+    *size = captured < packet->payload_length ? captured : packet->payload_length;
+    return packet->bytes + packet->payload;
+}
+
+const uint8_t *ibs_dissection_mad(const struct ibs_dissection *packet, uint32_t *size)
+{
+    const uint8_t *payload = ibs_dissection_payload(packet, size);
+    if (!payload || ibs_dissection_opcode(packet)->transport != IBS_UD)
+        return NULL;
+    /* A manager answers to whichever QP asked, so a MAD may also be known by its sender and key. */
+    const uint8_t *deth = ibs_dissection_extension(packet, IBS_DETH);
+    bool to_manager = ibs_bth_dest_qp(packet->bytes + packet->bth) <= IBS_NTOH32(IBS_QP1);
+    bool from_manager = IBS_HTON32(ibs_deth_source_qp(deth)) == IBS_QP1 &&
+                        IBS_HTON32(ibs_deth_q_key(deth)) == IBS_QP1_WELL_KNOWN_Q_KEY;
+    if (*size > IBS_MAD_SIZE)
+        *size = IBS_MAD_SIZE;
+    return to_manager || from_manager ? payload : NULL;
+}
+
+static size_t add(struct ibs_header *headers, size_t count, const struct ibs_layout *layout, const uint8_t *bytes,
+                  uint32_t offset)
+{
+    if (offset != IBS_ABSENT)
+        headers[count++] = (struct ibs_header){.layout = layout, .bytes = bytes + offset, .size = layout->size};
+    return count;
+}
+
+size_t ibs_dissection_headers(const struct ibs_dissection *packet, struct ibs_header headers[IBS_MAX_HEADERS])
+{
+    const uint8_t *bytes = packet->bytes;
+    size_t count = add(headers, 0, &ibs_ethernet_layout, bytes, packet->ethernet);
+    count = add(headers, count, &ibs_vlan_layout, bytes, packet->vlan);
+    count = add(headers, count, packet->content == IBS_CONTENT_PFC ? &ibs_pfc_layout : &ibs_pause_layout, bytes,
+                packet->control);
+    count = add(headers, count, &ibs_lrh_layout, bytes, packet->lrh);
+    if (packet->network_kind != IBS_NETWORK_NONE)
+        count = add(headers, count, network_layouts[packet->network_kind], bytes, packet->network);
+    count = add(headers, count, &ibs_udp_layout, bytes, packet->udp);
+    if (packet->content != IBS_CONTENT_RDMA)
+        return count;
+
+    count = add(headers, count, &ibs_bth_layout, bytes, packet->bth);
+    for (enum ibs_extension extension = 0; extension < IBS_EXTENSIONS; extension++) {
+        const uint8_t *header = ibs_dissection_extension(packet, extension);
+        if (header)
+            count = add(headers, count, ibs_extension_layout(extension), header, 0);
+    }
+
+    uint32_t size;
+    const uint8_t *mad = ibs_dissection_mad(packet, &size);
+    /* Room stays for the CRCs and for the analysis. */
+    if (mad)
+        count += ibs_mad_headers(mad, size, headers + count, IBS_MAX_HEADERS - 2 - count);
+    if (!packet->malformed && packet->captured >= packet->end) {
+        uint32_t icrc = packet->end - IBS_ICRC_SIZE;
+        headers[count++] =
+            (struct ibs_header){.layout = &ibs_crc_layout, .bytes = bytes + icrc, .size = packet->captured - icrc};
+    }
+    return count;
+}
+
+const struct ibs_layout *ibs_layout_at(size_t index)
+{
+    static const struct ibs_layout *const outer[] = {
+        &ibs_ethernet_layout, &ibs_vlan_layout, &ibs_pause_layout, &ibs_pfc_layout, &ibs_lrh_layout, &ibs_grh_layout,
+        &ibs_ipv4_layout,     &ibs_ipv6_layout, &ibs_udp_layout,   &ibs_bth_layout, &ibs_crc_layout,
+    };
+    if (index < IBS_COUNT(outer))
+        return outer[index];
+    index -= IBS_COUNT(outer);
+    return index < IBS_EXTENSIONS ? ibs_extension_layout((enum ibs_extension)index)
+                                  : ibs_mad_layout_at(index - IBS_EXTENSIONS);
+}
