@@ -19,13 +19,49 @@ enum ethertype {
     ETHERTYPE_ROCE = 0x8915,
     ETHERTYPE_OLD_SERVICE_VLAN = 0x9100,
 };
-enum { IP_ICMP = 1, IP_TCP = 6, IP_UDP = 17, IP_FRAGMENT = 44, IP_GRE = 47, IP_ICMPV6 = 58 };
-enum { VXLAN_PORT = 4789, LINUX_VXLAN_PORT = 8472, VXLAN_SIZE = 8 };
-enum { GRE_SIZE = 4, GRE_CHECKSUM = 0x8000, GRE_KEY = 0x2000, GRE_SEQUENCE = 0x1000, GRE_NOT_READ = 0x4007 };
-enum { ERSPAN2_SIZE = 8, ERSPAN3_SIZE = 12, ERSPAN3_SUBHEADER_SIZE = 8 };
-enum { SLL_SIZE = 16, SLL_PROTOCOL = 14, SLL2_SIZE = 20, SLL2_INTERFACE = 4 };
-enum { MAC_PAUSE = 0x0001, MAC_PFC = 0x0101 };
-enum { ERF_SIZE = 16, ERF_TYPE = 8, ERF_WIRE_LENGTH = 14, ERF_MORE = 0x80, ERF_EXTENSION_SIZE = 8, ERF_ETHERNET_PAD = 2 };
+enum {
+    IP_ICMP = 1,
+    IP_TCP = 6,
+    IP_UDP = 17,
+    IP_FRAGMENT = 44,
+    IP_GRE = 47,
+    IP_ICMPV6 = 58
+};
+enum {
+    VXLAN_PORT = 4789,
+    LINUX_VXLAN_PORT = 8472,
+    VXLAN_SIZE = 8
+};
+enum {
+    GRE_SIZE = 4,
+    GRE_CHECKSUM = 0x8000,
+    GRE_KEY = 0x2000,
+    GRE_SEQUENCE = 0x1000,
+    GRE_NOT_READ = 0x4007
+};
+enum {
+    ERSPAN2_SIZE = 8,
+    ERSPAN3_SIZE = 12,
+    ERSPAN3_SUBHEADER_SIZE = 8
+};
+enum {
+    SLL_SIZE = 16,
+    SLL_PROTOCOL = 14,
+    SLL2_SIZE = 20,
+    SLL2_INTERFACE = 4
+};
+enum {
+    MAC_PAUSE = 0x0001,
+    MAC_PFC = 0x0101
+};
+enum {
+    ERF_SIZE = 16,
+    ERF_TYPE = 8,
+    ERF_WIRE_LENGTH = 14,
+    ERF_MORE = 0x80,
+    ERF_EXTENSION_SIZE = 8,
+    ERF_ETHERNET_PAD = 2
+};
 enum erf_type {
     ERF_ETHERNET = 2,
     ERF_COLOR_ETHERNET = 11,
@@ -38,9 +74,13 @@ enum erf_type {
 };
 
 /* A step returns the frame's content, or that another layer follows, whose EtherType is then in `next`. */
-enum { ANOTHER_LAYER = IBS_CONTENT_COUNT };
+enum {
+    ANOTHER_LAYER = IBS_CONTENT_COUNT
+};
 /* Keeps every offset, the payload's too, below IBS_ABSENT. */
-enum { MAX_HEADERS_END = 0xFF00 };
+enum {
+    MAX_HEADERS_END = 0xFF00
+};
 
 struct walk {
     struct ibs_dissection *packet;
@@ -164,7 +204,8 @@ IBS_INLINE int walk_gre(struct walk *walk, uint32_t end)
     if (protocol == ETHERTYPE_ERSPAN3) {
         if (lacks(walk, ERSPAN3_SIZE))
             return why_lacking(walk, ERSPAN3_SIZE);
-        walk->at += ERSPAN3_SIZE + (walk->bytes[walk->at + ERSPAN3_SIZE - 1] & 1 ? ERSPAN3_SUBHEADER_SIZE : 0);
+        bool has_subheader = walk->bytes[walk->at + ERSPAN3_SIZE - 1] & 1;
+        walk->at += has_subheader ? ERSPAN3_SIZE + ERSPAN3_SUBHEADER_SIZE : ERSPAN3_SIZE;
         return enter_tunnel(walk, IBS_TUNNEL_ERSPAN, end, ETHERTYPE_BRIDGED);
     }
     return enter_tunnel(walk, IBS_TUNNEL_GRE, end, protocol);

@@ -64,10 +64,10 @@ const uint8_t *ibs_dissection_mad(const struct ibs_dissection *packet, uint32_t 
     /* A manager answers to whichever QP asked, so a MAD may also be known by its sender and key. */
     const uint8_t *deth = ibs_dissection_extension(packet, IBS_DETH);
     bool to_manager = ibs_bth_dest_qp(packet->bytes + packet->bth) <= IBS_NTOH32(IBS_QP1);
-    bool from_manager = IBS_HTON32(ibs_deth_source_qp(deth)) == IBS_QP1 &&
-                        IBS_HTON32(ibs_deth_q_key(deth)) == IBS_QP1_WELL_KNOWN_Q_KEY;
-    if (*size > IBS_MAD_SIZE)
-        *size = IBS_MAD_SIZE;
+    bool from_manager =
+        IBS_HTON32(ibs_deth_source_qp(deth)) == IBS_QP1 && IBS_HTON32(ibs_deth_q_key(deth)) == IBS_QP1_WELL_KNOWN_Q_KEY;
+    if (*size > IBS_MAD_BYTES)
+        *size = IBS_MAD_BYTES;
     return to_manager || from_manager ? payload : NULL;
 }
 

@@ -94,7 +94,8 @@ static const struct ibs_layout *const extension_layouts[IBS_EXTENSIONS] = {EXTEN
 
 const char *ibs_transport_key(enum ibs_transport transport)
 {
-    static const char *const keys[] = {[IBS_RC] = "rc", [IBS_UC] = "uc", [IBS_RD] = "rd", [IBS_UD] = "ud", [IBS_XRC] = "xrc"};
+    static const char *const keys[] = {
+        [IBS_RC] = "rc", [IBS_UC] = "uc", [IBS_RD] = "rd", [IBS_UD] = "ud", [IBS_XRC] = "xrc"};
     return transport < IBS_COUNT(keys) ? keys[transport] : NULL;
 }
 

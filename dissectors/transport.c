@@ -3,7 +3,10 @@
 #include "dissectors/ib_types.h"
 #include "dissectors/opcode.h"
 
-enum { Q_KEY_MANAGEMENT = 1, Q_KEY_PRIVILEGED };
+enum {
+    Q_KEY_MANAGEMENT = 1,
+    Q_KEY_PRIVILEGED
+};
 
 static const struct ibs_name q_key_uses[] = {
     {Q_KEY_MANAGEMENT, "well-known key of QP 1"},
@@ -22,12 +25,9 @@ static const struct ibs_name aeth_kinds[] = {
 };
 
 const struct ibs_name ibs_nak_names[] = {
-    {IBS_NAK_SEQUENCE, "PSN sequence error"},
-    {IBS_NAK_INVALID_REQUEST, "invalid request"},
-    {IBS_NAK_REMOTE_ACCESS, "remote access error"},
-    {IBS_NAK_REMOTE_OPERATIONAL, "remote operational error"},
-    {IBS_NAK_INVALID_RD_REQUEST, "invalid RD request"},
-    {0, NULL},
+    {IBS_NAK_SEQUENCE, "PSN sequence error"},           {IBS_NAK_INVALID_REQUEST, "invalid request"},
+    {IBS_NAK_REMOTE_ACCESS, "remote access error"},     {IBS_NAK_REMOTE_OPERATIONAL, "remote operational error"},
+    {IBS_NAK_INVALID_RD_REQUEST, "invalid RD request"}, {0, NULL},
 };
 
 /* In units of 10 microseconds the codes run 1, 2, 3, 4, 6, 8, 12 and so on, and code 0 is the one after 31. */

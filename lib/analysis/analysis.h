@@ -8,8 +8,9 @@
 
 struct ibs_analysis_options {
     bool verify_crc;
-    bool filtered;   /* a BPF filter dropped packets first, and loss verdicts say so */
-    int64_t idle_ns; /* forget QPs and other state that stay idle for this long; 0: never */
+    bool filtered;    /* a BPF filter dropped packets first, and loss verdicts say so */
+    int64_t idle_ns;  /* forget QPs and other state that stay idle for this long; 0: never */
+    double link_gbps; /* for the time that pause frames stand for; 0: 100 */
     struct ibs_listener listener;
 };
 

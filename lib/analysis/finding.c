@@ -3,9 +3,10 @@
 #include <stdarg.h>
 
 const struct ibs_finding_type ibs_finding_types[IBS_FINDING_KINDS] = {
-    [IBS_FINDING_PACKET_LOSS] = {"packet_loss", "Packets lost in the fabric", IBS_WARNING,
-                                 "Read the error and discard counters of each port on the path; on RoCE, check that PFC "
-                                 "and ECN are on for this traffic class at every hop."},
+    [IBS_FINDING_PACKET_LOSS] =
+        {"packet_loss", "Packets lost in the fabric", IBS_WARNING,
+         "Read the error and discard counters of each port on the path; on RoCE, check that PFC "
+         "and ECN are on for this traffic class at every hop."},
     [IBS_FINDING_CAPTURE_LOSS] = {"capture_loss", "Packets missed by the capture", IBS_INFO,
                                   "The fabric is not at fault. Capture with a snap length or a larger buffer, or write "
                                   "to a faster disk."},
@@ -18,14 +19,17 @@ const struct ibs_finding_type ibs_finding_types[IBS_FINDING_KINDS] = {
     [IBS_FINDING_REMOTE_OPERATIONAL_ERROR] = {"remote_operational_error", "Remote operational error", IBS_ERROR,
                                               "Look for a failed completion or an asynchronous event on the responder; "
                                               "often its receive names a bad L_Key or buffer."},
-    [IBS_FINDING_INVALID_REQUEST] = {"invalid_request", "Invalid request", IBS_ERROR,
-                                     "Check that the receive buffer is long enough, that both ends use one MTU, and the "
-                                     "responder's QP access flags and max_dest_rd_atomic."},
-    [IBS_FINDING_ATOMIC_REFUSED] = {"atomic_refused", "Atomic operation refused", IBS_ERROR,
-                                    "Check atomic_cap on the responder ('ibscope devices'), IBV_ACCESS_REMOTE_ATOMIC on "
-                                    "its QP, and max_dest_rd_atomic."},
-    [IBS_FINDING_PROTOCOL_VIOLATION] = {"protocol_violation", "Protocol violation", IBS_WARNING,
-                                        "The sender's RDMA stack is at fault: look at the frame with 'ibscope dump -v'."},
+    [IBS_FINDING_INVALID_REQUEST] =
+        {"invalid_request", "Invalid request", IBS_ERROR,
+         "Check that the receive buffer is long enough, that both ends use one MTU, and the "
+         "responder's QP access flags and max_dest_rd_atomic."},
+    [IBS_FINDING_ATOMIC_REFUSED] =
+        {"atomic_refused", "Atomic operation refused", IBS_ERROR,
+         "Check atomic_cap on the responder ('ibscope devices'), IBV_ACCESS_REMOTE_ATOMIC on "
+         "its QP, and max_dest_rd_atomic."},
+    [IBS_FINDING_PROTOCOL_VIOLATION] =
+        {"protocol_violation", "Protocol violation", IBS_WARNING,
+         "The sender's RDMA stack is at fault: look at the frame with 'ibscope dump -v'."},
     [IBS_FINDING_REORDERING] = {"reordering", "Packets reordered", IBS_INFO,
                                 "Expected with adaptive routing or packet spraying; otherwise check how the switches "
                                 "hash this traffic."},
@@ -46,20 +50,23 @@ const struct ibs_finding_type ibs_finding_types[IBS_FINDING_KINDS] = {
                                     "Check that the target is up and routed, its M_Key, and VL15Dropped on the path."},
     [IBS_FINDING_MAD_ERROR] = {"mad_error", "Management request refused", IBS_WARNING,
                                "Compare the request with what the target supports; 'ibscope dump -v' shows both."},
-    [IBS_FINDING_BAD_CRC] = {"bad_crc", "Bad CRC", IBS_ERROR,
-                             "If only some packets are bad, check cables and symbol errors; if all of one sender's are, "
-                             "its ICRC code or a device that rewrites headers."},
+    [IBS_FINDING_BAD_CRC] =
+        {"bad_crc", "Bad CRC", IBS_ERROR,
+         "If only some packets are bad, check cables and symbol errors; if all of one sender's are, "
+         "its ICRC code or a device that rewrites headers."},
     [IBS_FINDING_CONGESTION] = {"congestion", "Congestion", IBS_INFO,
                                 "Look for many senders to one receiver or an oversubscribed uplink, and at the "
                                 "switches' marking thresholds."},
     [IBS_FINDING_PFC_PAUSE] = {"pfc_pause", "Link paused", IBS_INFO,
                                "The sender of the pauses cannot drain its buffer: check its PCIe and memory bandwidth, "
                                "or the congestion beyond it."},
-    [IBS_FINDING_DEGRADED_LINK] = {"degraded_link", "Degraded link", IBS_WARNING,
-                                   "Reseat or replace the cable, and check the widths and speeds enabled at both ends."},
-    [IBS_FINDING_NO_RDMA_TRAFFIC] = {"no_rdma_traffic", "No RDMA traffic", IBS_INFO,
-                                     "RDMA hardware bypasses the kernel, so an ordinary interface does not show it: use "
-                                     "ibdump, 'ibscope capture -d DEVICE' or a switch's mirror port."},
+    [IBS_FINDING_DEGRADED_LINK] =
+        {"degraded_link", "Degraded link", IBS_WARNING,
+         "Reseat or replace the cable, and check the widths and speeds enabled at both ends."},
+    [IBS_FINDING_NO_RDMA_TRAFFIC] =
+        {"no_rdma_traffic", "No RDMA traffic", IBS_INFO,
+         "RDMA hardware bypasses the kernel, so an ordinary interface does not show it: use "
+         "ibdump, 'ibscope capture -d DEVICE' or a switch's mirror port."},
     [IBS_FINDING_ATOMICS_SUPPORTED] = {"atomics_supported", "Atomics are supported", IBS_INFO,
                                        "Nothing to mend. 'ibscope devices' on that host tells whether they are atomic "
                                        "for the adapter alone or for the whole system."},
@@ -97,8 +104,8 @@ GPtrArray *ibs_findings_new(void)
     return g_ptr_array_new_with_free_func(free_finding);
 }
 
-struct ibs_finding *ibs_findings_add(GPtrArray *findings, enum ibs_finding_kind kind, ibs_frame_id frame, uint64_t count,
-                                     const char *format, ...)
+struct ibs_finding *ibs_findings_add(GPtrArray *findings, enum ibs_finding_kind kind, ibs_frame_id frame,
+                                     uint64_t count, const char *format, ...)
 {
     struct ibs_finding *finding = g_new(struct ibs_finding, 1);
     va_list arguments;

@@ -4,7 +4,12 @@
 #include <glib.h>
 #include <string.h>
 
-enum { FINE_BITS = 4, FINE = 1 << FINE_BITS, SPARE_BUCKETS = 8, BUCKETS = (64 - FINE_BITS) * FINE + 1 };
+enum {
+    FINE_BITS = 4,
+    FINE = 1 << FINE_BITS,
+    SPARE_BUCKETS = 8,
+    BUCKETS = (64 - FINE_BITS) * FINE + 1
+};
 
 /* A bucket is centred on its value, so that round sizes such as 4096 come out as themselves. */
 static uint32_t bucket_of(uint64_t value)
@@ -31,7 +36,8 @@ static void widen(struct ibs_histogram *histogram, uint32_t bucket)
     }
     uint64_t *buckets = g_new0(uint64_t, end - first);
     if (histogram->buckets)
-        memcpy(buckets + (histogram->range.first - first), histogram->buckets, histogram->range.count * sizeof *buckets);
+        memcpy(buckets + (histogram->range.first - first), histogram->buckets,
+               histogram->range.count * sizeof *buckets);
     g_free(histogram->buckets);
     histogram->buckets = buckets;
     histogram->range.first = first;

@@ -75,7 +75,8 @@ static bool read_violation(const struct ibs_header *header, struct ibs_value *va
 #define FINDING_NAME(KIND, key) {1U << IBS_FINDING_##KIND, #key},
 static const struct ibs_name finding_names[] = {IBS_FINDING_KEYS(FINDING_NAME){0, NULL}};
 
-#define NUMBER_ROW(field, kind, label, ...) IBS_DERIVED_ROW(verdict, field, IBS_NOWHERE, kind, label, .compute = read_##field)
+#define NUMBER_ROW(field, kind, label, ...) \
+    IBS_DERIVED_ROW(verdict, field, IBS_NOWHERE, kind, label, .compute = read_##field)
 #define MARK_ROW(field, BIT, label) NUMBER_ROW(field, MARK, label, 0)
 
 /* clang-format off */
