@@ -9,6 +9,7 @@ struct ibs_attribute {
     const struct ibs_layout *layout;
     const struct ibs_name *components; /* of an SA attribute: the bits of its component mask */
     uint32_t asked;                    /* how many of its first bytes have a meaning in a Get */
+    uint32_t essential;                /* how many make it whole, if not all */
     uint32_t offset;                   /* where it starts in the MAD, if not where the class's data does */
 };
 

@@ -131,10 +131,10 @@ bool ibs_mad_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *att
     if (attribute->layout == &ibs_mad_data_layout)
         return attribute->size > 0;
 
-    /* A class's room may be less than the layout: an SMP's Notice ends before the IssuerGID. */
-    uint32_t room = (ibs_mad_class_is_smp(mgmt_class) || size > IBS_MAD_BYTES ? end : IBS_MAD_BYTES) - start;
-    attribute->size = ibs_at_most(meaningful_size(mad, known), room);
-    return attribute->size > 0 && start + attribute->size <= size;
+    uint32_t meaningful = meaningful_size(mad, known);
+    uint32_t needed = known->essential ? ibs_at_most(known->essential, meaningful) : meaningful;
+    attribute->size = ibs_at_most(attribute->size, meaningful);
+    return needed > 0 && attribute->size >= needed;
 }
 
 struct header_list {

@@ -85,6 +85,15 @@ IBS_DECLARE_LAYOUT(cc, 8, IBS_CC_FIELDS);
 #define IBS_MAD_DATA_FIELDS(WIRE, DERIVED) \
     DERIVED(mad_data, bytes, IBS_NOWHERE, BYTES, "Data that is not decoded", .compute = whole_header)
 IBS_DECLARE_LAYOUT(mad_data, 1, IBS_MAD_DATA_FIELDS);
+
+/* For layouts: ROW(0, ...) ROW(1, ...) and so on. */
+#define IBS_REPEAT_12(ROW, ...) \
+    ROW(0, __VA_ARGS__) ROW(1, __VA_ARGS__) ROW(2, __VA_ARGS__) ROW(3, __VA_ARGS__) ROW(4, __VA_ARGS__) \
+    ROW(5, __VA_ARGS__) ROW(6, __VA_ARGS__) ROW(7, __VA_ARGS__) ROW(8, __VA_ARGS__) ROW(9, __VA_ARGS__) \
+    ROW(10, __VA_ARGS__) ROW(11, __VA_ARGS__)
+#define IBS_REPEAT_15(ROW, ...) \
+    IBS_REPEAT_12(ROW, __VA_ARGS__) ROW(12, __VA_ARGS__) ROW(13, __VA_ARGS__) ROW(14, __VA_ARGS__)
+#define IBS_REPEAT_16(ROW, ...) IBS_REPEAT_15(ROW, __VA_ARGS__) ROW(15, __VA_ARGS__)
 /* clang-format on */
 
 /* Without the direction bit of a directed-route SMP. */
@@ -108,6 +117,12 @@ IBS_INLINE bool ibs_mad_class_is_smp(uint32_t mgmt_class)
 IBS_INLINE bool ibs_mad_class_has_oui(uint32_t mgmt_class)
 {
     return mgmt_class >= IBS_CLASS_VENDOR_OUI_FIRST && mgmt_class <= IBS_CLASS_VENDOR_OUI_LAST;
+}
+
+/* The class of the MAD that holds a header. One that stands alone is taken to be of subnet management. */
+IBS_INLINE uint32_t ibs_header_class(const struct ibs_header *header)
+{
+    return header->mad ? ibs_mad_mgmt_class(header->mad) : IBS_CLASS_SMP;
 }
 
 bool ibs_mad_class_has_rmpp(uint32_t mgmt_class);

@@ -1,0 +1,78 @@
+/* The layouts of the GUID, partition, QoS and forwarding tables. */
+#include "dissectors/mad/tables.h"
+
+enum {
+    BLOCK_MASK = 0xFFFF, /* above it, a modifier may name a port */
+    MULTICAST_BLOCK_MASK = 0x1FF,
+    FIRST_MULTICAST_LID = 0xC000,
+    PORTS_PER_MASK = 16,
+    ARBITRATION_BLOCKS = 4,
+};
+
+static const struct ibs_name membership_names[] = {{0, "limited"}, {1, "full"}, {0}};
+static const struct ibs_name priority_names[] = {{0, "low"}, {1, "high"}, {0}};
+
+static uint32_t place(const struct ibs_header *entry, uint32_t block)
+{
+    return block * (IBS_SMP_DATA_SIZE / entry->layout->size) + entry->index;
+}
+
+static bool place_in_table(const struct ibs_header *header, struct ibs_value *value)
+{
+    value->number = place(header, header->block & BLOCK_MASK);
+    return true;
+}
+
+static bool multicast_lid(const struct ibs_header *header, struct ibs_value *value)
+{
+    value->number = FIRST_MULTICAST_LID + place(header, header->block & MULTICAST_BLOCK_MASK);
+    return true;
+}
+
+static bool first_port(const struct ibs_header *header, struct ibs_value *value)
+{
+    value->number = (uint64_t)(header->block >> IBS_MFT_POSITION_SHIFT) * PORTS_PER_MASK;
+    return true;
+}
+
+/* From 0: the two halves of the low-priority table, then those of the high-priority one. */
+static uint32_t arbitration_block(const struct ibs_header *header)
+{
+    return (header->block >> IBS_VL_ARBITRATION_BLOCK_SHIFT) - 1;
+}
+
+static bool arbitration_priority(const struct ibs_header *header, struct ibs_value *value)
+{
+    value->number = arbitration_block(header) / 2;
+    return arbitration_block(header) < ARBITRATION_BLOCKS;
+}
+
+static bool arbitration_index(const struct ibs_header *header, struct ibs_value *value)
+{
+    value->number = place(header, arbitration_block(header) % 2);
+    return arbitration_block(header) < ARBITRATION_BLOCKS;
+}
+
+static bool is_partition(const struct ibs_header *header)
+{
+    return (ibs_p_key_entry_p_key(header->bytes) & IBS_NTOH16(IBS_PKEY_BASE_MASK)) != 0;
+}
+
+IBS_DEFINE_LAYOUT(guid_entry, "guid_info.entries", "GUID table entry", IBS_GUID_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(guid_info, "guid_info", "GUIDInfo", IBS_GUID_INFO_FIELDS);
+IBS_DEFINE_LAYOUT(p_key_entry, "p_key_table.entries", "Partition table entry", IBS_P_KEY_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(p_key_table, "p_key_table", "P_KeyTable", IBS_P_KEY_TABLE_FIELDS);
+IBS_DEFINE_LAYOUT(sl_to_vl_mapping_table, "sl_to_vl_mapping_table", "SLtoVLMappingTable",
+                  IBS_SL_TO_VL_MAPPING_TABLE_FIELDS);
+IBS_DEFINE_LAYOUT(vl_arbitration_entry, "vl_arbitration_table.entries", "VL arbitration entry",
+                  IBS_VL_ARBITRATION_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(vl_arbitration_table, "vl_arbitration_table", "VLArbitrationTable", IBS_VL_ARBITRATION_TABLE_FIELDS);
+IBS_DEFINE_LAYOUT(lft_entry, "linear_forwarding_table.entries", "Linear forwarding entry", IBS_LFT_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(linear_forwarding_table, "linear_forwarding_table", "LinearForwardingTable",
+                  IBS_LINEAR_FORWARDING_TABLE_FIELDS);
+IBS_DEFINE_LAYOUT(rft_entry, "random_forwarding_table.entries", "Random forwarding entry", IBS_RFT_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(random_forwarding_table, "random_forwarding_table", "RandomForwardingTable",
+                  IBS_RANDOM_FORWARDING_TABLE_FIELDS);
+IBS_DEFINE_LAYOUT(mft_entry, "multicast_forwarding_table.entries", "Multicast forwarding entry", IBS_MFT_ENTRY_FIELDS);
+IBS_DEFINE_LAYOUT(multicast_forwarding_table, "multicast_forwarding_table", "MulticastForwardingTable",
+                  IBS_MULTICAST_FORWARDING_TABLE_FIELDS);
