@@ -20,6 +20,14 @@ struct ibs_block {
 void ibs_block_init(struct ibs_block *block, size_t buffer_size);
 void ibs_block_clear(struct ibs_block *block);
 
+enum {
+    IBS_MAX_FRAME_SIZE = 1 << 20,
+    IBS_MAX_PCAPNG_BLOCK_SIZE = 16 << 20,
+    IBS_MAX_INTERFACES = 1 << 16, /* in one pcapng section */
+    /* The link type of an empty frame that stands for a pcapng block which is no packet, but has a frame number. */
+    IBS_LINK_NO_PACKET = 0xFFFF,
+};
+
 enum ibs_fill {
     IBS_FILL_FRAMES, /* at least one */
     IBS_FILL_QUIET,  /* none in the time allowed, or a signal came */
@@ -33,16 +41,20 @@ struct ibs_live_options {
     size_t buffer_size;    /* 0: the default */
 };
 
+/* Any thread may use a source, but only one at a time. */
 struct ibs_source;
 
 /* "-" is standard input. Opening does not wait for a pipe's first bytes, so "no capture" may come from the first fill.
  */
 struct ibs_source *ibs_source_open_file(const char *path, struct ibs_error *error);
+/* The source takes the descriptor over, even if it fails. `name` is for messages. */
+struct ibs_source *ibs_source_open_fd(int fd, const char *name, struct ibs_error *error);
 struct ibs_source *ibs_source_open_live(const struct ibs_live_options *options, struct ibs_error *error);
 void ibs_source_close(struct ibs_source *source);
 
 /* Replaces the block's frames with the next ones. From a pipe or a port it returns what has arrived, and waits at most
- * `timeout_ms` for the first. Frames that came before a fault are delivered first, and the next call fails. */
+ * `timeout_ms` (if negative, without limit) for the first. Frames that came before a fault are delivered first, and the
+ * next call fails. */
 enum ibs_fill ibs_source_fill(struct ibs_source *source, struct ibs_block *block, int timeout_ms,
                               struct ibs_error *error);
 

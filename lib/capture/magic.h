@@ -1,0 +1,18 @@
+/* Knows a file by its first bytes. */
+#ifndef IBS_CAPTURE_MAGIC_H
+#define IBS_CAPTURE_MAGIC_H
+
+#include "lib/capture/codec.h"
+#include "lib/capture/format.h"
+
+/* One of `format`, `codec` and `refusal` is set. */
+struct ibs_content {
+    const struct ibs_format *format;
+    const struct ibs_codec *codec;
+    const char *refusal; /* what the file is, and what to do about it */
+};
+
+/* NULL where it takes more bytes to tell, which is never so for a `complete` file. */
+const struct ibs_content *ibs_identify(const uint8_t *bytes, size_t size, bool complete);
+
+#endif

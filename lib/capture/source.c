@@ -1,0 +1,59 @@
+/* Blocks, and the calls that every kind of source answers. */
+#include <glib.h>
+
+#include "lib/capture/source_kind.h"
+#include "lib/capture/wait.h"
+
+void ibs_block_init(struct ibs_block *block, size_t buffer_size)
+{
+    *block = (struct ibs_block){0};
+    ibs_block_reserve(block, buffer_size);
+}
+
+void ibs_block_reserve(struct ibs_block *block, size_t buffer_size)
+{
+    if (buffer_size <= block->buffer_size)
+        return;
+    block->buffer = g_realloc(block->buffer, buffer_size);
+    block->buffer_size = buffer_size;
+    block->frame_capacity = buffer_size / IBS_SMALLEST_RECORD + 1;
+    g_free(block->frames);
+    block->frames = g_new(struct ibs_frame, block->frame_capacity);
+}
+
+void ibs_block_clear(struct ibs_block *block)
+{
+    g_free(block->buffer);
+    g_free(block->frames);
+    *block = (struct ibs_block){0};
+}
+
+void ibs_source_close(struct ibs_source *source)
+{
+    if (source)
+        source->kind->close(source);
+}
+
+enum ibs_fill ibs_source_fill(struct ibs_source *source, struct ibs_block *block, int timeout_ms,
+                              struct ibs_error *error)
+{
+    block->frame_count = 0;
+    return source->kind->fill(source, block, ibs_deadline_after(source->is_stream ? timeout_ms : -1), error);
+}
+
+bool ibs_source_is_stream(const struct ibs_source *source)
+{
+    return source->is_stream;
+}
+
+bool ibs_source_drops(struct ibs_source *source, uint64_t *drops)
+{
+    return source->kind->drops(source, drops);
+}
+
+bool ibs_source_progress(const struct ibs_source *source, uint64_t *done, uint64_t *total)
+{
+    *done = source->bytes_done;
+    *total = MAX(source->bytes_total, source->bytes_done); /* a file may grow while it is read */
+    return !source->is_stream;
+}
