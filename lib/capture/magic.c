@@ -73,7 +73,7 @@ static const struct magic {
     {MAGIC("\xFE\xFF"), TEXT},
 };
 
-static const struct ibs_content erf = {.format = &ibs_format_erf};
+static const struct ibs_content bare_erf = {.format = &ibs_format_erf};
 static const struct ibs_content text = TEXT;
 static const struct ibs_content empty = {
     .refusal = "is empty; see whether the program that was to write the capture reported an error"};
@@ -106,7 +106,7 @@ const struct ibs_content *ibs_identify(const uint8_t *bytes, size_t size, bool c
     /* ERF starts with a fraction of a second, which can spell one of the short magics that we would refuse. */
     enum ibs_likeness likeness = ibs_erf_likeness(bytes, size);
     if (likeness == IBS_LIKE)
-        return &erf;
+        return &bare_erf;
     if (!complete && (likeness == IBS_TOO_EARLY_TO_TELL || (!named && size < ENOUGH_TO_REFUSE)))
         return NULL;
     if (named)

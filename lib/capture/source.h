@@ -39,7 +39,15 @@ struct ibs_live_options {
     const char *interface; /* a name that libpcap knows */
     uint32_t snap_length;  /* 0: whole packets */
     size_t buffer_size;    /* 0: the default */
+    bool rdma_sniffer;     /* `interface` is DEVICE:PORT, for libpcap's RDMA sniffer */
 };
+
+enum {
+    IBS_LIVE_DELAY_MS = 10 /* the kernel hands packets over in batches, about this long after the first arrived */
+};
+
+/* Whether libpcap's RDMA sniffer, which is a build option, offers this RDMA device. */
+bool ibs_has_rdma_sniffer(const char *device);
 
 /* Any thread may use a source, but only one at a time. */
 struct ibs_source;
