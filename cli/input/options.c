@@ -74,6 +74,22 @@ bool cli_parse_options(const struct cli_usage *usage, const struct cli_option_gr
     return false;
 }
 
+char **cli_split_values(char **values)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (; values && *values; values++) {
+        guint before = all->len;
+        g_auto(GStrv) words = g_strsplit(*values, ",", -1);
+        for (char **word = words; *word; word++)
+            if (*g_strstrip(*word))
+                g_ptr_array_add(all, g_strdup(*word));
+        if (all->len == before)
+            g_ptr_array_add(all, g_strdup(""));
+    }
+    g_ptr_array_add(all, NULL);
+    return (char **)g_ptr_array_free(all, FALSE);
+}
+
 bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value)
 {
     if (!text || (ibs_parse_number(text, max, value) && *value >= min))

@@ -39,7 +39,8 @@ static bool check_name(lua_State *lua, const char *typed, bool may_be_local, str
     for (size_t i = 0; parts[i]; i++) {
         g_string_append_printf(name, "%s%.*s", i ? "." : "", (int)strcspn(parts[i], "["), parts[i]);
         enum cli_entry entry = cli_catalog_entry(name->str);
-        if (entry == CLI_ENTRY_VALUE || (i == 0 && entry == CLI_NO_ENTRY && (may_be_local || is_lua_word(lua, name->str))))
+        if (entry == CLI_ENTRY_VALUE ||
+            (i == 0 && entry == CLI_NO_ENTRY && (may_be_local || is_lua_word(lua, name->str))))
             return true;
         known = entry != CLI_NO_ENTRY;
     }

@@ -203,7 +203,8 @@ static int index_list(lua_State *lua)
 {
     const struct header_proxy *proxy = live_proxy(lua);
     if (!lua_isnumber(lua, 2))
-        return luaL_error(lua, "a list has entries, not fields: write LIST[1].%s, or any(LIST, function(entry) ... end)",
+        return luaL_error(lua,
+                          "a list has entries, not fields: write LIST[1].%s, or any(LIST, function(entry) ... end)",
                           luaL_tolstring(lua, 2, NULL));
     lua_Integer position = lua_tointeger(lua, 2);
     struct ibs_header entry;

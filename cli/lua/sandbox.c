@@ -138,8 +138,9 @@ static enum cli_lua_result take_error(lua_State *lua, int status, struct ibs_err
     if (limit_behind(lua, status) == OVER_TIME) {
         ibs_fail(error, IBS_FAULT_UNUSABLE, "it runs too long: look for an endless loop or a costly string pattern");
     } else if (limit_behind(lua, status) == OVER_MEMORY) {
-        ibs_fail(error, IBS_FAULT_UNUSABLE, "it needs too much memory: the limits are %d MiB in all and %d MiB a string",
-                 CLI_LUA_MAX_MEMORY_MIB, CLI_LUA_MAX_STRING_MIB);
+        ibs_fail(error, IBS_FAULT_UNUSABLE,
+                 "it needs too much memory: the limits are %d MiB in all and %d MiB a string", CLI_LUA_MAX_MEMORY_MIB,
+                 CLI_LUA_MAX_STRING_MIB);
     } else {
         const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without a message";
         ibs_fail(error, IBS_FAULT_UNUSABLE, "%s", message);

@@ -113,14 +113,12 @@ void cli_json_header(struct cli_json *json, const char *key, const struct ibs_he
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void cli_json_packet(struct cli_json *json, const char *key, const struct ibs_packet *packet)
+void cli_json_packet_members(struct cli_json *json, const struct ibs_packet *packet)
 {
     struct ibs_header headers[IBS_MAX_HEADERS];
     size_t count = ibs_packet_headers(packet, headers);
-    cli_json_begin_object(json, key);
     cli_json_frame(json, "frame", packet->id);
     cli_json_time(json, "time", packet->frame.time_ns, packet->frame.time_digits);
     for (size_t i = 0; i < count; i++)
         cli_json_header(json, headers[i].stride ? CLI_RECORDS : headers[i].layout->name, &headers[i]);
-    cli_json_end_object(json);
 }

@@ -7,7 +7,7 @@
 
 /* An object of the header's fields; for an SA table, an array of them. */
 void cli_json_header(struct cli_json *json, const char *key, const struct ibs_header *header);
-/* An object of `frame`, `time` and every header. */
-void cli_json_packet(struct cli_json *json, const char *key, const struct ibs_packet *packet);
+/* `frame`, `time` and every header, inside an object that the caller begins and ends. */
+void cli_json_packet_members(struct cli_json *json, const struct ibs_packet *packet);
 
 #endif

@@ -1,0 +1,30 @@
+/* Which packets and QPs are shown. Values of one option are alternatives; different options must all hold. */
+#ifndef CLI_INPUT_SELECTION_H
+#define CLI_INPUT_SELECTION_H
+
+#include "cli/input/options.h"
+#include "lib/analysis/qp_row.h"
+#include "lib/scan/scan.h"
+
+struct cli_selection;
+
+struct cli_selection *cli_selection_new(void);
+void cli_selection_free(struct cli_selection *selection);
+
+/* Parse these, then call cli_selection_compile(), which reports a bad value. */
+const GOptionEntry *cli_selection_options(const struct cli_selection *selection);
+bool cli_selection_compile(struct cli_selection *selection);
+/* Before the first packet: the scan that the packets come from, and the names of its inputs. */
+void cli_selection_attach(struct cli_selection *selection, const struct ibs_scan_options *scan,
+                          const char *const *names);
+/* With the first frame: the time that relative times count from. */
+void cli_selection_start(struct cli_selection *selection, int64_t first_ns);
+
+bool cli_selection_is_empty(const struct cli_selection *selection);
+bool cli_selection_needs_packets(const struct cli_selection *selection);
+/* An error in --where is reported; nothing matches from then on. */
+bool cli_selection_matches(struct cli_selection *selection, const struct ibs_packet *packet);
+bool cli_selection_failed(const struct cli_selection *selection);
+bool cli_selection_matches_row(const struct cli_selection *selection, const struct ibs_qp_row *row);
+
+#endif
