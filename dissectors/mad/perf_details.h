@@ -70,7 +70,8 @@ IBS_DECLARE_LAYOUT(port_vl_op_data, 68, IBS_PORT_VL_OP_DATA_FIELDS);
 
 #define IBS_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS_FIELDS(WIRE, DERIVED) \
     IBS_PERF_SELECT_ROWS(WIRE, port_vl_xmit_flow_ctl_update_errors) \
-    IBS_REPEAT_16(IBS_COUNTER_ROW, WIRE, port_vl_xmit_flow_ctl_update_errors, port_vl_xmit_flow_ctl_update_errors, 4, 2, \
+    IBS_REPEAT_16(IBS_COUNTER_ROW, WIRE, port_vl_xmit_flow_ctl_update_errors, \
+                  port_vl_xmit_flow_ctl_update_errors, 4, 2, \
                   "Flow control update errors on VL", IBS_TRAIT_SATURATES)
 IBS_DECLARE_LAYOUT(port_vl_xmit_flow_ctl_update_errors, 8, IBS_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS_FIELDS);
 

@@ -2,8 +2,6 @@
 #include "dissectors/mad/tables.h"
 
 enum {
-    BLOCK_MASK = 0xFFFF, /* above it, a modifier may name a port */
-    MULTICAST_BLOCK_MASK = 0x1FF,
     FIRST_MULTICAST_LID = 0xC000,
     PORTS_PER_MASK = 16,
     ARBITRATION_BLOCKS = 4,
@@ -19,13 +17,13 @@ static uint32_t place(const struct ibs_header *entry, uint32_t block)
 
 static bool place_in_table(const struct ibs_header *header, struct ibs_value *value)
 {
-    value->number = place(header, header->block & BLOCK_MASK);
+    value->number = place(header, header->block & IBS_TABLE_BLOCK_MASK);
     return true;
 }
 
 static bool multicast_lid(const struct ibs_header *header, struct ibs_value *value)
 {
-    value->number = FIRST_MULTICAST_LID + place(header, header->block & MULTICAST_BLOCK_MASK);
+    value->number = FIRST_MULTICAST_LID + place(header, header->block & IBS_MFT_BLOCK_MASK);
     return true;
 }
 

@@ -8,6 +8,8 @@
 enum {
     IBS_LFT_BLOCK_ENTRIES = 64,
     IBS_LFT_NO_ROUTE = 255,
+    IBS_MFT_BLOCK_MASK = 0x1FF,
+    IBS_TABLE_BLOCK_MASK = 0xFFFF, /* above it, a modifier may name a port */
     IBS_MFT_POSITION_SHIFT = 28,
     IBS_VL_ARBITRATION_BLOCK_SHIFT = 16
 };
