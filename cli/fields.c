@@ -85,7 +85,7 @@ static void append_meaning(GString *text, const struct ibs_field *field)
         ibs_append(text, "; stops at its maximum");
     if (field->traits & IBS_TRAIT_SECRET)
         ibs_append(text, "; redacted in alerts");
-    if (field->layout)
+    if (field->layout && !strchr(field->layout->name, '.'))
         g_string_append_printf(text, "; holds the fields of %s", field->layout->name);
 }
 

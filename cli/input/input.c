@@ -10,6 +10,7 @@
 #include "cli/render/output.h"
 
 #define IDLE_NS (INT64_C(600) * 1000 * 1000 * 1000)
+#define SILENCE_US (INT64_C(5) * G_USEC_PER_SEC)
 
 struct cli_input {
     const char *command;
@@ -18,6 +19,7 @@ struct cli_input {
     char *bpf;
     char *typed_fail_on;
     gboolean verify_crc;
+    struct cli_live_options live;
     struct cli_selection *selection;
 
     enum ibs_severity fail_on;
@@ -25,6 +27,7 @@ struct cli_input {
 
     struct ibs_scan *scan;
     struct cli_progress progress;
+    int64_t hint_due_us; /* when a port without RDMA traffic deserves a word; 0: never */
     bool started, ended, interrupted, open_failed;
 };
 
@@ -33,6 +36,7 @@ static void free_input(struct cli_input *input)
     if (input->scan)
         ibs_scan_close(input->scan);
     cli_selection_free(input->selection);
+    cli_live_options_clear(&input->live);
     g_strfreev(input->names);
     g_free(input->bpf);
     g_free(input->typed_fail_on);
@@ -50,8 +54,10 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
         {"verify-crc", 0, 0, G_OPTION_ARG_NONE, &input->verify_crc, "Check each ICRC and VCRC", NULL},
         {0},
     };
+    g_autofree GOptionEntry *live = cli_live_option_entries(&input->live);
     const struct cli_option_group groups[] = {
         {"Reading:", command->offers_fail_on ? reading : reading + 1},
+        {"Live capture:", live},
         {"Selecting (narrows what is shown, not what is analysed):", cli_selection_options(input->selection)},
         {0},
     };
@@ -62,14 +68,25 @@ static bool check(struct cli_input *input, const struct cli_reading_command *com
 {
     if (input->typed_fail_on && !ibs_severity_parse(input->typed_fail_on, &input->fail_on))
         cli_say("--fail-on takes info, warning, error or critical, not '%s'", input->typed_fail_on);
+    else if (input->names[0] && cli_live_requested(&input->live))
+        cli_say("read either files or a port: leave out '%s', or -i and -d", input->names[0]);
     else if (!cli_input_is_given(input) && !command->has_other_sources)
-        cli_say("no input: name a capture file, - for standard input, or a port; see 'ibscope %s --help'",
+        cli_say("no input: name a capture file, - for standard input, or a port with -i or -d; see 'ibscope %s --help'",
                 input->command);
     else if (g_strv_contains((const char *const *)input->names, "-") && isatty(STDIN_FILENO))
         cli_say("standard input is a terminal: pipe a capture into it, or name a file");
     else
         return cli_selection_compile(input->selection);
     return false;
+}
+
+static void name_the_port(struct cli_input *input)
+{
+    if (!cli_live_requested(&input->live))
+        return;
+    char *names[] = {input->live.device ? input->live.device : input->live.interface, NULL};
+    g_strfreev(input->names);
+    input->names = g_strdupv(names);
 }
 
 struct cli_input *cli_input_new(const struct cli_reading_command *command, int argc, char **argv,
@@ -81,8 +98,10 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     input->selection = cli_selection_new();
     cli_progress_init(&input->progress, command->prints_while_reading);
     if (parse(input, command, argc, argv, status)) {
-        if (check(input, command))
+        if (check(input, command)) {
+            name_the_port(input);
             return input;
+        }
         *status = CLI_FAILED;
     }
     free_input(input);
@@ -91,7 +110,12 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
 
 bool cli_input_is_given(const struct cli_input *input)
 {
-    return input->names[0] != NULL;
+    return input->names[0] || cli_live_requested(&input->live);
+}
+
+const struct cli_live_options *cli_input_live(const struct cli_input *input)
+{
+    return &input->live;
 }
 
 const char *const *cli_input_names(const struct cli_input *input)
@@ -113,7 +137,7 @@ bool cli_input_allows_output(const struct cli_input *input, const char *path)
 {
     struct stat output;
     struct stat other;
-    if (!find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
+    if (cli_live_requested(&input->live) || !find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
         return true;
     for (char **name = input->names; *name; name++) {
         if (find_file(*name, STDIN_FILENO, &other) && other.st_dev == output.st_dev && other.st_ino == output.st_ino) {
@@ -138,6 +162,14 @@ static void warn(G_GNUC_UNUSED void *context, const char *message)
     cli_say("warning: %s", message);
 }
 
+static bool open_port(struct cli_input *input, struct ibs_scan_options *options, struct ibs_error *error)
+{
+    options->paths = NULL;
+    options->live = cli_live_open(&input->live, 0, 0, error);
+    input->hint_due_us = g_get_monotonic_time() + SILENCE_US;
+    return options->live != NULL;
+}
+
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis)
 {
     struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .warn = warn};
@@ -145,11 +177,13 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;
     options.analysis.filtered = input->bpf != NULL;
-    if (!options.analysis.idle_ns && input->watches && reads_a_pipe(input))
+    bool live = cli_live_requested(&input->live);
+    if (!options.analysis.idle_ns && (live || (input->watches && reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
 
     struct ibs_error error;
-    input->scan = ibs_scan_open(&options, &error);
+    if (live ? open_port(input, &options, &error) : cli_drop_privileges(input->live.user, &error))
+        input->scan = ibs_scan_open(&options, &error);
     input->open_failed = !input->scan;
     if (input->open_failed) {
         cli_say("%s", error.message);
@@ -184,11 +218,23 @@ void cli_input_stop(struct cli_input *input)
     end(input);
 }
 
+static void explain_silence(struct cli_input *input)
+{
+    if (!input->hint_due_us || g_get_monotonic_time() < input->hint_due_us)
+        return;
+    input->hint_due_us = 0;
+    if (ibs_analysis_counts(cli_input_analysis(input))->contents[IBS_CONTENT_RDMA] == 0) {
+        g_autofree char *hint = cli_live_silence_hint(&input->live);
+        cli_say("%s", hint);
+    }
+}
+
 static enum ibs_scan_step take_pause(struct cli_input *input)
 {
     bool stream = ibs_scan_is_stream(input->scan);
     bool output_open = stream ? cli_output_flush() : cli_output_drain();
     if (output_open && !cli_stop_requested()) {
+        explain_silence(input);
         cli_progress_update(&input->progress, input->scan);
         return IBS_SCAN_PAUSE;
     }

@@ -12,6 +12,7 @@
 #define CLI_INPUT_INPUT_H
 
 #include "cli/input/options.h"
+#include "cli/live/live.h"
 #include "lib/analysis/qp_row.h"
 #include "lib/scan/scan.h"
 
@@ -34,6 +35,8 @@ enum cli_status cli_input_close(struct cli_input *input, enum cli_status status)
 
 /* Whether a file or a port was named. */
 bool cli_input_is_given(const struct cli_input *input);
+/* -i, -d and --user, as typed. */
+const struct cli_live_options *cli_input_live(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */

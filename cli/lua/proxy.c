@@ -2,6 +2,7 @@
 #include "cli/lua/proxy.h"
 
 #include "cli/catalog.h"
+#include "dissectors/mad/mad.h"
 #include "lib/text/value.h"
 
 enum {
@@ -226,6 +227,17 @@ static int measure_list(lua_State *lua)
     return 1;
 }
 
+/* IP-CM data is a header with a name of its own, but lies inside a CM message. */
+static bool enter_cm_message(struct ibs_header *header, const char *name)
+{
+    const struct ibs_header message = *header;
+    if (!message.mad || ibs_mad_mgmt_class(message.mad) != IBS_CLASS_CM)
+        return false;
+    const struct ibs_field *field = ibs_layout_field(message.layout, name);
+    return field && field->layout && strcmp(field->layout->name, name) == 0 &&
+           ibs_field_inner(field, &message, 0, header);
+}
+
 static bool push_named_header(lua_State *lua, const struct packet_proxy *proxy, const char *name)
 {
     for (size_t i = 0; i < proxy->count; i++) {
@@ -235,7 +247,7 @@ static bool push_named_header(lua_State *lua, const struct packet_proxy *proxy, 
             named = ibs_header_record(&proxy->headers[i], 0, &header);
         else if (header.stride)
             named = strcmp(name, CLI_RECORDS) == 0;
-        if (named) {
+        if (named || enter_cm_message(&header, name)) {
             push_view(lua, &header, NULL, proxy->lease.options);
             return true;
         }

@@ -1,0 +1,229 @@
+/* The three levels of dump's text. */
+#include "cli/render/packet_text.h"
+
+#include "cli/catalog.h"
+#include "cli/render/output.h"
+#include "cli/render/prose.h"
+#include "dissectors/transport.h"
+#include "lib/text/summary.h"
+#include "lib/text/value.h"
+
+enum {
+    INDENT = 2,
+    BYTES_PER_LINE = 16
+};
+
+struct tree {
+    GString *text;
+    const struct ibs_verdict *verdict;
+    const char *const *files;
+};
+
+static enum cli_style style_of(const struct ibs_verdict *verdict)
+{
+    if (verdict->violation ||
+        verdict->marks & (IBS_MARK_NAK | IBS_MARK_BAD_ICRC | IBS_MARK_BAD_VCRC | IBS_MARK_MALFORMED))
+        return CLI_RED;
+    if (verdict->findings || verdict->marks & (IBS_MARK_RETRANSMISSION | IBS_MARK_RNR_NAK | IBS_MARK_PSN_GAP |
+                                               IBS_MARK_CNP | IBS_MARK_MAD_RETRY | IBS_MARK_NOTICE))
+        return CLI_YELLOW;
+    return CLI_PLAIN;
+}
+
+void cli_append_packet_line(GString *text, const struct ibs_packet *packet, const char *const *files)
+{
+    if (files) {
+        const char *file = files[ibs_frame_file(packet->id)];
+        ibs_append_escaped(text, file, strlen(file));
+        ibs_append_char(text, ':');
+    }
+    ibs_append_decimal(text, ibs_frame_number(packet->id));
+    ibs_append_char(text, ' ');
+    ibs_append_time_of_day(text, packet->frame.time_ns, packet->frame.time_digits);
+    ibs_append_char(text, ' ');
+
+    struct ibs_address source;
+    struct ibs_address destination;
+    ibs_dissection_addresses(&packet->dissection, &source, &destination);
+    ibs_append_address(text, &source);
+    ibs_append(text, " > ");
+    ibs_append_address(text, &destination);
+    ibs_append_char(text, ' ');
+
+    enum cli_style style = style_of(&packet->verdict);
+    if (style != CLI_PLAIN)
+        ibs_append(text, cli_style(style));
+    ibs_append_summary(text, packet);
+    if (style != CLI_PLAIN)
+        ibs_append(text, cli_style(CLI_PLAIN));
+    ibs_append_char(text, '\n');
+}
+
+static void start_line(GString *text, size_t depth, const char *name)
+{
+    ibs_append_padding(text, text->len, depth * INDENT);
+    ibs_append(text, name);
+}
+
+static void append_position(GString *text, uint32_t index)
+{
+    ibs_append_char(text, '[');
+    ibs_append_decimal(text, (uint64_t)index + 1);
+    ibs_append_char(text, ']');
+}
+
+static void append_crc_verdict(const struct tree *tree, const struct ibs_field *field)
+{
+    if (tree->verdict->marks & IBS_MARK_BAD_ICRC && strcmp(field->name, "icrc") == 0) {
+        ibs_append(tree->text, " (wrong: computed ");
+        ibs_append_hex(tree->text, tree->verdict->computed_icrc, 8);
+        ibs_append_char(tree->text, ')');
+    } else if (tree->verdict->marks & IBS_MARK_BAD_VCRC && strcmp(field->name, "vcrc") == 0) {
+        ibs_append(tree->text, " (wrong)");
+    }
+}
+
+static void append_field(const struct tree *tree, const struct ibs_field *field, const struct ibs_header *header,
+                         const struct ibs_value *value)
+{
+    ibs_append(tree->text, ": ");
+    if (field->kind == IBS_KIND_FRAME)
+        cli_append_frame(tree->text, value->number, tree->files);
+    else
+        ibs_append_value(tree->text, field, header, value);
+    if (header->layout == &ibs_crc_layout)
+        append_crc_verdict(tree, field);
+}
+
+/* An entry of a few plain fields, such as one of a forwarding table, takes one line. */
+static bool fits_a_line(const struct ibs_layout *layout)
+{
+    enum {
+        FEW = 4
+    };
+    for (size_t i = 0; i < layout->field_count; i++)
+        if (ibs_field_is_nested(&layout->fields[i]))
+            return false;
+    return layout->field_count <= FEW;
+}
+
+static void append_fields_in_line(const struct tree *tree, const struct ibs_header *header)
+{
+    const char *separator = " ";
+    for (size_t i = 0; i < header->layout->field_count; i++) {
+        const struct ibs_field *field = &header->layout->fields[i];
+        struct ibs_value value;
+        if (!ibs_field_read(field, header, &value))
+            continue;
+        ibs_append(tree->text, separator);
+        ibs_append(tree->text, field->name);
+        append_field(tree, field, header, &value);
+        separator = ", ";
+    }
+    ibs_append_char(tree->text, '\n');
+}
+
+static void append_label(GString *text, const struct ibs_layout *layout)
+{
+    ibs_append(text, " (");
+    ibs_append(text, layout->label);
+    ibs_append(text, ")\n");
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the layouts nest, whatever the input. */
+static void append_fields(const struct tree *tree, const struct ibs_header *header, size_t depth);
+
+static void append_nested(const struct tree *tree, const struct ibs_field *field, const struct ibs_header *header,
+                          size_t depth)
+{
+    struct ibs_header inner;
+    for (uint32_t i = 0; ibs_field_inner(field, header, i, &inner); i++) {
+        start_line(tree->text, depth, field->name);
+        if (field->kind == IBS_KIND_LIST)
+            append_position(tree->text, i);
+        if (field->kind == IBS_KIND_LIST && fits_a_line(inner.layout)) {
+            append_fields_in_line(tree, &inner);
+        } else {
+            append_label(tree->text, inner.layout);
+            append_fields(tree, &inner, depth + 1);
+        }
+    }
+}
+
+static void append_fields(const struct tree *tree, const struct ibs_header *header, size_t depth)
+{
+    for (size_t i = 0; i < header->layout->field_count; i++) {
+        const struct ibs_field *field = &header->layout->fields[i];
+        struct ibs_value value;
+        if (ibs_field_is_nested(field)) {
+            append_nested(tree, field, header, depth);
+        } else if (ibs_field_read(field, header, &value)) {
+            start_line(tree->text, depth, field->name);
+            append_field(tree, field, header, &value);
+            ibs_append_char(tree->text, '\n');
+        }
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static void append_header(const struct tree *tree, const struct ibs_header *header, bool is_record)
+{
+    size_t start = tree->text->len;
+    start_line(tree->text, 1, "");
+    cli_append_styled(tree->text, CLI_BOLD, is_record ? CLI_RECORDS : header->layout->name);
+    if (is_record)
+        append_position(tree->text, header->index);
+    append_label(tree->text, header->layout);
+    size_t heading_end = tree->text->len;
+    append_fields(tree, header, 2);
+    if (tree->text->len == heading_end)
+        g_string_truncate(tree->text, start);
+}
+
+void cli_append_packet_fields(GString *text, const struct ibs_packet *packet, const char *const *files)
+{
+    const struct tree tree = {text, &packet->verdict, files};
+    struct ibs_header headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_headers(packet, headers);
+    start_line(text, 1, "time: ");
+    ibs_append_time(text, packet->frame.time_ns, packet->frame.time_digits);
+    ibs_append_char(text, '\n');
+    for (size_t i = 0; i < count; i++) {
+        struct ibs_header record;
+        if (!headers[i].stride)
+            append_header(&tree, &headers[i], false);
+        for (uint32_t j = 0; headers[i].stride && ibs_header_record(&headers[i], j, &record); j++)
+            append_header(&tree, &record, true);
+    }
+}
+
+const uint8_t *cli_packet_bytes(const struct ibs_packet *packet, uint32_t *size)
+{
+    uint32_t start = packet->dissection.link <= packet->frame.captured ? packet->dissection.link : 0;
+    *size = packet->frame.captured - start;
+    return packet->frame.bytes + start;
+}
+
+static void append_byte_line(GString *text, uint32_t offset, const uint8_t *bytes, uint32_t count)
+{
+    start_line(text, 1, "");
+    ibs_append_hex(text, offset, 4);
+    ibs_append(text, "  ");
+    size_t start = text->len;
+    for (uint32_t i = 0; i < count; i++) {
+        ibs_append_hex_bytes(text, bytes + i, 1);
+        ibs_append(text, i == BYTES_PER_LINE / 2 - 1 ? "  " : " ");
+    }
+    ibs_append_padding(text, start, BYTES_PER_LINE * 3 + 2);
+    for (uint32_t i = 0; i < count; i++)
+        ibs_append_char(text, (char)(g_ascii_isprint(bytes[i]) ? bytes[i] : '.'));
+    ibs_append_char(text, '\n');
+}
+
+void cli_append_packet_bytes(GString *text, const struct ibs_packet *packet)
+{
+    uint32_t size = 0;
+    const uint8_t *bytes = cli_packet_bytes(packet, &size);
+    for (uint32_t offset = 0; offset < size; offset += BYTES_PER_LINE)
+        append_byte_line(text, offset, bytes + offset, MIN(size - offset, BYTES_PER_LINE));
+}
