@@ -2,25 +2,10 @@
 #ifndef IBS_ANALYSIS_FABRIC_FABRIC_H
 #define IBS_ANALYSIS_FABRIC_FABRIC_H
 
+#include "dissectors/mad/node.h"
 #include "lib/analysis/fabric/rate.h"
 #include "lib/analysis/finding.h"
 #include "lib/analysis/management/peer.h"
-
-/* As in NodeInfo. */
-enum ibs_fabric_node_type {
-    IBS_FABRIC_CA = 1,
-    IBS_FABRIC_SWITCH,
-    IBS_FABRIC_ROUTER
-};
-
-/* As in PortInfo. */
-enum ibs_fabric_port_state {
-    IBS_FABRIC_PORT_UNKNOWN,
-    IBS_FABRIC_PORT_DOWN,
-    IBS_FABRIC_PORT_INIT,
-    IBS_FABRIC_PORT_ARMED,
-    IBS_FABRIC_PORT_ACTIVE
-};
 
 struct ibs_port {
     struct ibs_node *node;
@@ -31,46 +16,42 @@ struct ibs_port {
     uint16_t capabilities2;
     uint16_t lid; /* 0: unknown, or none */
     uint8_t lmc, number;
-    uint8_t state; /* enum ibs_fabric_port_state, as the port itself last said; see ibs_port_state() */
+    uint8_t state; /* enum ibs_port_state, as the port itself last said, or 0; see ibs_port_state() */
     uint8_t physical_state;
     struct ibs_port_rates rates; /* likewise; see ibs_port_rate() */
     bool fdr10;
     bool link_down;     /* by the latest word from either end */
     bool faces_capture; /* its cable leads to the port where the capture was taken */
-    bool degradation_told;
+    uint32_t told_mbps; /* the degraded rate that the listener last heard of */
 };
 
 struct ibs_node {
     uint64_t guid, system_guid;
     uint32_t index; /* as for ibs_fabric_node() */
     uint32_t vendor_id, device_id;
-    enum ibs_fabric_node_type type;
+    enum ibs_node_type type;
     uint32_t port_count;
     struct ibs_port *ports; /* 0 to `port_count`. Port 0 means nothing unless it is a switch */
     ibs_frame_id frame;     /* where it was first seen; 0: only in the topology file */
     char *description;      /* the node's own, UNTRUSTED bytes; or NULL */
     char *name;             /* safe to print: from the name map, else the description, else the GUID */
+    bool described_on_wire;
     GHashTable *forwarding; /* see route.h */
 };
 
-/* As in SMInfo. */
-enum ibs_manager_state {
-    IBS_MANAGER_NOT_ACTIVE,
-    IBS_MANAGER_DISCOVERING,
-    IBS_MANAGER_STANDBY,
-    IBS_MANAGER_MASTER,
-    IBS_MANAGER_UNKNOWN
+enum {
+    IBS_SM_STATE_UNKNOWN = 16 /* beside enum ibs_sm_state */
 };
 
 /* A subnet manager. */
 struct ibs_manager {
-    uint64_t guid;                /* of its port; 0 where only its LID is known */
-    uint16_t lid;                 /* 0: unknown */
-    enum ibs_manager_state state; /* by its SMInfo; without one, master where the ports name it as theirs */
-    int priority;                 /* -1 without SMInfo */
-    uint32_t missed_polls;        /* SMInfo requests left unanswered since its last answer */
-    ibs_frame_id frame;           /* the latest evidence */
-    struct ibs_mad_peer route;    /* by which it last answered a directed-route poll */
+    uint64_t guid;             /* of its port; 0 where only its LID is known */
+    uint16_t lid;              /* 0: unknown */
+    uint32_t state;            /* by its SMInfo; without one, master where the ports name it as theirs */
+    int priority;              /* -1 without SMInfo */
+    uint32_t missed_polls;     /* SMInfo requests left unanswered since its last answer */
+    ibs_frame_id frame;        /* the latest evidence */
+    struct ibs_mad_peer route; /* by which it last answered a directed-route poll */
 };
 
 enum ibs_change_kind {
@@ -123,7 +104,9 @@ const struct ibs_manager *ibs_fabric_manager(const struct ibs_fabric *fabric, si
 /* The first changes, oldest first; NULL past the last that was kept. */
 const struct ibs_change *ibs_fabric_change(const struct ibs_fabric *fabric, size_t index);
 uint64_t ibs_fabric_changes_omitted(const struct ibs_fabric *fabric);
-/* True where it lacks something: the map is partial. */
+/* The far end of the link that changed, also where it was learned only later; or NULL. */
+const struct ibs_port *ibs_change_peer(const struct ibs_change *change);
+/* True where the map is partial or empty. Unplaced answers alone do not make it so: a later sweep may make up. */
 bool ibs_fabric_gaps(const struct ibs_fabric *fabric, struct ibs_fabric_gaps *gaps);
 /* Those in words: "3 ports are up with an unknown far end, ...". */
 void ibs_append_fabric_gaps(GString *text, const struct ibs_fabric_gaps *gaps);
@@ -142,8 +125,8 @@ const struct ibs_port *ibs_node_main_port(const struct ibs_node *node);
 /* It has known cables, and all of them are down. */
 bool ibs_node_is_cut_off(const struct ibs_node *node);
 
-/* These take both ends of the cable into account. */
-enum ibs_fabric_port_state ibs_port_state(const struct ibs_port *port);
+/* These take both ends of the cable into account. An unknown state is 0. */
+enum ibs_port_state ibs_port_state(const struct ibs_port *port);
 struct ibs_rate ibs_port_rate(const struct ibs_port *port);
 /* Its own, or its switch's. */
 uint32_t ibs_port_lid(const struct ibs_port *port);
@@ -169,19 +152,19 @@ struct ibs_degraded_link {
 
 /* A new array of struct ibs_degraded_link, by cause, then the slowest first. */
 GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric);
-/* Adds one finding for links of one cause. */
-struct ibs_finding *ibs_degraded_links_finding(GPtrArray *findings, const struct ibs_degraded_link *links,
-                                               size_t count);
+/* Adds one finding for each cause that has links, in that order. `links`, unless NULL, gets the array above. */
+void ibs_fabric_findings(const struct ibs_fabric *fabric, GPtrArray *findings, GArray **links);
 
 /* Keys as in JSON: "ca", "active", "master", "link_down". NULL for an unknown state. */
-const char *ibs_node_type_key(enum ibs_fabric_node_type type);
-const char *ibs_port_state_key(enum ibs_fabric_port_state state);
-const char *ibs_manager_state_key(enum ibs_manager_state state);
+const char *ibs_node_type_key(enum ibs_node_type type);
+const char *ibs_port_state_key(enum ibs_port_state state);
+const char *ibs_manager_state_key(uint32_t state);
 const char *ibs_change_key(enum ibs_change_kind kind);
 /* Printable text: `leaf02 port 3`; `leaf02 port 3 to oss02 HCA-1 port 1`; a manager's name; a change in one line. */
 void ibs_append_port(GString *text, const struct ibs_port *port);
 void ibs_append_cable(GString *text, const struct ibs_port *port);
 void ibs_append_manager(GString *text, const struct ibs_fabric *fabric, const struct ibs_manager *manager);
+void ibs_append_manager_state(GString *text, uint32_t state);
 void ibs_append_change(GString *text, const struct ibs_fabric *fabric, const struct ibs_change *change);
 
 #endif

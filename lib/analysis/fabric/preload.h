@@ -12,4 +12,7 @@ bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_
 /* A node name map: a GUID and a name on each line. */
 bool ibs_fabric_load_names(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
 
+/* Hexadecimal, with or without "0x" or colons. Other than 16 bare digits with no letter among them are decimal. */
+bool ibs_parse_guid(const char *text, uint64_t *guid);
+
 #endif

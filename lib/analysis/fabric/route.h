@@ -17,6 +17,7 @@ enum ibs_route_end {
     /* The capture does not tell. */
     IBS_ROUTE_NO_TABLE,
     IBS_ROUTE_NO_CABLE,
+    IBS_ROUTE_NO_LID, /* it reaches a host whose LID is unknown */
     /* The packet does not get there. */
     IBS_ROUTE_DROPPED,
     IBS_ROUTE_LINK_DOWN,
@@ -24,8 +25,9 @@ enum ibs_route_end {
     IBS_ROUTE_LOOP,
 };
 
-/* Adds to `hops` each const struct ibs_port * by which a packet for `lid` leaves a node. `last` is the node where the
- * walk ends; with IBS_ROUTE_NO_CABLE and IBS_ROUTE_LINK_DOWN, the last hop is the port that leads no further. */
+/* Adds to `hops`, which is empty, each const struct ibs_port * by which a packet for `lid` leaves a node. `last` is the
+ * node where the walk ends; with IBS_ROUTE_NO_CABLE and IBS_ROUTE_LINK_DOWN, the last hop is the port that leads no
+ * further. */
 enum ibs_route_end ibs_fabric_route(const struct ibs_fabric *fabric, const struct ibs_port *from, uint32_t lid,
                                     GPtrArray *hops, const struct ibs_node **last);
 

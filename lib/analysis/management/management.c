@@ -1,40 +1,179 @@
 /* Hands each MAD to the parts of the management analysis. */
 #include "lib/analysis/management/management.h"
 
+#include "lib/analysis/fabric/learn.h"
+#include "lib/analysis/management/matcher.h"
+#include "lib/analysis/management/notice_log.h"
+#include "lib/analysis/management/rmpp.h"
+
+/* How often, on the capture's clock, it looks for waits that are over. */
+#define EXPIRY_STEP_NS (10 * IBS_MILLISECOND_NS)
+
 struct ibs_management {
+    int64_t now_ns, expired_ns;
+    struct ibs_mad_summary summary;
+    struct ibs_mad_troubles troubles;
+    struct ibs_matcher matcher;
+    struct ibs_reassembly reassembly;
+    struct ibs_notice_log notices;
+    struct ibs_fabric *fabric;
     const struct ibs_analysis_options *options;
+    struct ibs_management_observer observer;
 };
+
+static void pass_on_unanswered(void *context, const struct ibs_unanswered *request)
+{
+    struct ibs_management *management = context;
+    ibs_fabric_note_silence(management->fabric, request);
+    if (management->observer.unanswered)
+        management->observer.unanswered(management->observer.context, request);
+}
 
 struct ibs_management *ibs_management_new(const struct ibs_analysis_options *options)
 {
     struct ibs_management *management = g_new0(struct ibs_management, 1);
     management->options = options;
+    management->matcher = (struct ibs_matcher){.summary = &management->summary,
+                                               .troubles = &management->troubles,
+                                               .unanswered = pass_on_unanswered,
+                                               .context = management};
+    ibs_summary_init(&management->summary);
+    ibs_troubles_init(&management->troubles, options);
+    ibs_matcher_init(&management->matcher);
+    ibs_reassembly_init(&management->reassembly, &management->summary.totals);
+    ibs_notice_log_init(&management->notices);
+    management->fabric = ibs_fabric_new();
     return management;
 }
 
 void ibs_management_free(struct ibs_management *management)
 {
+    if (!management)
+        return;
+    ibs_fabric_free(management->fabric);
+    ibs_notice_log_clear(&management->notices);
+    ibs_reassembly_clear(&management->reassembly);
+    ibs_matcher_clear(&management->matcher);
+    ibs_troubles_clear(&management->troubles);
+    ibs_summary_clear(&management->summary);
     g_free(management);
+}
+
+/* A transfer is one request or one answer, whichever of its segments is seen first. Segment 1 may also start a new
+ * transaction under an old ID. */
+static enum ibs_match take_segment(struct ibs_management *management, const struct ibs_mad_view *mad, uint32_t number)
+{
+    bool known = ibs_reassembly_knows(&management->reassembly, mad);
+    enum ibs_match match = IBS_MATCH_STRAY;
+    if (!known || number == 1)
+        match = ibs_matcher_feed(&management->matcher, mad, known);
+    if (!known || match == IBS_MATCH_REQUEST || match == IBS_MATCH_ANSWER)
+        ibs_reassembly_start(&management->reassembly, mad);
+    ibs_reassembly_add(&management->reassembly, mad);
+    return match;
+}
+
+static enum ibs_match follow_transaction(struct ibs_management *management, const struct ibs_mad_view *mad)
+{
+    const uint8_t *rmpp = ibs_mad_rmpp(mad->bytes, mad->size);
+    switch (rmpp ? ibs_rmpp_type(rmpp) : 0) {
+    case IBS_RMPP_DATA:
+        return take_segment(management, mad, ibs_rmpp_segment_number(rmpp));
+    case IBS_RMPP_STOP:
+    case IBS_RMPP_ABORT:
+        ibs_reassembly_abort(&management->reassembly, mad);
+        ibs_troubles_transfer_ended(&management->troubles, mad, ibs_rmpp_status(rmpp));
+        return IBS_MATCH_STRAY;
+    case IBS_RMPP_ACK:
+        return IBS_MATCH_STRAY;
+    default:
+        return ibs_matcher_feed(&management->matcher, mad, false);
+    }
 }
 
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const uint8_t *mad,
                          uint32_t size, struct ibs_error *error)
 {
-    (void)management, (void)packet, (void)mad, (void)size, (void)error;
-    return true;
+    ibs_management_tick(management, packet->frame.time_ns);
+    management->summary.totals.mads++;
+    if (size < ibs_mad_size) {
+        management->summary.totals.too_short++;
+        return true;
+    }
+    struct ibs_mad_view view = {.packet = packet,
+                                .bytes = mad,
+                                .size = MIN(size, IBS_MAD_BYTES),
+                                .topic = {.attribute_id = (uint16_t)ibs_mad_attribute_id(mad),
+                                          .mgmt_class = (uint8_t)ibs_mad_mgmt_class(mad),
+                                          .method = (uint8_t)ibs_mad_method(mad)},
+                                .time_ns = packet->frame.time_ns,
+                                .now_ns = management->now_ns};
+    ibs_mad_peers(&packet->dissection, mad, view.size, &view.source, &view.destination);
+    ibs_find_notice(&view);
+    enum ibs_match match = follow_transaction(management, &view);
+    if (view.has_notice)
+        ibs_notice_log_feed(&management->notices, &view, match == IBS_MATCH_RETRY);
+    ibs_fabric_feed(management->fabric, &view);
+    /* What watches without end goes on with the map that it has. */
+    return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
 }
 
 void ibs_management_tick(struct ibs_management *management, int64_t now_ns)
 {
-    (void)management, (void)now_ns;
+    management->now_ns = MAX(management->now_ns, now_ns);
+    if (now_ns - management->expired_ns < EXPIRY_STEP_NS)
+        return;
+    management->expired_ns = now_ns;
+    ibs_matcher_tick(&management->matcher, now_ns);
+    ibs_reassembly_tick(&management->reassembly, now_ns);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, now_ns, false);
 }
 
 void ibs_management_finish(struct ibs_management *management)
 {
-    (void)management;
+    ibs_matcher_finish(&management->matcher, management->now_ns);
+    ibs_reassembly_finish(&management->reassembly);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, management->now_ns, true);
 }
 
 void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings)
 {
-    (void)management, (void)findings;
+    ibs_troubles_findings(&management->troubles, findings);
+    ibs_fabric_findings(management->fabric, findings, NULL);
+}
+
+void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer)
+{
+    management->observer = *observer;
+    ibs_fabric_observe(management->fabric, observer->changed, observer->context);
+}
+
+struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management)
+{
+    return management->fabric;
+}
+
+const struct ibs_mad_totals *ibs_management_totals(const struct ibs_management *management)
+{
+    return &management->summary.totals;
+}
+
+GPtrArray *ibs_management_rows(const struct ibs_management *management)
+{
+    return ibs_summary_rows(&management->summary);
+}
+
+GPtrArray *ibs_management_requesters(const struct ibs_management *management)
+{
+    return ibs_summary_requesters(&management->summary);
+}
+
+const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management)
+{
+    return &management->notices.totals;
+}
+
+GPtrArray *ibs_management_notices(const struct ibs_management *management)
+{
+    return ibs_notice_log_rows(&management->notices);
 }

@@ -1,7 +1,8 @@
-/* A notice as Traps and Reports carry it: where it lies, whom it is about, and how much it matters. */
+/* A notice as Traps and Reports carry it: whom it is about, and how much it matters. */
 #ifndef IBS_ANALYSIS_MANAGEMENT_NOTICE_H
 #define IBS_ANALYSIS_MANAGEMENT_NOTICE_H
 
+#include "dissectors/mad/notice.h"
 #include "lib/analysis/finding.h"
 
 /* Repeats from one source fold together. What the notice does not name is zero, and there is no padding, so that two
@@ -17,8 +18,7 @@ struct ibs_notice_source {
     bool generic, has_lid, has_port, has_gid;
 };
 
-/* The notice in a Trap, TrapRepress or Report. False for other MADs, and where it was cut short. */
-bool ibs_mad_notice(const uint8_t *mad, uint32_t size, struct ibs_header *notice);
+/* These take the header that ibs_mad_notice() finds. */
 void ibs_notice_source_of(const struct ibs_header *notice, struct ibs_notice_source *source);
 enum ibs_severity ibs_notice_severity(const struct ibs_header *notice);
 

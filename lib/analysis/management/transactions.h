@@ -69,12 +69,12 @@ GPtrArray *ibs_management_rows(const struct ibs_management *management);
 /* const struct ibs_requester *, all of them, the busiest first. */
 GPtrArray *ibs_management_requesters(const struct ibs_management *management);
 
-/* Names as the decoder gives them, such as "SA", "GetTable" and "PathRecord", or the number in hexadecimal. */
+/* Names as the decoder gives them, such as "SubnAdm", "GetTable" and "PathRecord", or the number in hexadecimal. */
 void ibs_append_topic_class(GString *text, const struct ibs_mad_topic *topic);
 void ibs_append_topic_method(GString *text, const struct ibs_mad_topic *topic);
 void ibs_append_topic_attribute(GString *text, const struct ibs_mad_topic *topic);
 void ibs_append_topic_status(GString *text, const struct ibs_mad_topic *topic, uint32_t status);
-/* The three together: "SA GetTable(PathRecord)". */
+/* The three together: "SubnAdm GetTable(PathRecord)". */
 void ibs_append_topic(GString *text, const struct ibs_mad_topic *topic);
 
 #endif

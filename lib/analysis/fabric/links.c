@@ -1,0 +1,157 @@
+/* The state and rate of each link, from what its two ends say at different times. */
+#include "lib/analysis/fabric/model.h"
+
+static void mark_for_review(struct ibs_fabric *fabric)
+{
+    if (!fabric->unreviewed)
+        fabric->first_unreviewed_ns = fabric->now_ns;
+    fabric->unreviewed = true;
+    fabric->last_unreviewed_ns = fabric->now_ns;
+}
+
+static bool says_up(const struct ibs_port *port)
+{
+    return port && port->state > IBS_PORT_DOWN;
+}
+
+/* The end that last said that the link is up, or NULL. */
+static const struct ibs_port *freshest_end(const struct ibs_port *port)
+{
+    if (says_up(port->peer) && (!says_up(port) || port->peer->frame > port->frame))
+        return port->peer;
+    return says_up(port) ? port : NULL;
+}
+
+enum ibs_port_state ibs_port_state(const struct ibs_port *port)
+{
+    if (port->link_down)
+        return IBS_PORT_DOWN;
+    const struct ibs_port *end = says_up(port) ? port : freshest_end(port);
+    return end ? (enum ibs_port_state)end->state : IBS_PORT_NO_CHANGE;
+}
+
+static struct ibs_rate with_fdr10(struct ibs_rate rate, const struct ibs_port *port)
+{
+    if (rate.speed == IBS_SPEED_QDR && (port->fdr10 || (port->peer && port->peer->fdr10)))
+        rate.speed = IBS_SPEED_FDR10;
+    return rate;
+}
+
+struct ibs_rate ibs_port_rate(const struct ibs_port *port)
+{
+    const struct ibs_port *end = port->link_down ? NULL : freshest_end(port);
+    return end ? with_fdr10(end->rates.active, end) : (struct ibs_rate){0};
+}
+
+bool ibs_node_is_cut_off(const struct ibs_node *node)
+{
+    bool cabled = false;
+    for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
+        if (!port->link_down && (port->peer || says_up(port)))
+            return false;
+        cabled |= port->peer != NULL;
+    }
+    return cabled;
+}
+
+static void set_link_down(struct ibs_port *port, bool down)
+{
+    port->link_down = down;
+    if (port->peer)
+        port->peer->link_down = down;
+}
+
+static void unplug(struct ibs_fabric *fabric, struct ibs_port *port, const struct ibs_port *new_peer)
+{
+    struct ibs_port *old_peer = port->peer;
+    if (!old_peer)
+        return;
+    old_peer->peer = NULL;
+    old_peer->link_down = old_peer->state == IBS_PORT_DOWN;
+    if (!old_peer->link_down)
+        old_peer->state = IBS_PORT_NO_CHANGE;
+    if (fabric->frame)
+        ibs_fabric_add_change(fabric, (struct ibs_change){.kind = IBS_CHANGE_CABLE,
+                                                          .port = port,
+                                                          .peer = new_peer,
+                                                          .before.peer = old_peer,
+                                                          .after.peer = new_peer});
+}
+
+void ibs_fabric_connect(struct ibs_fabric *fabric, struct ibs_port *a, struct ibs_port *b)
+{
+    if (a == b || !a->number || !b->number)
+        return;
+    if (a->peer != b) {
+        unplug(fabric, a, b);
+        unplug(fabric, b, a);
+        a->peer = b;
+        b->peer = a;
+        mark_for_review(fabric);
+    }
+    set_link_down(a, false);
+}
+
+void ibs_fabric_set_fdr10(struct ibs_fabric *fabric, struct ibs_port *port, bool fdr10)
+{
+    if (port->fdr10 != fdr10)
+        mark_for_review(fabric);
+    port->fdr10 = fdr10;
+    if (port->peer && !fdr10)
+        port->peer->fdr10 = false;
+}
+
+static bool same_rate(struct ibs_rate a, struct ibs_rate b)
+{
+    return a.lanes == b.lanes && a.speed == b.speed;
+}
+
+/* IBS_CHANGE_KINDS where there is none. A link that has just trained waits in Init for the subnet manager. */
+static enum ibs_change_kind change_between(const struct ibs_port *port, uint32_t state, struct ibs_rate rate,
+                                           bool announced)
+{
+    bool was_up = says_up(port);
+    if (state == IBS_PORT_DOWN)
+        return was_up ? IBS_CHANGE_LINK_DOWN : IBS_CHANGE_KINDS;
+    if (port->state == IBS_PORT_DOWN || (!was_up && state == IBS_PORT_INIT && announced))
+        return IBS_CHANGE_LINK_UP;
+    if (state == IBS_PORT_INIT && port->state > IBS_PORT_INIT && (port->frame || announced))
+        return IBS_CHANGE_LINK_BOUNCED;
+    bool rates_known = was_up && ibs_rate_mbps(port->rates.active) && ibs_rate_mbps(rate);
+    return rates_known && !same_rate(port->rates.active, rate) ? IBS_CHANGE_RATE : IBS_CHANGE_KINDS;
+}
+
+/* A host's link is told once, from the switch's side, where that side is read at all. */
+static bool speaks_for_link(const struct ibs_port *port)
+{
+    return port->node->type == IBS_NODE_SWITCH || !port->peer || port->peer->node->type != IBS_NODE_SWITCH ||
+           !port->peer->frame;
+}
+
+void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, const uint8_t *port_info)
+{
+    uint32_t state = MIN(ibs_port_info_port_state(port_info), IBS_PORT_ACTIVE);
+    if (state == IBS_PORT_NO_CHANGE)
+        return;
+    const struct ibs_port *end = ibs_node_end_port(port->node, port->number);
+    struct ibs_port_rates rates = ibs_port_rates_of(port_info, end->capabilities, end->capabilities2);
+    const struct ibs_link_trap *trap = ibs_fabric_trap_since_reading(fabric, port);
+    struct ibs_change change = {.kind = change_between(port, state, rates.active, trap != NULL),
+                                .port = port,
+                                .peer = port->peer,
+                                .trap_frame = trap ? trap->frame : 0,
+                                .before.rate = with_fdr10(port->rates.active, port)};
+    if (change.kind != IBS_CHANGE_KINDS || !port->frame)
+        mark_for_review(fabric);
+    port->state = (uint8_t)state;
+    port->physical_state = (uint8_t)ibs_port_info_port_physical_state(port_info);
+    set_link_down(port, state == IBS_PORT_DOWN);
+    if (state != IBS_PORT_DOWN) {
+        if (!same_rate(port->rates.active, rates.active))
+            port->told_mbps = 0;
+        port->rates = rates;
+        change.after.rate = with_fdr10(rates.active, port);
+    }
+    if (change.kind != IBS_CHANGE_KINDS && speaks_for_link(port))
+        ibs_fabric_add_change(fabric, change);
+}

@@ -1,0 +1,47 @@
+/* One MAD, with what every part of the management analysis wants to know of it. */
+#ifndef IBS_ANALYSIS_MANAGEMENT_MAD_VIEW_H
+#define IBS_ANALYSIS_MANAGEMENT_MAD_VIEW_H
+
+#include <string.h>
+
+#include "dissectors/mad/mad.h"
+#include "lib/analysis/management/transactions.h"
+#include "lib/analysis/packet.h"
+
+#define IBS_MILLISECOND_NS INT64_C(1000000)
+#define IBS_SECOND_NS (1000 * IBS_MILLISECOND_NS)
+/* For this long after a Trap, the same notice again can be a copy of it. */
+#define IBS_NOTICE_COPY_NS (5 * IBS_SECOND_NS)
+
+struct ibs_mad_view {
+    struct ibs_packet *packet;
+    const uint8_t *bytes;
+    uint32_t size; /* the common header at least */
+    struct ibs_mad_peer source, destination;
+    struct ibs_mad_topic topic; /* here with the response bit */
+    int64_t time_ns;            /* the frame's */
+    int64_t now_ns;             /* the capture's clock, which never runs back */
+    bool has_notice;
+    struct ibs_header notice;
+    uint32_t notice_digest; /* the same for a notice and its copies */
+};
+
+/* Folds bytes into a digest, which tells contents apart and indexes no table. */
+static inline uint64_t ibs_digest(uint64_t digest, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const uint8_t *)bytes + done, MIN(sizeof word, size - done));
+        digest = (digest ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+        digest ^= digest >> 32;
+    }
+    return digest;
+}
+
+/* For comparison functions: the lesser first. */
+static inline int ibs_order(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+#endif
