@@ -77,7 +77,7 @@ void ibs_bpf_free(struct ibs_bpf *filter)
 enum ibs_bpf_result ibs_bpf_match(struct ibs_bpf *filter, const struct ibs_frame *frame, struct ibs_error *error)
 {
     /* libpcap cannot see past an ERF header, so the filter gets the packet inside. */
-    struct ibs_frame packet = frame->link_type == IBS_LINK_ERF ? ibs_erf_payload(frame) : *frame;
+    struct ibs_frame packet = ibs_erf_payload(frame);
     if (packet.link_type == IBS_LINK_NO_PACKET)
         return IBS_BPF_DROP;
     if (!filter->programs[packet.link_type] && !compile(filter, packet.link_type, error))

@@ -16,11 +16,17 @@ static bool has_nanoseconds(const struct ibs_frame *frame)
     return frame->time_digits > IBS_MICRO_DIGITS;
 }
 
+static bool erf_header_keeps_interface(const struct ibs_frame *frame)
+{
+    if (frame->link_type == IBS_LINK_INFINIBAND)
+        return frame->interface < IBS_ERF_PORTS;
+    return frame->link_type == IBS_LINK_ERF && frame->captured >= IBS_ERF_FIXED_SIZE &&
+           frame->interface == ibs_erf_port(frame->bytes);
+}
+
 struct ibs_frame_class ibs_frame_class_of(const struct ibs_frame *frame)
 {
-    bool header_keeps_interface = frame->link_type == IBS_LINK_ERF && frame->captured >= IBS_ERF_FIXED_SIZE &&
-                                  frame->interface == ibs_erf_port(frame->bytes);
-    return (struct ibs_frame_class){.interface = header_keeps_interface ? 0 : frame->interface,
+    return (struct ibs_frame_class){.interface = erf_header_keeps_interface(frame) ? 0 : frame->interface,
                                     .link_type =
                                         frame->link_type == IBS_LINK_INFINIBAND ? IBS_LINK_ERF : frame->link_type,
                                     .nanoseconds = has_nanoseconds(frame)};

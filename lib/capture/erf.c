@@ -83,7 +83,10 @@ static uint32_t payload_offset(const uint8_t *header, uint32_t size)
 
 struct ibs_frame ibs_erf_payload(const struct ibs_frame *frame)
 {
-    struct ibs_frame payload = {.bytes = frame->bytes, .time_ns = frame->time_ns, .link_type = IBS_LINK_NO_PACKET};
+    struct ibs_frame payload = *frame;
+    if (frame->link_type != IBS_LINK_ERF)
+        return payload;
+    payload.link_type = IBS_LINK_NO_PACKET;
     if (frame->captured < IBS_ERF_FIXED_SIZE)
         return payload;
     uint32_t offset = payload_offset(frame->bytes, frame->captured);
@@ -112,7 +115,7 @@ void ibs_erf_write_header(uint8_t header[IBS_ERF_FIXED_SIZE], const struct ibs_f
                           IBS_HTON16((uint16_t)frame->length)};
     memcpy(header, &stamp, sizeof stamp);
     header[IBS_ERF_AT_TYPE] = TYPE_INFINIBAND;
-    header[IBS_ERF_AT_FLAGS] = FLAG_VARYING_LENGTH;
+    header[IBS_ERF_AT_FLAGS] = (uint8_t)(FLAG_VARYING_LENGTH | frame->interface % IBS_ERF_PORTS);
     memcpy(header + IBS_ERF_AT_RECORD_LENGTH, lengths, sizeof lengths);
 }
 

@@ -13,11 +13,14 @@ enum {
     IBS_ERF_AT_WIRE_LENGTH = 14,
     IBS_ERF_FIXED_SIZE = 16,
 };
+enum {
+    IBS_ERF_PORTS = 4
+};
 
 /* The capture port that the record came from. */
 IBS_INLINE uint32_t ibs_erf_port(const uint8_t *header)
 {
-    return header[IBS_ERF_AT_FLAGS] & 3U;
+    return header[IBS_ERF_AT_FLAGS] % (unsigned)IBS_ERF_PORTS;
 }
 
 uint16_t ibs_erf_counted_loss(const uint8_t *header);
@@ -28,7 +31,8 @@ IBS_INLINE uint16_t ibs_erf_loss(const uint8_t *header)
     return __builtin_expect(ibs_be16(header + IBS_ERF_AT_LOSS) != 0, 0) ? ibs_erf_counted_loss(header) : 0;
 }
 
-/* The packet inside an ERF frame. Its link type is IBS_LINK_NO_PACKET unless it is Ethernet, IP or InfiniBand. */
+/* The packet inside an ERF frame, or else any other frame itself. The link type is IBS_LINK_NO_PACKET where the record
+ * holds no Ethernet, IP or InfiniBand. */
 struct ibs_frame ibs_erf_payload(const struct ibs_frame *frame);
 
 /* ibdump's header for a frame of link type 247, whose lengths must leave room for it in 16 bits. */

@@ -185,8 +185,10 @@ IBS_INLINE bool read_packet(struct pcapng_state *state, struct block block, uint
     frame->time_digits = interface->clock.digits;
     if (G_UNLIKELY(block.size - overhead - captured >= OPTION_HEADER_SIZE + sizeof(uint64_t)))
         read_packet_options(state, block, interface, captured);
-    if (interface->link_type == IBS_LINK_ERF && captured >= IBS_ERF_FIXED_SIZE)
+    if (interface->link_type == IBS_LINK_ERF && captured >= IBS_ERF_FIXED_SIZE) {
+        frame->interface += ibs_erf_port(block.bytes + PACKET_DATA) * IBS_MAX_INTERFACES;
         interface->gaps += ibs_erf_loss(block.bytes + PACKET_DATA);
+    }
     return true;
 }
 

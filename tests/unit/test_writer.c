@@ -51,7 +51,7 @@ static void assert_same_output(const char *command, const char *other)
     assert_memory_equal(got->str, want->str, want->len);
 }
 
-#define TSHARK "tshark -T fields -e frame.time_epoch -e frame.len -e infiniband.bth.psn 2>/dev/null -r "
+#define TSHARK "tshark -T fields -e frame.len -e infiniband.bth.psn 2>/dev/null -r "
 
 static void a_copy_is_what_tcpdump_wrote(void **state)
 {
@@ -80,7 +80,7 @@ static void infiniband_gets_ibdumps_framing_and_keeps_nanoseconds(void **state)
         assert_memory_equal(frame_at(&written, i)->bytes + 8, frame_at(&framed, i)->bytes + 8,
                             frame_at(&framed, i)->captured - 8);
     assert_int_equal(frame_at(&written, 0)->time_ns, 1700000000 * SECOND + 999999999);
-    assert_same_output(TSHARK "\"$OUT\"", TSHARK "\"$ERF\" | sed 's/^[0-9.]*/1700000000.999999999/'");
+    assert_same_output(TSHARK "\"$OUT\" -e frame.time_epoch", TSHARK "\"$ERF\" | sed 's/$/\t1700000000.999999999/'");
 }
 
 static void mixed_link_types_come_out_whole(void **state)
@@ -88,6 +88,9 @@ static void mixed_link_types_come_out_whole(void **state)
     g_auto(Reading) ethernet = read_path(ETHERNET_SAMPLE);
     g_auto(Reading) erf = read_path(ERF_SAMPLE);
     write_all(path, &ethernet, &erf);
+    g_auto(Reading) written = read_path(path);
+    assert_frames_match(&written, 0, &ethernet, ethernet.frames->len);
+    assert_frames_match(&written, ethernet.frames->len, &erf, erf.frames->len);
     assert_same_output(TSHARK "\"$OUT\"", TSHARK "\"$ETH\"; " TSHARK "\"$ERF\"");
 
     FILE *pipe = popen("cmp - \"$OUT\"", "w"); /* NOLINT(cert-env33-c,bugprone-command-processor) */
