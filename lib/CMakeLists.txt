@@ -14,7 +14,5 @@ endif()
 
 pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET libpcap zlib libzstd liblzma liblz4)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c scan/*.c)
-list(APPEND sources error.h)
 add_library(ibscope_capture STATIC ${sources})
-set_target_properties(ibscope_capture PROPERTIES LINKER_LANGUAGE C)
 target_link_libraries(ibscope_capture PUBLIC ibscope_analysis PkgConfig::CAPTURE Threads::Threads)

@@ -33,6 +33,16 @@ void ibs_analysis_free(struct ibs_analysis *analysis);
 /* Takes every frame, RDMA or not, once and in order. From `id` and `frame` it fills in the rest of the packet.
  * Fails past a stated limit; the results then cover the frames before. */
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
+
+/* The same in two stages, of which the first (lib/analysis/digest.h) can run on other threads. */
+struct ibs_digest;
+const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
+bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
+                                const struct ibs_digest *digest, struct ibs_error *error);
+/* For consecutive frames whose verdicts nobody needs. */
+bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
+                       const struct ibs_digest *digests, size_t count, struct ibs_error *error);
+
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);
 void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped);

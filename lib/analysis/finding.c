@@ -91,6 +91,14 @@ bool ibs_severity_parse(const char *text, enum ibs_severity *severity)
     return false;
 }
 
+void ibs_listener_tell(const struct ibs_listener *listener, enum ibs_finding_kind kind, ibs_frame_id frame,
+                       int64_t time_ns, const char *subject, const char *detail)
+{
+    struct ibs_sighting sighting = {kind, ibs_finding_types[kind].severity, frame, time_ns, subject, detail};
+    if (listener->sighted)
+        listener->sighted(listener->context, &sighting);
+}
+
 static void free_finding(void *item)
 {
     struct ibs_finding *finding = item;

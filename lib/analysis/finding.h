@@ -71,6 +71,10 @@ struct ibs_listener {
     void *context;
 };
 
+/* Tells the listener, if there is one, with the kind's own severity. */
+void ibs_listener_tell(const struct ibs_listener *listener, enum ibs_finding_kind kind, ibs_frame_id frame,
+                       int64_t time_ns, const char *subject, const char *detail);
+
 enum {
     IBS_FINDING_SUBJECTS = 10
 };

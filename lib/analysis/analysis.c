@@ -1,0 +1,271 @@
+/* Counts each frame, and hands it to the parts of the analysis that want it. */
+#include "lib/analysis/analysis.h"
+
+#include "dissectors/mad/mad.h"
+#include "lib/analysis/capture_findings.h"
+#include "lib/analysis/connections.h"
+#include "lib/analysis/management/management.h"
+#include "lib/analysis/pauses.h"
+#include "lib/analysis/qp/qps.h"
+
+enum {
+    SLOT_LOOKAHEAD = 16,
+    FLOW_LOOKAHEAD = 8,
+    SWEEPS_PER_IDLE_TIME = 4
+};
+
+#define TICK_NS IBS_MILLISECOND
+
+struct ibs_analysis {
+    struct ibs_analysis_options options;
+    struct ibs_capture_counts counts;
+    int64_t next_tick_ns, next_sweep_ns;
+    bool finished;
+    struct ibs_qps *qps;
+    struct ibs_management *management;
+    struct ibs_connections *connections;
+    struct ibs_pauses *pauses;
+    /* On cache lines of its own, since other threads read it while this one writes the counts. */
+    uint8_t spacer[64];
+    struct ibs_digester digester;
+};
+
+struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options)
+{
+    struct ibs_analysis *analysis = g_new0(struct ibs_analysis, 1);
+    if (options)
+        analysis->options = *options;
+    ibs_digester_init(&analysis->digester, analysis->options.verify_crc);
+    analysis->qps = ibs_qps_new(&analysis->digester);
+    analysis->management = ibs_management_new(&analysis->options);
+    analysis->connections = ibs_connections_new(&analysis->options, analysis->qps);
+    analysis->pauses = ibs_pauses_new(&analysis->options);
+    return analysis;
+}
+
+void ibs_analysis_free(struct ibs_analysis *analysis)
+{
+    if (!analysis)
+        return;
+    ibs_pauses_free(analysis->pauses);
+    ibs_connections_free(analysis->connections);
+    ibs_management_free(analysis->management);
+    ibs_qps_free(analysis->qps);
+    g_free(analysis);
+}
+
+G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
+{
+    analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
+    ibs_management_tick(analysis->management, now_ns);
+    int64_t idle_ns = analysis->options.idle_ns;
+    if (!idle_ns || now_ns < analysis->next_sweep_ns)
+        return;
+    analysis->next_sweep_ns = now_ns + MIN(idle_ns / SWEEPS_PER_IDLE_TIME, INT64_MAX - now_ns);
+    ibs_qps_expire(analysis->qps, now_ns - idle_ns);
+    ibs_connections_expire(analysis->connections, now_ns - idle_ns);
+}
+
+G_GNUC_NO_INLINE static void count_oddities(struct ibs_analysis *analysis, const struct ibs_step *step)
+{
+    static const struct {
+        uint16_t flag;
+        uint32_t mark;
+    } oddities[] = {
+        {IBS_DIGEST_TRUNCATED, IBS_MARK_TRUNCATED},
+        {IBS_DIGEST_MALFORMED, IBS_MARK_MALFORMED},
+        {IBS_DIGEST_BAD_ICRC, IBS_MARK_BAD_ICRC},
+        {IBS_DIGEST_BAD_VCRC, IBS_MARK_BAD_VCRC},
+    };
+    uint16_t flags = step->digest->flags;
+    for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++)
+        step->verdict->marks |= flags & oddities[i].flag ? oddities[i].mark : 0;
+    analysis->counts.malformed += (flags & IBS_DIGEST_MALFORMED) != 0;
+    analysis->counts.bad_icrc += (flags & IBS_DIGEST_BAD_ICRC) != 0;
+    analysis->counts.bad_vcrc += (flags & IBS_DIGEST_BAD_VCRC) != 0;
+    analysis->counts.duplicates += (step->verdict->marks & IBS_MARK_DUPLICATE) != 0;
+}
+
+IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_digest *digest)
+{
+    struct ibs_capture_counts *counts = &analysis->counts;
+    if (G_UNLIKELY(digest->time_ns < counts->first_ns || !counts->frames))
+        counts->first_ns = digest->time_ns;
+    counts->last_ns = MAX(counts->last_ns, digest->time_ns);
+    counts->time_digits = MAX(counts->time_digits, digest->time_digits);
+    counts->frames++;
+    counts->contents[digest->content]++;
+    counts->truncated += digest->flags & IBS_DIGEST_TRUNCATED;
+}
+
+/* The work for frames whose digest is not enough. */
+IBS_INLINE bool needs_dissection(const struct ibs_digest *digest)
+{
+    return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
+}
+
+static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
+{
+    if (packet->dissection.content != IBS_CONTENT_RDMA)
+        return ibs_pauses_feed(analysis->pauses, packet, error);
+    if (packet->verdict.marks & IBS_MARK_DUPLICATE)
+        return true;
+    uint32_t size;
+    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
+    if (!ibs_management_feed(analysis->management, packet, mad, size, error))
+        return false;
+    return size < ibs_mad_size || ibs_mad_mgmt_class(mad) != IBS_CLASS_CM ||
+           ibs_connections_feed(analysis->connections, packet, mad, size, error);
+}
+
+/* Returns false past the limit on QPs. `*flow` stays as it is for a frame that is not RDMA. */
+IBS_INLINE bool feed_digest(struct ibs_analysis *analysis, const struct ibs_step *step, const struct ibs_flow **flow)
+{
+    const struct ibs_digest *digest = step->digest;
+    if (G_UNLIKELY(digest->time_ns >= analysis->next_tick_ns))
+        ibs_analysis_tick(analysis, digest->time_ns);
+    if (G_LIKELY(digest->content == IBS_CONTENT_RDMA)) {
+        *flow = ibs_qps_feed(analysis->qps, step);
+        if (G_UNLIKELY(!*flow))
+            return false;
+        const uint16_t odd = IBS_DIGEST_MALFORMED | IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC;
+        if (G_UNLIKELY((digest->flags & odd) | (step->verdict->marks & IBS_MARK_DUPLICATE)))
+            count_oddities(analysis, step);
+    }
+    count_frame(analysis, digest);
+    return true;
+}
+
+static void complete_verdict(struct ibs_packet *packet, const struct ibs_flow *flow)
+{
+    struct ibs_verdict *verdict = &packet->verdict;
+    int32_t qpn = ibs_flow_qpn(flow);
+    verdict->qp = flow->id;
+    verdict->connection = flow->connection;
+    verdict->source_qp = qpn == IBS_UNKNOWN ? 0 : (uint32_t)qpn;
+    verdict->marks |= qpn == IBS_UNKNOWN ? 0 : IBS_MARK_SOURCE_QP_KNOWN;
+    verdict->marks |= packet->dissection.truncated ? IBS_MARK_TRUNCATED : 0;
+    if (verdict->marks & IBS_MARK_BAD_ICRC)
+        verdict->computed_icrc = GUINT32_SWAP_LE_BE(ibs_icrc(&packet->dissection));
+}
+
+static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
+                        struct ibs_error *error)
+{
+    packet->verdict = (struct ibs_verdict){0};
+    const struct ibs_step step = {digest, &packet->frame, packet->id, &packet->verdict, &analysis->options};
+    const struct ibs_flow *flow = NULL;
+    if (!feed_digest(analysis, &step, &flow))
+        return ibs_qps_fail(error);
+    if (flow)
+        complete_verdict(packet, flow);
+    return !needs_dissection(digest) || feed_dissected(analysis, packet, error);
+}
+
+bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
+{
+    struct ibs_digest digest;
+    ibs_dissect(&packet->frame, &packet->dissection);
+    ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest);
+    return feed_packet(analysis, packet, &digest, error);
+}
+
+G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
+                                                 const struct ibs_digest *digest, struct ibs_error *error)
+{
+    ibs_dissect(&packet->frame, &packet->dissection);
+    return feed_packet(analysis, packet, digest, error);
+}
+
+bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
+                       const struct ibs_digest *digests, size_t count, struct ibs_error *error)
+{
+    struct ibs_verdict verdict = {0};
+    struct ibs_step step = {.verdict = &verdict, .options = &analysis->options};
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&digests[MIN(i + 2 * SLOT_LOOKAHEAD, count - 1)]);
+        ibs_qps_prefetch_slot(analysis->qps, &digests[MIN(i + SLOT_LOOKAHEAD, count - 1)]);
+        ibs_qps_prefetch_flow(analysis->qps, &digests[MIN(i + FLOW_LOOKAHEAD, count - 1)]);
+        if (G_UNLIKELY(digests[i].flags & IBS_DIGEST_FILTERED))
+            continue;
+        if (G_UNLIKELY(needs_dissection(&digests[i]))) {
+            struct ibs_packet packet = {.id = first + i, .frame = frames[i]};
+            if (!ibs_analysis_feed_digested(analysis, &packet, &digests[i], error))
+                return false;
+            continue;
+        }
+        step.digest = &digests[i];
+        step.frame = &frames[i];
+        step.id = first + i;
+        /* Of the verdict, the analysis itself reads back only these. */
+        verdict.marks = 0;
+        verdict.violation = NULL;
+        const struct ibs_flow *flow;
+        if (G_UNLIKELY(!feed_digest(analysis, &step, &flow)))
+            return ibs_qps_fail(error);
+    }
+    return true;
+}
+
+void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped)
+{
+    analysis->counts.dropped = dropped;
+    analysis->counts.drops_known = true;
+}
+
+void ibs_analysis_finish(struct ibs_analysis *analysis)
+{
+    if (analysis->finished)
+        return;
+    analysis->finished = true;
+    ibs_management_tick(analysis->management, analysis->counts.last_ns);
+    ibs_management_finish(analysis->management);
+    ibs_qps_finish(analysis->qps);
+}
+
+const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis)
+{
+    return &analysis->digester;
+}
+
+const struct ibs_analysis_options *ibs_analysis_options(const struct ibs_analysis *analysis)
+{
+    return &analysis->options;
+}
+
+const struct ibs_capture_counts *ibs_analysis_counts(const struct ibs_analysis *analysis)
+{
+    return &analysis->counts;
+}
+
+const struct ibs_qps *ibs_analysis_qps(const struct ibs_analysis *analysis)
+{
+    return analysis->qps;
+}
+
+struct ibs_management *ibs_analysis_management(const struct ibs_analysis *analysis)
+{
+    return analysis->management;
+}
+
+const struct ibs_connections *ibs_analysis_connections(const struct ibs_analysis *analysis)
+{
+    return analysis->connections;
+}
+
+const struct ibs_pauses *ibs_analysis_pauses(const struct ibs_analysis *analysis)
+{
+    return analysis->pauses;
+}
+
+GPtrArray *ibs_analysis_findings(const struct ibs_analysis *analysis)
+{
+    GPtrArray *findings = ibs_findings_new();
+    ibs_qps_findings(analysis->qps, &analysis->options, findings);
+    ibs_connections_findings(analysis->connections, findings);
+    ibs_management_findings(analysis->management, findings);
+    ibs_pauses_findings(analysis->pauses, analysis->counts.last_ns - analysis->counts.first_ns, findings);
+    ibs_capture_findings(&analysis->counts, &analysis->options, findings);
+    ibs_findings_sort(findings);
+    return findings;
+}

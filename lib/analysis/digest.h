@@ -1,0 +1,94 @@
+/* All that the QP analysis needs of a frame, in one cache line. Making it needs no state, so any thread can. */
+#ifndef IBS_ANALYSIS_DIGEST_H
+#define IBS_ANALYSIS_DIGEST_H
+
+#include "dissectors/address.h"
+#include "lib/analysis/crc.h"
+#include "lib/analysis/hash.h"
+
+/* QPNs collide between hosts, so a direction is known by both addresses and the destination QP. */
+struct ibs_flow_key {
+    uint64_t hosts;     /* two IPv4 addresses, two LIDs, or a hash of two GIDs */
+    uint32_t dest_qp;   /* with the enum ibs_address_kind above its 24 bits */
+    uint32_t source_qp; /* of a datagram, with IBS_KEY_HAS_SOURCE; else 0 */
+};
+
+enum {
+    IBS_QPN_BITS = 24,
+    IBS_QPN_MASK = (1 << IBS_QPN_BITS) - 1,
+    IBS_KEY_HAS_SOURCE = 1 << IBS_QPN_BITS
+};
+
+enum ibs_digest_flag {
+    IBS_DIGEST_TRUNCATED = 1 << 0,
+    IBS_DIGEST_MALFORMED = 1 << 1,
+    IBS_DIGEST_BAD_ICRC = 1 << 2,
+    IBS_DIGEST_BAD_VCRC = 1 << 3,
+    IBS_DIGEST_ECN = 1 << 4,
+    IBS_DIGEST_FECN = 1 << 5,
+    IBS_DIGEST_BECN = 1 << 6,
+    IBS_DIGEST_UNSOUND = 1 << 7,     /* its length leaves no room for its headers, so only its BTH is trusted */
+    IBS_DIGEST_HEADERS_CUT = 1 << 8, /* `word` is unknown */
+    IBS_DIGEST_MAD = 1 << 9,
+    IBS_DIGEST_FILTERED = 1 << 10, /* dropped by a BPF filter: nothing else holds */
+};
+
+enum ibs_violation {
+    IBS_VIOLATION_NONE,
+    IBS_VIOLATION_VERSION,
+    IBS_VIOLATION_PADDING,
+    IBS_VIOLATION_STRAY_PAYLOAD,
+    IBS_VIOLATION_ATOMIC_WRITE_LENGTH,
+    IBS_VIOLATION_EMPTY_LAST,
+    IBS_VIOLATION_NOT_MTU,
+    IBS_VIOLATION_OVER_MTU,
+    IBS_VIOLATION_RETH_LENGTH,
+    IBS_VIOLATION_NO_FIRST,
+    IBS_VIOLATION_NO_LAST,
+    IBS_VIOLATION_PSN_REUSED,
+    IBS_VIOLATIONS
+};
+
+struct ibs_digest {
+    struct ibs_flow_key key;
+    int64_t time_ns;
+    uint64_t fingerprint; /* equal in two copies of one packet; its low 16 bits are the IPv4 identification, or 0 */
+    uint32_t hash;        /* of the key */
+    uint32_t psn;
+    uint32_t word; /* a RETH's length, an AETH's syndrome, or the low bits of an atomic's address */
+    uint32_t interface;
+    uint32_t wire_length;
+    uint16_t payload_length;
+    uint16_t udp_source_port;
+    uint16_t flags; /* enum ibs_digest_flag */
+    uint16_t gids;  /* where the two GIDs lie in the frame, or 0 */
+    uint8_t content;
+    uint8_t opcode;
+    uint8_t violation; /* enum ibs_violation: what the packet shows by itself */
+    uint8_t time_digits;
+};
+
+/* Read-only once made. */
+struct ibs_digester {
+    uint64_t seed;
+    bool verify_crc;
+    struct ibs_vcrc_tables vcrc;
+};
+
+void ibs_digester_init(struct ibs_digester *digester, bool verify_crc);
+void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
+                       const struct ibs_dissection *packet, struct ibs_digest *digest);
+void ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
+                       struct ibs_digest *digests);
+
+/* The key that a connected QP's packets between these hosts have. */
+struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,
+                                    const struct ibs_address *destination, uint32_t dest_qp);
+
+IBS_INLINE uint32_t ibs_flow_key_hash(const struct ibs_digester *digester, const struct ibs_flow_key *key)
+{
+    uint64_t qps = (uint64_t)key->source_qp << 32 | key->dest_qp;
+    return (uint32_t)(ibs_hash_word(ibs_hash_word(digester->seed, key->hosts), qps) >> 32);
+}
+
+#endif

@@ -1,0 +1,115 @@
+#include "lib/analysis/qp/copies.h"
+
+enum {
+    BUCKET_BITS = 15,
+    WAYS = 4,
+    PACKETS_TO_REMEMBER = 1 << 14,
+    HIGHEST_SCORE = 200
+};
+
+/* How far apart two copies can be: on two interfaces; on one; and on one where nothing but the time speaks for a copy.
+ */
+#define ACROSS_INTERFACES_NS IBS_SECOND
+#define ON_ONE_INTERFACE_NS (10 * IBS_MILLISECOND)
+#define BY_TIME_ALONE_NS (100 * IBS_MICROSECOND)
+
+struct ibs_recent_packet {
+    uint32_t tag; /* 0: empty */
+    uint32_t interface;
+    int64_t time_ns;
+};
+
+void ibs_copies_init(struct ibs_copies *copies)
+{
+    copies->packets_to_remember = PACKETS_TO_REMEMBER;
+    copies->recent = g_new0(struct ibs_recent_packet, WAYS << BUCKET_BITS);
+}
+
+void ibs_copies_clear(struct ibs_copies *copies)
+{
+    g_free(copies->recent);
+}
+
+/* The entry of an equal packet, or else the oldest, emptied. */
+static struct ibs_recent_packet *recall(const struct ibs_copies *copies, const struct ibs_flow *flow,
+                                        const struct ibs_digest *digest, uint32_t *tag)
+{
+    /* No seed: which packets push each other out must be the same in every run. */
+    uint64_t hash = ibs_hash_word(ibs_hash_word(0, flow->id), digest->fingerprint);
+    struct ibs_recent_packet *bucket = copies->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
+    struct ibs_recent_packet *oldest = bucket;
+    *tag = (uint32_t)(hash >> 16) | 1;
+    for (struct ibs_recent_packet *entry = bucket; entry < bucket + WAYS; entry++) {
+        if (entry->tag == *tag)
+            return entry;
+        if (oldest->tag && (!entry->tag || entry->time_ns < oldest->time_ns))
+            oldest = entry;
+    }
+    oldest->tag = 0;
+    return oldest;
+}
+
+/* Whether the sender had a reason to send an equal packet. */
+static bool sender_may_repeat(const struct ibs_flow *flow, const struct ibs_digest *digest, bool same_interface)
+{
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    const struct ibs_flow *peer = flow->peer;
+    bool unproven = same_interface && !(flow->flags & IBS_FLOW_IDS_VARY);
+    if (opcode->traits & IBS_OP_REQUEST) {
+        bool answered_since = peer && peer->packets && peer->last_ns > flow->last_ns;
+        return flow->flags & IBS_FLOW_NAK_PENDING || flow->following < flow->next ||
+               (unproven && opcode->message == IBS_READ && answered_since);
+    }
+    if (opcode->traits & IBS_OP_RESPONSE && peer)
+        return unproven && peer->trouble && peer->trouble->retransmitted;
+    return unproven;
+}
+
+static bool is_copy_of(const struct ibs_flow *flow, const struct ibs_digest *digest,
+                       const struct ibs_recent_packet *earlier, bool adjacent)
+{
+    int64_t apart_ns = ABS(digest->time_ns - earlier->time_ns);
+    bool same_interface = earlier->interface == digest->interface;
+    bool doubled = flow->copy_score > 0;
+    if (!doubled && sender_may_repeat(flow, digest, same_interface))
+        return false;
+    if (!same_interface)
+        return apart_ns <= ACROSS_INTERFACES_NS;
+    if (doubled || flow->flags & IBS_FLOW_IDS_VARY)
+        return apart_ns <= ON_ONE_INTERFACE_NS;
+    bool has_id = (uint16_t)digest->fingerprint != 0;
+    return adjacent && apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND : BY_TIME_ALONE_NS);
+}
+
+bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    uint32_t tag;
+    struct ibs_recent_packet *entry = recall(copies, flow, digest, &tag);
+    bool adjacent = flow->packets && flow->fingerprint == digest->fingerprint;
+    struct ibs_recent_packet latest = {tag, flow->interface, flow->last_ns};
+    const struct ibs_recent_packet *earlier = adjacent ? &latest : entry;
+
+    if (flow->packets && earlier->tag && is_copy_of(flow, digest, earlier, adjacent)) {
+        /* One interface records a packet twice at most, so a third equal one was sent. */
+        if (earlier->interface == digest->interface) {
+            entry->tag = 0;
+            flow->fingerprint ^= adjacent ? ~(uint64_t)UINT16_MAX : 0;
+        }
+        flow->copy_score = (uint8_t)MIN(flow->copy_score + 2, HIGHEST_SCORE);
+        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+        return true;
+    }
+
+    if (flow->packets && flow->interface != digest->interface)
+        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+    else if (copies->packets_to_remember)
+        copies->packets_to_remember--;
+    if (flow->packets && (uint16_t)flow->fingerprint != (uint16_t)digest->fingerprint)
+        flow->flags |= IBS_FLOW_IDS_VARY;
+    *entry = (struct ibs_recent_packet){tag, digest->interface, digest->time_ns};
+    flow->fingerprint = digest->fingerprint;
+    flow->interface = digest->interface;
+    if (flow->copy_score)
+        flow->copy_score--;
+    return false;
+}

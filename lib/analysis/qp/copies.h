@@ -1,0 +1,28 @@
+/* Tells a packet that the capture recorded twice from one that was sent twice. */
+#ifndef IBS_ANALYSIS_QP_COPIES_H
+#define IBS_ANALYSIS_QP_COPIES_H
+
+#include "lib/analysis/qp/flow.h"
+
+/* A copy that directly follows its original is known from the flow alone. Others need a memory of recent packets, which
+ * is kept only at the start of a capture and for as long as copies or a second interface keep turning up. */
+struct ibs_copies {
+    uint32_t packets_to_remember;
+    struct ibs_recent_packet *recent;
+};
+
+void ibs_copies_init(struct ibs_copies *copies);
+void ibs_copies_clear(struct ibs_copies *copies);
+bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest);
+
+IBS_INLINE bool ibs_copies_is_copy(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    bool suspect = (flow->fingerprint == digest->fingerprint) | (flow->interface != digest->interface) |
+                   (copies->packets_to_remember != 0) | (flow->copy_score != 0);
+    if (G_UNLIKELY(suspect))
+        return ibs_copies_examine(copies, flow, digest);
+    flow->fingerprint = digest->fingerprint;
+    return false;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* The per-QP analysis, as the rest of the analysis drives it. Readers use qp_row.h. */
+#ifndef IBS_ANALYSIS_QP_QPS_H
+#define IBS_ANALYSIS_QP_QPS_H
+
+#include "lib/analysis/qp/copies.h"
+#include "lib/analysis/qp/pairing.h"
+#include "lib/analysis/qp/table.h"
+
+struct ibs_qps {
+    struct ibs_flow_table table;
+    struct ibs_candidates candidates;
+    struct ibs_copies copies;
+    uint32_t last_connection;
+    uint64_t expired;
+};
+
+/* The digester must outlive it. */
+struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester);
+void ibs_qps_free(struct ibs_qps *qps);
+
+/* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
+struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
+void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns);
+void ibs_qps_finish(struct ibs_qps *qps);
+void ibs_qps_findings(const struct ibs_qps *qps, const struct ibs_analysis_options *options, GPtrArray *findings);
+/* Says that the limit on QPs was reached. Returns false. */
+bool ibs_qps_fail(struct ibs_error *error);
+
+/* One end of a connection, as the CM handshake gives it. */
+struct ibs_qp_end {
+    struct ibs_address address;
+    uint32_t qpn;
+    uint32_t first_psn; /* of its requests */
+    bool has_responder_resources;
+};
+
+/* Starts a row for each end, even where the QPNs were in use before. False past the limit on QPs. */
+bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint32_t mtu, int64_t time_ns);
+void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2]);
+
+/* Two steps, some packets apart, that bring a coming packet's flow into the cache. */
+IBS_INLINE void ibs_qps_prefetch_slot(const struct ibs_qps *qps, const struct ibs_digest *digest)
+{
+    __builtin_prefetch(&qps->table.slots[digest->hash & qps->table.slot_mask]);
+}
+
+IBS_INLINE void ibs_qps_prefetch_flow(const struct ibs_qps *qps, const struct ibs_digest *digest)
+{
+    uint32_t id = qps->table.slots[digest->hash & qps->table.slot_mask].id;
+    if (!id)
+        return;
+    const char *flow = (const char *)ibs_flow_table_at(&qps->table, id);
+    for (size_t line = 0; line < 4; line++)
+        __builtin_prefetch(flow + line * 64, 1);
+}
+
+#endif

@@ -1,0 +1,211 @@
+/* Places each request in its flow's sequence: new, past a gap, in a hole, or seen before. */
+#include "lib/analysis/qp/sequence.h"
+
+enum {
+    ATOMIC_SIZE = 8,
+    LONGEST_PLAUSIBLE_GAP = 1 << 20,
+    PSNS_OF_A_LONG_RUN = 1024
+};
+
+IBS_INLINE void describe_read(const struct ibs_flow *flow, const struct ibs_digest *digest, struct ibs_run *run)
+{
+    run->bytes = digest->word;
+    if (G_UNLIKELY(digest->flags & IBS_DIGEST_HEADERS_CUT))
+        run->flags |= IBS_RUN_OPEN_SPAN | IBS_RUN_OPEN_LENGTH;
+    else if (G_LIKELY(flow->mtu))
+        run->span = ibs_read_span(run->bytes, flow->mtu);
+    else if (ibs_runs_longest_span(flow, run) > 1)
+        run->flags |= IBS_RUN_OPEN_SPAN;
+}
+
+/* The run that this packet is by itself. */
+IBS_INLINE void describe(const struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, struct ibs_run *run)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    bool declares =
+        opcode->offsets[IBS_RETH] && opcode->traits & IBS_OP_PAYLOAD && !(digest->flags & IBS_DIGEST_HEADERS_CUT);
+    *run = (struct ibs_run){
+        .first = psn,
+        .frame = step->id,
+        .time_ns = digest->time_ns,
+        .span = 1,
+        .bytes = digest->payload_length,
+        .declared = declares ? digest->word : 0,
+        .kind = opcode->message,
+        .flags = (uint8_t)((opcode->traits & IBS_OP_FIRST ? IBS_RUN_STARTS : 0) |
+                           (opcode->traits & IBS_OP_LAST ? IBS_RUN_ENDS : 0) | (declares ? IBS_RUN_DECLARED : 0)),
+    };
+    if (G_LIKELY(opcode->message < IBS_READ))
+        return;
+    if (opcode->message == IBS_READ) {
+        describe_read(flow, digest, run);
+    } else if (opcode->offsets[IBS_ATOMIC_ETH]) {
+        run->bytes = ATOMIC_SIZE;
+        run->flags |= digest->word % ATOMIC_SIZE ? IBS_RUN_MISALIGNED : 0;
+    }
+}
+
+IBS_INLINE void count_first_sight(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_opcode *opcode)
+{
+    flow->payload_bytes += step->digest->payload_length;
+    step->verdict->new_bytes = step->digest->payload_length;
+    step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
+}
+
+IBS_INLINE void check_length(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_run *run)
+{
+    const uint8_t complete = IBS_RUN_DECLARED | IBS_RUN_ENDS;
+    if (G_UNLIKELY(((run->flags & complete) == complete) & (run->bytes != run->declared)))
+        ibs_flow_violate(flow, step, IBS_VIOLATION_RETH_LENGTH);
+}
+
+/* `adjoins`: the PSN before this one was seen, so the order of opcodes can be judged. */
+IBS_INLINE void add_new(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool adjoins)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    struct ibs_run *run = ibs_runs_tail(flow);
+    bool is_open = adjoins && run && !(run->flags & IBS_RUN_ENDS);
+    bool starts = opcode->traits & IBS_OP_FIRST;
+
+    if (is_open && !starts && G_LIKELY(ibs_message_family(opcode->message) == run->kind)) {
+        run->span++;
+        run->bytes += digest->payload_length;
+        run->kind = opcode->message;
+        run->flags |= opcode->traits & IBS_OP_LAST ? IBS_RUN_ENDS : 0;
+        run->frame = step->id;
+        run->time_ns = digest->time_ns;
+    } else {
+        if (G_UNLIKELY(adjoins && (is_open || !starts)))
+            ibs_flow_violate(flow, step, starts ? IBS_VIOLATION_NO_LAST : IBS_VIOLATION_NO_FIRST);
+        run = ibs_runs_append(flow);
+        describe(flow, step, psn, run);
+    }
+    check_length(flow, step, run);
+    flow->next = flow->following = ibs_run_end(run);
+    count_first_sight(flow, step, opcode);
+}
+
+G_GNUC_NO_INLINE static void add_past_gap(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
+{
+    struct ibs_run *tail = ibs_runs_tail(flow);
+    if (tail && tail->flags & IBS_RUN_OPEN_SPAN) {
+        tail->span = (uint32_t)MIN(psn - tail->first, MAX(tail->span, ibs_runs_longest_span(flow, tail)));
+        flow->next = ibs_run_end(tail);
+    }
+    if (psn > flow->next) {
+        step->verdict->marks |= IBS_MARK_PSN_GAP;
+        step->verdict->skipped_psns = (uint32_t)(psn - flow->next);
+    }
+    add_new(flow, step, psn, false);
+}
+
+G_GNUC_NO_INLINE static void add_first(struct ibs_flow *flow, const struct ibs_step *step)
+{
+    int64_t psn = step->digest->psn;
+    int32_t since_start = ibs_psn_distance(step->digest->psn, flow->next);
+    bool start_holds = flow->flags & IBS_FLOW_START_KNOWN && since_start >= 0 && since_start < IBS_PSN_WINDOW;
+    int64_t start = start_holds ? psn - since_start : psn;
+    flow->first_psn = flow->next = flow->following = flow->acked = flow->ledger.retired = start;
+    flow->flags |= IBS_FLOW_REQUESTED;
+    flow->path->has_requests |= ibs_is_reliable_connection(flow->transport);
+    add_past_gap(flow, step, psn);
+}
+
+/* The kind of operation that took this PSN, where that is still known. */
+static enum ibs_message kind_at(const struct ibs_flow *flow, const struct ibs_run *run, int64_t psn)
+{
+    const struct ibs_ledger *ledger = &flow->ledger;
+    if (run)
+        return run->flags & IBS_RUN_OPEN_SPAN && psn > run->first ? IBS_MESSAGE_KINDS : run->kind;
+    bool in_last = psn < ledger->retired && psn >= ledger->retired - ledger->last_span;
+    return in_last && !(ledger->last_flags & IBS_RUN_OPEN_SPAN) ? ledger->last_kind : IBS_MESSAGE_KINDS;
+}
+
+/* A READ of unknown span took in the gap after it, which another kind of request now shows to be a hole. */
+static struct ibs_run *give_back_span(struct ibs_run *run, const struct ibs_run *packet)
+{
+    if (!run || !(run->flags & IBS_RUN_OPEN_SPAN) || packet->first == run->first || packet->kind == IBS_READ)
+        return run;
+    run->span = (uint32_t)(packet->first - run->first);
+    return NULL;
+}
+
+G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
+{
+    struct ibs_run packet;
+    describe(flow, step, psn, &packet);
+    /* A capture that began in mid-stream can meet PSNs from before its first. */
+    if (psn < flow->first_psn && flow->ledger.retired == flow->first_psn && flow->acked <= flow->first_psn)
+        flow->first_psn = flow->acked = flow->ledger.retired = psn;
+
+    struct ibs_run *run = give_back_span(ibs_runs_find(flow, psn), &packet);
+    bool first_sight = !run && psn >= flow->ledger.retired;
+    enum ibs_message earlier_kind = kind_at(flow, run, psn);
+    bool reused =
+        earlier_kind != IBS_MESSAGE_KINDS && ibs_message_family(earlier_kind) != ibs_message_family(packet.kind);
+    int64_t end = run && run->kind == IBS_READ && !reused ? ibs_run_end(run) : MIN(ibs_run_end(&packet), flow->next);
+    if (reused) {
+        ibs_flow_violate(flow, step, IBS_VIOLATION_PSN_REUSED);
+    } else if (first_sight) {
+        ibs_runs_fill(flow, &packet);
+        count_first_sight(flow, step, &ibs_opcodes[step->digest->opcode]);
+    } else if (run && end == ibs_run_end(run)) {
+        run->frame = step->id;
+        run->time_ns = step->digest->time_ns;
+    }
+
+    /* An unreliable connection never resends. */
+    if (first_sight && (flow->transport == IBS_UC || !ibs_retry_is_due(flow, step->digest))) {
+        ibs_retry_note_reordered(flow, step, end);
+    } else {
+        ibs_retry_note_resent(flow, step, psn, reused);
+        flow->following = end;
+    }
+}
+
+void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    ibs_sequence_check_mtu(flow, step, &ibs_opcodes[digest->opcode]);
+    int32_t distance = ibs_psn_distance(digest->psn, flow->next);
+    if (G_UNLIKELY(!(flow->flags & IBS_FLOW_REQUESTED)))
+        add_first(flow, step);
+    else if (G_LIKELY(distance == 0))
+        add_new(flow, step, flow->next, true);
+    else if (distance > 0)
+        add_past_gap(flow, step, flow->next + distance);
+    else
+        add_old(flow, step, flow->next + distance);
+    flow->request_ns = digest->time_ns;
+}
+
+bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    bool still_connected = flow->paired_by == IBS_PAIRED_BY_CM && !(flow->flags & IBS_FLOW_DISCONNECTED);
+    if (still_connected || !(ibs_opcodes[digest->opcode].traits & IBS_OP_FIRST))
+        return false;
+    int64_t psn = flow->next + ibs_psn_distance(digest->psn, flow->next);
+    bool answered = flow->flags & IBS_FLOW_ANSWERED;
+    int64_t oldest = answered ? flow->acked : MAX(flow->first_psn, flow->next - LONGEST_PLAUSIBLE_GAP);
+    /* A READ of unknown span may take any number of PSNs. */
+    const struct ibs_run *tail = ibs_runs_tail(flow);
+    int64_t furthest = flow->next + (tail && tail->flags & IBS_RUN_OPEN_SPAN ? ibs_runs_longest_span(flow, tail) : 0);
+    if (psn < oldest - IBS_PSN_WINDOW || psn > furthest + LONGEST_PLAUSIBLE_GAP)
+        return true;
+
+    /* Many programs start every connection at one PSN. A resend from there comes after one timeout, from one port. */
+    int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
+    bool new_port = flow->udp_source_port != IBS_UNKNOWN && flow->udp_source_port != digest->udp_source_port;
+    bool at_rest = flow->transport == IBS_UC || (answered && flow->acked >= flow->next);
+    if (!at_rest)
+        return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND;
+    if (psn > furthest + IBS_PSN_WINDOW || psn < flow->first_psn - PSNS_OF_A_LONG_RUN)
+        return new_port || idle_ns > IBS_SECOND;
+    if (psn != flow->first_psn && digest->psn != 0)
+        return false;
+    bool ran_long = flow->next - psn >= PSNS_OF_A_LONG_RUN;
+    bool cannot_resend = flow->transport == IBS_UC || flow->flags & IBS_FLOW_DISCONNECTED;
+    return psn < flow->next && (new_port || idle_ns > (ran_long || cannot_resend ? IBS_SECOND : 20 * IBS_SECOND));
+}

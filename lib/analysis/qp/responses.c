@@ -1,0 +1,289 @@
+/* What ACKs, NAKs and READ responses tell about the responder that sends them and the requester that gets them. */
+#include "lib/analysis/qp/sequence.h"
+
+enum {
+    SMALLEST_MTU = 256
+};
+
+static void credit(struct ibs_flow *responder, const struct ibs_step *step, uint64_t bytes)
+{
+    responder->payload_bytes += bytes;
+    step->verdict->new_bytes += (uint32_t)bytes;
+}
+
+/* Responses to a READ that the acknowledged PSN has passed over were sent all the same. */
+G_GNUC_NO_INLINE static void skip_responses(struct ibs_flow *requester, const struct ibs_step *step,
+                                            const struct ibs_run *read, int64_t until)
+{
+    int64_t from = MAX(read->first, requester->acked);
+    if (!(requester->flags & IBS_FLOW_ANSWERED) || read->flags & IBS_RUN_OPEN_SPAN)
+        return;
+    uint64_t through = MIN((uint64_t)(until - read->first) * requester->mtu, read->bytes);
+    uint64_t before = MIN((uint64_t)(from - read->first) * requester->mtu, through);
+    credit(requester->peer, step, requester->mtu ? through - before : read->bytes);
+    struct ibs_trouble *trouble = ibs_flow_trouble(requester);
+    trouble->skipped_responses += (uint64_t)(until - from);
+    if (!trouble->first_frames[IBS_FINDING_CAPTURE_LOSS])
+        trouble->first_frames[IBS_FINDING_CAPTURE_LOSS] = step->id;
+    requester->flags |= IBS_FLOW_RESPONSE_GAP;
+    step->verdict->marks |= IBS_MARK_PSN_GAP;
+    step->verdict->skipped_psns += (uint32_t)(until - from);
+}
+
+IBS_INLINE void link_to_request(struct ibs_flow *requester, const struct ibs_step *step, const struct ibs_run *run)
+{
+    step->verdict->acknowledges = run->frame;
+    step->verdict->latency_ns = ibs_elapsed_ns(run->time_ns, step->digest->time_ns);
+    ibs_histogram_add(&requester->latencies, (uint64_t)step->verdict->latency_ns);
+}
+
+G_GNUC_NO_INLINE static void check_read_response(struct ibs_flow *responder, const struct ibs_step *step,
+                                                 struct ibs_run *read, int64_t psn)
+{
+    const struct ibs_digest *digest = step->digest;
+    bool last = ibs_opcodes[digest->opcode].traits & IBS_OP_LAST;
+    uint64_t through = (uint64_t)(psn - read->first) * responder->mtu + digest->payload_length;
+    if (read->flags & IBS_RUN_OPEN_LENGTH)
+        read->bytes = (uint32_t)MAX(read->bytes, through);
+    else if ((responder->mtu || psn == read->first) && (last ? through != read->bytes : through >= read->bytes))
+        ibs_flow_violate(responder, step, IBS_VIOLATION_RETH_LENGTH);
+    if (last && read->flags & IBS_RUN_OPEN_SPAN) {
+        read->flags &= (uint8_t) ~(IBS_RUN_OPEN_SPAN | IBS_RUN_OPEN_LENGTH);
+        read->span = (uint32_t)(psn + 1 - read->first);
+        struct ibs_flow *requester = responder->peer;
+        while (MAX(requester->least_mtu, SMALLEST_MTU) < digest->payload_length && !digest->violation)
+            requester->least_mtu = (uint16_t)(MAX(requester->least_mtu, SMALLEST_MTU) * 2);
+    }
+}
+
+/* `run` covers `psn`, which this packet is the first to answer. */
+IBS_INLINE void answer(struct ibs_flow *requester, const struct ibs_step *step, struct ibs_run *run, int64_t psn)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    if (run->kind != IBS_READ || opcode->message != IBS_READ) {
+        if (psn + 1 == ibs_run_end(run))
+            link_to_request(requester, step, run);
+        return;
+    }
+    if (psn == run->first)
+        link_to_request(requester, step, run);
+    else if (G_UNLIKELY(psn > requester->acked))
+        skip_responses(requester, step, run, psn);
+    bool last = opcode->traits & IBS_OP_LAST;
+    uint64_t through = (uint64_t)(psn - run->first) * requester->mtu + digest->payload_length;
+    if (G_UNLIKELY((last ? through != run->bytes : through >= run->bytes) || run->flags & IBS_RUN_OPEN_SPAN))
+        check_read_response(requester->peer, step, run, psn);
+}
+
+G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struct ibs_step *step)
+{
+    ibs_flow_sight(requester, step, IBS_FINDING_CAPTURE_LOSS, "the peer acknowledged PSNs that the capture lacks");
+}
+
+/* Everything below `until` has arrived. Where this packet answers the PSN just below it, `answers` is true. */
+IBS_INLINE void acknowledge(struct ibs_flow *requester, const struct ibs_step *step, int64_t until, bool answers)
+{
+    int64_t expected = MAX(requester->ledger.retired, requester->acked);
+    bool missed = false;
+    uint32_t done = 0;
+    for (struct ibs_run *run = ibs_runs_head(requester); done < requester->run_count && run->first < until; run++) {
+        missed |= run->first > expected;
+        if (answers && until <= ibs_run_end(run))
+            answer(requester, step, run, until - 1);
+        else if (G_UNLIKELY(run->kind == IBS_READ) && requester->acked < ibs_run_end(run))
+            skip_responses(requester, step, run, MIN(until, ibs_run_end(run)));
+        expected = MAX(expected, ibs_run_end(run));
+        /* The last run stays while it may grow. */
+        bool may_grow = (run->flags & (IBS_RUN_ENDS | IBS_RUN_OPEN_SPAN)) != IBS_RUN_ENDS;
+        if (until < ibs_run_end(run) || (may_grow && done + 1 == requester->run_count))
+            break;
+        done++;
+    }
+    requester->acked = until;
+    while (done--)
+        ibs_runs_retire_head(requester);
+    if (G_UNLIKELY(missed))
+        note_missed(requester, step);
+}
+
+/* A READ whose span is unknown covers at least the PSNs of its responses. */
+G_GNUC_NO_INLINE static void stretch_last_read(struct ibs_flow *requester, int64_t psn)
+{
+    struct ibs_run *tail = ibs_runs_tail(requester);
+    if (!tail || !(tail->flags & IBS_RUN_OPEN_SPAN) || psn >= tail->first + ibs_runs_longest_span(requester, tail))
+        return;
+    tail->span = (uint32_t)(psn + 1 - tail->first);
+    requester->following = requester->following == requester->next ? psn + 1 : requester->following;
+    requester->next = psn + 1;
+}
+
+static void note_refusal(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_run *request,
+                         enum ibs_nak_code code)
+{
+    static const enum ibs_finding_kind kinds[IBS_NAK_CODES] = {
+        [IBS_NAK_INVALID_REQUEST] = IBS_FINDING_INVALID_REQUEST,
+        [IBS_NAK_REMOTE_ACCESS] = IBS_FINDING_REMOTE_ACCESS_ERROR,
+        [IBS_NAK_REMOTE_OPERATIONAL] = IBS_FINDING_REMOTE_OPERATIONAL_ERROR,
+        [IBS_NAK_INVALID_RD_REQUEST] = IBS_FINDING_INVALID_REQUEST,
+    };
+    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
+    enum ibs_finding_kind kind = kinds[code];
+    trouble->refusals++;
+    if (code == IBS_NAK_INVALID_REQUEST && request &&
+        (request->kind == IBS_FETCH_ADD || request->kind == IBS_CMP_SWAP)) {
+        kind = IBS_FINDING_ATOMIC_REFUSED;
+        if (request->flags & IBS_RUN_MISALIGNED)
+            trouble->refusal = IBS_REFUSAL_MISALIGNED;
+        else if (flow->peer->flags & IBS_FLOW_NO_RESPONDER_RESOURCES)
+            trouble->refusal = IBS_REFUSAL_NO_RESOURCES;
+    }
+    ibs_flow_sight(flow, step, kind, "the responder refused a request, which ends the connection");
+}
+
+static void take_nak(struct ibs_flow *requester, const struct ibs_step *step, int64_t psn, bool follows_rnr)
+{
+    struct ibs_trouble *trouble = ibs_flow_trouble(requester);
+    uint32_t syndrome = step->digest->word;
+    bool is_rnr = ibs_syndrome_kind(syndrome) == IBS_AETH_RNR_NAK;
+    enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(syndrome);
+    if (psn > requester->acked)
+        acknowledge(requester, step, psn, false);
+    if (is_rnr || code == IBS_NAK_SEQUENCE) {
+        trouble->nak_psn = psn;
+        requester->flags |= IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING;
+        if (!is_rnr && !follows_rnr)
+            requester->flags &= (uint16_t)~IBS_FLOW_RNR_PENDING;
+    } else if (code < IBS_NAK_CODES) {
+        if (!trouble->ledger.refused)
+            trouble->ledger.refused_psn = psn;
+        trouble->ledger.refused = true;
+        note_refusal(requester, step, ibs_runs_find(requester, psn), code);
+    }
+}
+
+static void note_stray(struct ibs_flow *responder, const struct ibs_digest *digest, uint32_t syndrome)
+{
+    struct ibs_path *path = responder->path;
+    path->stray.seen = true;
+    path->stray.time_ns = digest->time_ns;
+    path->stray.psn = digest->psn;
+    path->stray.syndrome = syndrome;
+}
+
+/* The trouble is the requester's where that is known. */
+G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flow *requester,
+                                      const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    struct ibs_trouble *trouble = ibs_flow_trouble(responder);
+    struct ibs_flow *sufferer = requester ? requester : responder;
+    enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
+    /* Requests that were already under way after an RNR NAK can draw a sequence NAK, though nothing was lost. */
+    bool follows_rnr = false;
+    if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
+        step->verdict->marks |= IBS_MARK_RNR_NAK;
+        trouble->rnr_naks_sent++;
+        trouble->rnr_psn = digest->psn;
+        ibs_flow_trouble(sufferer)->rnr_naks_suffered++;
+        ibs_flow_sight(sufferer, step, IBS_FINDING_RNR_STALL, "the receiver had no buffer posted");
+    } else {
+        step->verdict->marks |= IBS_MARK_NAK;
+        if (code < IBS_NAK_CODES)
+            trouble->naks_sent[code]++;
+        follows_rnr = code == IBS_NAK_SEQUENCE && trouble->rnr_naks_sent && trouble->rnr_psn == digest->psn;
+        if (code == IBS_NAK_SEQUENCE && !follows_rnr) {
+            ibs_flow_trouble(sufferer)->loss_naks++;
+            ibs_flow_sight(sufferer, step, IBS_FINDING_PACKET_LOSS, "the responder sent a sequence NAK");
+        } else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester) {
+            note_refusal(responder, step, NULL, code);
+        }
+    }
+    if (requester)
+        take_nak(requester, step, requester->next + ibs_psn_distance(digest->psn, requester->next), follows_rnr);
+    else if (!follows_rnr)
+        note_stray(responder, digest, digest->word);
+}
+
+G_GNUC_NO_INLINE static void send_unpaired(struct ibs_flow *responder, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    if (!(responder->flags & IBS_FLOW_RESPONDED) || ibs_psn_distance(digest->psn, responder->response_psn) > 0) {
+        responder->response_psn = digest->psn;
+        credit(responder, step, digest->payload_length);
+    }
+    note_stray(responder, digest, 0);
+}
+
+G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester)
+{
+    requester->flags &= (uint16_t)~IBS_FLOW_STALLED;
+    if (requester->acked > requester->trouble->nak_psn)
+        requester->flags &= (uint16_t) ~(IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING);
+}
+
+IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    int64_t psn = requester->next + ibs_psn_distance(digest->psn, requester->next);
+    if (G_UNLIKELY(psn >= requester->next) && ibs_opcodes[digest->opcode].message == IBS_READ)
+        stretch_last_read(requester, psn);
+    if (G_LIKELY(psn >= requester->acked)) {
+        credit(responder, step, digest->payload_length);
+        acknowledge(requester, step, psn + 1, true);
+    } else if (requester->trouble && requester->trouble->skipped_responses && digest->payload_length) {
+        requester->trouble->skipped_responses--;
+    }
+}
+
+/* The peer, where this reply can be for one of its requests. */
+IBS_INLINE struct ibs_flow *requester_of(const struct ibs_flow *responder, const struct ibs_digest *digest)
+{
+    struct ibs_flow *peer = responder->peer;
+    if (!peer || !(peer->flags & IBS_FLOW_REQUESTED))
+        return NULL;
+    int32_t ahead = ibs_psn_distance(digest->psn, peer->next);
+    return ahead < IBS_PSN_WINDOW && peer->next + ahead > peer->acked - IBS_PSN_WINDOW ? peer : NULL;
+}
+
+void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    if (G_UNLIKELY(digest->flags & IBS_DIGEST_HEADERS_CUT) && opcode->message != IBS_READ)
+        return;
+    ibs_sequence_check_mtu(responder, step, opcode);
+    if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ACK_ETH]) && ibs_syndrome_kind(digest->word) == IBS_AETH_ACK) {
+        responder->path->answered_atomic = true;
+        if (!ibs_flow_trouble(responder)->atomics_answered++)
+            ibs_flow_sight(responder, step, IBS_FINDING_ATOMICS_SUPPORTED, "it answered an atomic operation");
+    }
+
+    struct ibs_flow *requester = requester_of(responder, digest);
+    enum ibs_aeth_kind kind = ibs_syndrome_kind(digest->word);
+    if (G_UNLIKELY(kind == IBS_AETH_NAK || kind == IBS_AETH_RNR_NAK))
+        send_nak(responder, requester, step);
+    else if (G_LIKELY(requester))
+        send_ack(responder, requester, step);
+    else
+        send_unpaired(responder, step);
+
+    if (G_UNLIKELY(!(responder->flags & IBS_FLOW_RESPONDED))) {
+        responder->flags |= IBS_FLOW_RESPONDED;
+        responder->path->has_responses = true;
+    }
+    if (G_UNLIKELY(!requester))
+        return;
+    requester->flags |= IBS_FLOW_ANSWERED;
+    if (G_UNLIKELY(requester->flags & (IBS_FLOW_STALLED | IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING)))
+        recover(requester);
+}
+
+bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struct ibs_digest *digest)
+{
+    const struct ibs_flow *peer = responder->peer;
+    if (responder->paired_by == IBS_PAIRED_BY_CM && !(responder->flags & IBS_FLOW_DISCONNECTED))
+        return false;
+    /* A reply follows its request closely, so after a long silence of the peer it answers somebody else. */
+    return !requester_of(responder, digest) || ibs_elapsed_ns(peer->request_ns, digest->time_ns) > IBS_SECOND;
+}

@@ -1,0 +1,89 @@
+/* A flow as its readers see it. */
+#include "lib/analysis/qp_row.h"
+
+#include "lib/analysis/qp/qps.h"
+#include "lib/analysis/qp/runs.h"
+
+uint32_t ibs_qps_last_id(const struct ibs_qps *qps)
+{
+    return qps->table.last_id;
+}
+
+uint64_t ibs_qps_expired(const struct ibs_qps *qps)
+{
+    return qps->expired;
+}
+
+const char *ibs_pairing_key(enum ibs_pairing pairing)
+{
+    static const char *const keys[] = {
+        [IBS_PAIRED_BY_CM] = "cm", [IBS_PAIRED_BY_PSN] = "psn", [IBS_PAIRED_BY_DETH] = "deth"};
+    return keys[pairing];
+}
+
+static void add_trouble(struct ibs_qp_row *row, const struct ibs_trouble *trouble)
+{
+    row->retransmitted_packets = trouble->retransmitted;
+    row->reordered_packets = trouble->reordered;
+    for (size_t cause = 0; cause < IBS_CAUSES; cause++)
+        row->retry_rounds += trouble->rounds[cause];
+    row->retries_after_nak = trouble->rounds[IBS_CAUSE_NAK];
+    row->retries_after_rnr = trouble->rounds[IBS_CAUSE_RNR];
+    row->retries_after_timeout = trouble->rounds[IBS_CAUSE_TIMEOUT];
+    row->retry_ns = trouble->retry_ns;
+    row->rnr_wait_ns = trouble->rnr_wait_ns;
+    memcpy(row->naks_sent, trouble->naks_sent, sizeof row->naks_sent);
+    row->rnr_naks_sent = trouble->rnr_naks_sent;
+    row->ecn_marked_packets = trouble->ecn;
+    row->cnps_sent = trouble->cnps;
+    row->fecn_packets = trouble->fecn;
+    row->becn_packets = trouble->becn;
+    row->protocol_violations = trouble->violations;
+    row->bad_icrc = trouble->bad_icrc;
+    row->atomics_answered = trouble->atomics_answered;
+}
+
+static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
+{
+    struct ibs_ledger ledger;
+    struct ibs_ledger_faults faults;
+    ibs_runs_preview(flow, &ledger, &faults);
+    memcpy(row->messages, ledger.messages, sizeof row->messages);
+    memcpy(row->failed_messages, faults.failed, sizeof row->failed_messages);
+    row->missed_by_capture = faults.missed;
+}
+
+bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
+{
+    if (id == 0 || id > qps->table.last_id || !ibs_flow_table_at(&qps->table, id)->packets)
+        return false;
+    const struct ibs_flow *flow = ibs_flow_table_at(&qps->table, id);
+    *row = (struct ibs_qp_row){
+        .id = id,
+        .peer_id = flow->peer && flow->peer->packets ? flow->peer->id : 0,
+        .connection = flow->connection,
+        .address = flow->path->source,
+        .peer_address = flow->path->destination,
+        .qpn = ibs_flow_qpn(flow),
+        .peer_qpn = flow->key.dest_qp & IBS_QPN_MASK,
+        .transport = flow->transport,
+        .paired_by = flow->paired_by,
+        .udp_source_port = flow->udp_source_port,
+        .dscp = flow->dscp,
+        .vlan = flow->vlan,
+        .sl = flow->sl,
+        .mtu = flow->mtu ? flow->mtu : IBS_UNKNOWN,
+        .first_frame = flow->first_frame,
+        .first_ns = MIN(flow->first_ns, flow->last_ns),
+        .last_ns = MAX(flow->first_ns, flow->last_ns),
+        .packets = flow->packets,
+        .wire_bytes = flow->wire_bytes,
+        .payload_bytes = flow->payload_bytes,
+        .message_sizes = &flow->ledger.sizes,
+        .ack_latency_ns = &flow->latencies,
+    };
+    add_messages(row, flow);
+    if (flow->trouble)
+        add_trouble(row, flow->trouble);
+    return true;
+}

@@ -1,0 +1,279 @@
+#include "lib/analysis/qp/runs.h"
+
+/* Past these the oldest run is retired unacknowledged: it still counts, and only its latency and its holes are lost. */
+enum {
+    MOST_RUNS_PAIRED = 8192,
+    MOST_RUNS_UNPAIRED = 128,
+    MOST_RUNS_UNRELIABLE = 16
+};
+enum {
+    SMALLEST_MTU = 256,
+    FIRST_CAPACITY = 4
+};
+/* A longer hole probably held other messages, so its bytes are not added to this one. */
+enum {
+    LONGEST_HOLE_IN_A_MESSAGE = 16
+};
+
+uint32_t ibs_runs_rank(const struct ibs_flow *flow, int64_t psn)
+{
+    const struct ibs_run *runs = ibs_runs_head(flow);
+    uint32_t low = 0;
+    uint32_t high = flow->run_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (runs[middle].first <= psn)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct ibs_run *ibs_runs_find(const struct ibs_flow *flow, int64_t psn)
+{
+    uint32_t rank = ibs_runs_rank(flow, psn);
+    struct ibs_run *run = rank ? ibs_runs_head(flow) + rank - 1 : NULL;
+    return run && psn < ibs_run_end(run) ? run : NULL;
+}
+
+static void free_runs(struct ibs_flow *flow)
+{
+    if (flow->runs != flow->inline_runs)
+        g_free(flow->runs);
+}
+
+G_GNUC_NO_INLINE static void make_room(struct ibs_flow *flow)
+{
+    size_t size = flow->run_count * sizeof *flow->runs;
+    if (flow->run_head > flow->run_capacity / 4) {
+        memmove(flow->runs, ibs_runs_head(flow), size);
+    } else {
+        flow->run_capacity = (uint16_t)MAX(flow->run_capacity * 2, FIRST_CAPACITY);
+        struct ibs_run *runs = memcpy(g_new(struct ibs_run, flow->run_capacity), ibs_runs_head(flow), size);
+        free_runs(flow);
+        flow->runs = runs;
+    }
+    flow->run_head = 0;
+}
+
+static struct ibs_run *add_at_end(struct ibs_flow *flow)
+{
+    if (G_UNLIKELY(flow->run_head + flow->run_count == flow->run_capacity))
+        make_room(flow);
+    return ibs_runs_head(flow) + flow->run_count++;
+}
+
+static void trim(struct ibs_flow *flow)
+{
+    if (G_LIKELY(flow->run_count < MOST_RUNS_UNRELIABLE))
+        return;
+    uint32_t most = flow->flags & IBS_FLOW_ANSWERED ? MOST_RUNS_PAIRED : MOST_RUNS_UNPAIRED;
+    if (flow->run_count >= most || flow->transport == IBS_UC)
+        ibs_runs_retire_head(flow);
+}
+
+struct ibs_run *ibs_runs_append(struct ibs_flow *flow)
+{
+    trim(flow);
+    return add_at_end(flow);
+}
+
+static void join_if_one_message(struct ibs_flow *flow, uint32_t index)
+{
+    struct ibs_run *later = ibs_runs_head(flow) + index;
+    if (index == 0 || index >= flow->run_count)
+        return;
+    struct ibs_run *earlier = later - 1;
+    if (ibs_run_end(earlier) != later->first || earlier->flags & IBS_RUN_ENDS || later->flags & IBS_RUN_STARTS ||
+        ibs_message_family(earlier->kind) != ibs_message_family(later->kind))
+        return;
+    earlier->span += later->span;
+    earlier->bytes += later->bytes;
+    earlier->kind = later->kind;
+    earlier->flags |= later->flags;
+    earlier->frame = later->frame;
+    earlier->time_ns = later->time_ns;
+    memmove(later, later + 1, (--flow->run_count - index) * sizeof *later);
+}
+
+void ibs_runs_fill(struct ibs_flow *flow, const struct ibs_run *run)
+{
+    uint32_t index = ibs_runs_rank(flow, run->first);
+    add_at_end(flow);
+    struct ibs_run *slot = ibs_runs_head(flow) + index;
+    uint32_t later_runs = flow->run_count - 1U - index;
+    memmove(slot + 1, slot, later_runs * sizeof *slot);
+    *slot = *run;
+    int64_t room = (later_runs ? slot[1].first : flow->next) - slot->first;
+    slot->span = (uint32_t)MIN(room, slot->flags & IBS_RUN_OPEN_SPAN ? ibs_runs_longest_span(flow, slot) : slot->span);
+    join_if_one_message(flow, index + 1);
+    join_if_one_message(flow, index);
+    trim(flow);
+}
+
+uint32_t ibs_read_span(uint32_t bytes, uint32_t mtu)
+{
+    return bytes ? ((bytes - 1) >> __builtin_ctz(mtu)) + 1 : 1;
+}
+
+uint32_t ibs_runs_longest_span(const struct ibs_flow *flow, const struct ibs_run *run)
+{
+    return run->flags & IBS_RUN_OPEN_LENGTH ? IBS_PSN_WINDOW
+                                            : ibs_read_span(run->bytes, MAX(flow->least_mtu, SMALLEST_MTU));
+}
+
+static void close_spans(struct ibs_flow *flow)
+{
+    struct ibs_run *tail = ibs_runs_tail(flow);
+    for (struct ibs_run *run = ibs_runs_head(flow); tail && run <= tail; run++) {
+        if ((run->flags & (IBS_RUN_OPEN_SPAN | IBS_RUN_OPEN_LENGTH)) != IBS_RUN_OPEN_SPAN)
+            continue;
+        run->flags &= (uint8_t)~IBS_RUN_OPEN_SPAN;
+        run->span = ibs_read_span(run->bytes, flow->mtu);
+        if (run < tail) {
+            run->span = (uint32_t)MIN(run->span, run[1].first - run->first);
+        } else if (ibs_run_end(run) > flow->next) {
+            flow->following = flow->following == flow->next ? ibs_run_end(run) : flow->following;
+            flow->next = ibs_run_end(run);
+        }
+    }
+}
+
+void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu)
+{
+    struct ibs_flow *both[] = {flow, flow->peer};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        if (both[i] && !both[i]->mtu) {
+            both[i]->mtu = both[i]->least_mtu = (uint16_t)mtu;
+            close_spans(both[i]);
+        }
+    }
+}
+
+/* The ledger, with where its faults and its sizes go. */
+struct books {
+    struct ibs_ledger *ledger;
+    struct ibs_ledger_faults *faults;
+    struct ibs_histogram *sizes; /* or NULL */
+};
+
+static void count_message(const struct books *books, enum ibs_message kind, uint64_t bytes, int64_t end)
+{
+    bool failed = books->faults->refused && end > books->faults->refused_psn;
+    struct ibs_tally *tally = failed ? &books->faults->failed[kind] : &books->ledger->messages[kind];
+    tally->count++;
+    tally->bytes += bytes;
+    if (!failed && books->sizes)
+        ibs_histogram_add(books->sizes, bytes);
+}
+
+static bool is_carrying(const struct ibs_ledger *ledger)
+{
+    return ledger->last_span && !(ledger->last_flags & IBS_RUN_ENDS);
+}
+
+/* A message whose LAST packet was not seen, though it was sent or refused. */
+static void count_carried(const struct books *books)
+{
+    const struct ibs_ledger_faults *faults = books->faults;
+    count_message(books, books->ledger->last_kind, MAX(faults->carried_bytes, faults->carried_declared),
+                  books->ledger->retired);
+}
+
+static void note_retired(struct ibs_ledger *ledger, const struct ibs_run *run)
+{
+    ledger->retired = ibs_run_end(run);
+    ledger->last_span = run->span;
+    ledger->last_kind = run->kind;
+    ledger->last_flags = run->flags;
+}
+
+/* Any packet that a hole hides before a MIDDLE or LAST one was a full MTU. */
+static void retire(const struct ibs_flow *flow, const struct books *books, const struct ibs_run *run)
+{
+    struct ibs_ledger *ledger = books->ledger;
+    struct ibs_ledger_faults *faults = books->faults;
+    uint64_t hole = (uint64_t)MAX(run->first - ledger->retired, 0);
+    faults->missed += (uint64_t)MAX(MIN(run->first, flow->acked) - ledger->retired, 0);
+
+    uint64_t bytes = run->bytes;
+    uint32_t declared = run->declared;
+    bool continues = false;
+    if (is_carrying(ledger)) {
+        uint64_t joined = faults->carried_bytes + hole * flow->mtu + bytes;
+        continues = !(run->flags & IBS_RUN_STARTS) && ibs_message_family(run->kind) == ledger->last_kind &&
+                    (faults->carried_declared ? joined <= faults->carried_declared : hole <= LONGEST_HOLE_IN_A_MESSAGE);
+        if (continues) {
+            bytes = joined;
+            declared = faults->carried_declared;
+        } else if (hole) {
+            count_carried(books);
+            hole = MIN(hole - 1, 1);
+        }
+    }
+    if (!continues && !(run->flags & IBS_RUN_STARTS))
+        bytes += (hole <= LONGEST_HOLE_IN_A_MESSAGE ? hole : 1) * flow->mtu;
+
+    if (run->flags & IBS_RUN_ENDS)
+        count_message(books, run->kind, bytes, ibs_run_end(run));
+    faults->carried_bytes = bytes;
+    faults->carried_declared = declared;
+    note_retired(ledger, run);
+}
+
+G_GNUC_NO_INLINE static void retire_with_faults(struct ibs_flow *flow, const struct ibs_run *run)
+{
+    struct books books = {&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes};
+    retire(flow, &books, run);
+}
+
+void ibs_runs_retire_head(struct ibs_flow *flow)
+{
+    const struct ibs_run *run = ibs_runs_head(flow);
+    struct ibs_ledger *ledger = &flow->ledger;
+    const uint8_t whole = IBS_RUN_STARTS | IBS_RUN_ENDS;
+    bool may_have_failed = ibs_run_end(run) > flow->acked && flow->trouble;
+    if (G_LIKELY((run->flags & whole) == whole && run->first == ledger->retired && !may_have_failed)) {
+        ledger->messages[run->kind].count++;
+        ledger->messages[run->kind].bytes += run->bytes;
+        ibs_histogram_add(&ledger->sizes, run->bytes);
+        note_retired(ledger, run);
+    } else {
+        retire_with_faults(flow, run);
+    }
+    flow->run_head = --flow->run_count ? (uint16_t)(flow->run_head + 1) : 0;
+}
+
+static void close_books(const struct ibs_flow *flow, const struct books *books)
+{
+    struct ibs_ledger *ledger = books->ledger;
+    bool acknowledged_more = flow->acked > ledger->retired && !(ledger->last_flags & IBS_RUN_OPEN_SPAN);
+    if (is_carrying(ledger) && (acknowledged_more || books->faults->refused))
+        count_carried(books);
+    if (acknowledged_more)
+        books->faults->missed += (uint64_t)(flow->acked - ledger->retired);
+    ledger->retired = MAX(ledger->retired, flow->acked);
+    ledger->last_span = 0;
+}
+
+void ibs_runs_settle(struct ibs_flow *flow)
+{
+    while (flow->run_count)
+        ibs_runs_retire_head(flow);
+    if (flow->trouble || flow->acked > flow->ledger.retired)
+        close_books(flow, &(struct books){&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes});
+    free_runs(flow);
+    flow->runs = flow->inline_runs;
+    flow->run_capacity = IBS_INLINE_RUNS;
+}
+
+void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_ledger *ledger, struct ibs_ledger_faults *faults)
+{
+    *ledger = flow->ledger;
+    *faults = flow->trouble ? flow->trouble->ledger : (struct ibs_ledger_faults){0};
+    struct books books = {ledger, faults, NULL};
+    for (uint32_t i = 0; i < flow->run_count; i++)
+        retire(flow, &books, ibs_runs_head(flow) + i);
+    close_books(flow, &books);
+}

@@ -1,0 +1,39 @@
+/* The PSN sequence of a connected QP: its requests, and the replies to them. */
+#ifndef IBS_ANALYSIS_QP_SEQUENCE_H
+#define IBS_ANALYSIS_QP_SEQUENCE_H
+
+#include "lib/analysis/qp/runs.h"
+
+/* requests.c */
+void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step);
+/* Whether a request that is out of sequence shows that a new connection has taken the QPN. */
+bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_digest *digest);
+
+/* responses.c */
+void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *step);
+/* Whether a reply of a paired responder is unlikely to be for its peer. */
+bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struct ibs_digest *digest);
+
+/* retries.c: for requests below the highest PSN requested. */
+bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *digest);
+void ibs_retry_note_reordered(struct ibs_flow *flow, const struct ibs_step *step, int64_t end);
+void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_misuse);
+/* Whether the flow ended, or stands now, with one PSN sent again and again and no reply. */
+bool ibs_retry_is_unanswered(const struct ibs_flow *flow);
+enum ibs_finding_kind ibs_retry_silence_kind(const struct ibs_flow *flow);
+
+/* A FIRST or MIDDLE packet teaches the MTU; after that, every payload must agree with it. */
+IBS_INLINE void ibs_sequence_check_mtu(struct ibs_flow *flow, const struct ibs_step *step,
+                                       const struct ibs_opcode *opcode)
+{
+    uint32_t payload = step->digest->payload_length;
+    bool last = opcode->traits & IBS_OP_LAST;
+    if (G_LIKELY((payload == flow->mtu) | (last & (payload < flow->mtu))) || step->digest->violation)
+        return;
+    if (flow->mtu)
+        ibs_flow_violate(flow, step, last ? IBS_VIOLATION_OVER_MTU : IBS_VIOLATION_NOT_MTU);
+    else if (!last)
+        ibs_runs_learn_mtu(flow, payload);
+}
+
+#endif

@@ -1,0 +1,152 @@
+#include "lib/analysis/qp/table.h"
+
+enum {
+    FIRST_SLOT_COUNT = 256,
+    SLOTS_PER_FLOW = 4
+};
+
+static unsigned path_hash(const void *path)
+{
+    return ((const struct ibs_path *)path)->hash;
+}
+
+static int paths_equal(const void *left, const void *right)
+{
+    const struct ibs_path *a = left;
+    const struct ibs_path *b = right;
+    return memcmp(&a->source, &b->source, sizeof a->source) == 0 &&
+           memcmp(&a->destination, &b->destination, sizeof a->destination) == 0;
+}
+
+void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester *digester)
+{
+    table->digester = digester;
+    table->slots = g_new0(struct ibs_flow_slot, FIRST_SLOT_COUNT);
+    table->slot_mask = FIRST_SLOT_COUNT - 1;
+    table->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    table->paths = g_hash_table_new_full(path_hash, paths_equal, g_free, NULL);
+}
+
+void ibs_flow_table_clear(struct ibs_flow_table *table)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(table->chunks); i++)
+        free(table->chunks[i]);
+    g_free(table->slots);
+    g_array_unref(table->free_ids);
+    g_hash_table_unref(table->paths);
+}
+
+static struct ibs_path *path_between(struct ibs_flow_table *table, const struct ibs_address *source,
+                                     const struct ibs_address *destination)
+{
+    struct ibs_flow_key key = ibs_flow_key_of(table->digester, source, destination, 0);
+    struct ibs_path wanted = {
+        .source = *source, .destination = *destination, .hash = ibs_flow_key_hash(table->digester, &key)};
+    struct ibs_path *path = g_hash_table_lookup(table->paths, &wanted);
+    if (!path) {
+        path = g_memdup2(&wanted, sizeof wanted);
+        g_hash_table_add(table->paths, path);
+    }
+    return path;
+}
+
+static void release_path(struct ibs_flow_table *table, struct ibs_path *path)
+{
+    struct ibs_path *reverse = path->reverse;
+    if (--path->flows || reverse->flows)
+        return;
+    if (reverse != path)
+        g_hash_table_remove(table->paths, reverse);
+    g_hash_table_remove(table->paths, path);
+}
+
+static void place(struct ibs_flow_table *table, struct ibs_flow_slot slot)
+{
+    uint32_t at = slot.hash & table->slot_mask;
+    while (table->slots[at].id)
+        at = (at + 1) & table->slot_mask;
+    table->slots[at] = slot;
+}
+
+static void grow(struct ibs_flow_table *table)
+{
+    g_autofree struct ibs_flow_slot *old = table->slots;
+    uint32_t old_count = table->slot_mask + 1;
+    table->slots = g_new0(struct ibs_flow_slot, (size_t)old_count * 2);
+    table->slot_mask = old_count * 2 - 1;
+    for (uint32_t i = 0; i < old_count; i++)
+        if (old[i].id)
+            place(table, old[i]);
+}
+
+static uint32_t take_id(struct ibs_flow_table *table)
+{
+    if (table->free_ids->len) {
+        uint32_t id = g_array_index(table->free_ids, uint32_t, table->free_ids->len - 1);
+        g_array_set_size(table->free_ids, table->free_ids->len - 1);
+        return id;
+    }
+    if (table->last_id == IBS_MAX_FLOWS)
+        return 0;
+    struct ibs_flow **chunk = &table->chunks[table->last_id / IBS_FLOWS_PER_CHUNK];
+    if (!*chunk)
+        *chunk = aligned_alloc(alignof(struct ibs_flow), IBS_FLOWS_PER_CHUNK * sizeof **chunk);
+    return *chunk ? ++table->last_id : 0;
+}
+
+struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct ibs_flow_key *key,
+                                    const struct ibs_address *source, const struct ibs_address *destination)
+{
+    uint32_t id = take_id(table);
+    if (!id)
+        return NULL;
+    struct ibs_path *path = path_between(table, source, destination);
+    if (!path->reverse) {
+        path->reverse = path_between(table, destination, source);
+        path->reverse->reverse = path;
+    }
+    path->flows++;
+
+    struct ibs_flow *flow = ibs_flow_table_at(table, id);
+    *flow = (struct ibs_flow){
+        .key = *key,
+        .id = id,
+        .path = path,
+        .transport = IBS_NO_TRANSPORT,
+        .runs = flow->inline_runs,
+        .run_capacity = IBS_INLINE_RUNS,
+    };
+    if (++table->used_slots > table->slot_mask / SLOTS_PER_FLOW)
+        grow(table);
+    place(table, (struct ibs_flow_slot){ibs_flow_key_hash(table->digester, key), id});
+    return flow;
+}
+
+void ibs_flow_table_close(struct ibs_flow_table *table, struct ibs_flow *flow)
+{
+    if (flow->flags & IBS_FLOW_CLOSED)
+        return;
+    flow->flags |= IBS_FLOW_CLOSED;
+    uint32_t mask = table->slot_mask;
+    uint32_t hole = ibs_flow_key_hash(table->digester, &flow->key) & mask;
+    while (table->slots[hole].id != flow->id)
+        hole = (hole + 1) & mask;
+    /* Later entries move back into the hole, unless that would put them before their own slot. */
+    for (uint32_t at = (hole + 1) & mask; table->slots[at].id; at = (at + 1) & mask) {
+        if (((at - table->slots[at].hash) & mask) >= ((at - hole) & mask)) {
+            table->slots[hole] = table->slots[at];
+            hole = at;
+        }
+    }
+    table->slots[hole].id = 0;
+    table->used_slots--;
+}
+
+void ibs_flow_table_remove(struct ibs_flow_table *table, struct ibs_flow *flow)
+{
+    ibs_flow_table_close(table, flow);
+    release_path(table, flow->path);
+    flow->path = NULL;
+    flow->packets = 0;
+    g_array_append_val(table->free_ids, flow->id);
+}

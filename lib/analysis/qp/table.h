@@ -1,0 +1,63 @@
+/* Where flows and paths are kept, and how they are found. */
+#ifndef IBS_ANALYSIS_QP_TABLE_H
+#define IBS_ANALYSIS_QP_TABLE_H
+
+#include "lib/analysis/qp/flow.h"
+
+enum {
+    IBS_MAX_FLOWS = 1 << 22,
+    IBS_FLOWS_PER_CHUNK = 1 << 10
+};
+
+struct ibs_flow_slot {
+    uint32_t hash;
+    uint32_t id; /* 0: empty */
+};
+
+/* Open addressing over flows that never move. */
+struct ibs_flow_table {
+    const struct ibs_digester *digester;
+    struct ibs_flow_slot *slots;
+    uint32_t slot_mask, used_slots;
+    uint32_t last_id;
+    GArray *free_ids;
+    GHashTable *paths;
+    struct ibs_flow *chunks[IBS_MAX_FLOWS / IBS_FLOWS_PER_CHUNK];
+};
+
+void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester *digester);
+/* What the flows themselves hold must have been freed. */
+void ibs_flow_table_clear(struct ibs_flow_table *table);
+
+/* NULL past IBS_MAX_FLOWS. No flow may have the key. */
+struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct ibs_flow_key *key,
+                                    const struct ibs_address *source, const struct ibs_address *destination);
+/* The flow keeps its row, and gives up its key. */
+void ibs_flow_table_close(struct ibs_flow_table *table, struct ibs_flow *flow);
+/* The id may be used again. */
+void ibs_flow_table_remove(struct ibs_flow_table *table, struct ibs_flow *flow);
+
+IBS_INLINE struct ibs_flow *ibs_flow_table_at(const struct ibs_flow_table *table, uint32_t id)
+{
+    return &table->chunks[(id - 1) / IBS_FLOWS_PER_CHUNK][(id - 1) % IBS_FLOWS_PER_CHUNK];
+}
+
+/* Where the key holds only a hash of the two GIDs, they are given too; else both are NULL. */
+IBS_INLINE struct ibs_flow *ibs_flow_table_find(const struct ibs_flow_table *table, const struct ibs_flow_key *key,
+                                                uint32_t hash, const uint8_t *source_gid, const uint8_t *dest_gid)
+{
+    for (uint32_t at = hash & table->slot_mask; table->slots[at].id; at = (at + 1) & table->slot_mask) {
+        if (table->slots[at].hash != hash)
+            continue;
+        struct ibs_flow *flow = ibs_flow_table_at(table, table->slots[at].id);
+        if (memcmp(&flow->key, key, sizeof *key) != 0)
+            continue;
+        size_t gid_size = sizeof flow->path->source.bytes;
+        if (!source_gid || (memcmp(flow->path->source.bytes, source_gid, gid_size) == 0 &&
+                            memcmp(flow->path->destination.bytes, dest_gid, gid_size) == 0))
+            return flow;
+    }
+    return NULL;
+}
+
+#endif

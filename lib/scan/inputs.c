@@ -1,0 +1,173 @@
+#include "lib/scan/inputs.h"
+
+#include "lib/capture/bpf.h"
+
+/* A block and its digests fit a core's own cache. */
+enum {
+    BLOCK_SIZE = 256 << 10,
+    DEFAULT_QUIET_MS = 100,
+    CACHE_LINE = 64
+};
+
+struct input {
+    const char *path;
+    struct ibs_source *source; /* a file is open only while it is read, so that any number can be given */
+    uint64_t size;
+};
+
+struct ibs_inputs {
+    struct input *list;
+    uint32_t count, current;
+    uint64_t frames_in_current;
+    struct ibs_bpf *bpf;
+    int quiet_ms;
+    bool have_stream;
+    uint64_t total_size, size_done;
+    uint64_t drops_done;
+    bool drops_known;
+};
+
+void ibs_batch_init(struct ibs_batch *batch)
+{
+    *batch = (struct ibs_batch){0};
+    ibs_block_init(&batch->block, BLOCK_SIZE);
+}
+
+void ibs_batch_clear(struct ibs_batch *batch)
+{
+    ibs_block_clear(&batch->block);
+    g_free(batch->filtered);
+    g_aligned_free(batch->digests);
+}
+
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester)
+{
+    size_t count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
+    ibs_digest_frames(digester, batch->block.frames, count, batch->digests);
+    for (size_t i = 0; batch->filtered && i < count; i++)
+        batch->digests[i].flags |= batch->filtered[i] ? IBS_DIGEST_FILTERED : 0;
+}
+
+static bool try_input(struct ibs_inputs *inputs, struct input *input, struct ibs_error *error)
+{
+    if (!input->source)
+        input->source = ibs_source_open_file(input->path, error);
+    if (!input->source)
+        return false;
+    uint64_t done;
+    if (ibs_source_is_stream(input->source) || !ibs_source_progress(input->source, &done, &input->size))
+        inputs->have_stream = true;
+    else if (input != inputs->list && strcmp(input->path, "-") != 0)
+        g_clear_pointer(&input->source, ibs_source_close);
+    inputs->total_size += input->size;
+    return true;
+}
+
+static bool prepare(struct ibs_inputs *inputs, const struct ibs_scan_options *options, struct ibs_error *error)
+{
+    if (inputs->count > IBS_MAX_FILES)
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "more than %d files, which is the limit", IBS_MAX_FILES);
+    if (options->bpf) {
+        inputs->bpf = ibs_bpf_new(options->bpf, error);
+        if (!inputs->bpf)
+            return false;
+    }
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        inputs->list[i].path = options->live ? "" : options->paths[i];
+        if (!try_input(inputs, &inputs->list[i], error))
+            return false;
+    }
+    return true;
+}
+
+struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struct ibs_error *error)
+{
+    struct ibs_inputs *inputs = g_new0(struct ibs_inputs, 1);
+    inputs->count = options->live ? 1 : g_strv_length((char **)options->paths);
+    inputs->list = g_new0(struct input, inputs->count + 1);
+    inputs->list[0].source = options->live;
+    inputs->quiet_ms = options->quiet_ms ? options->quiet_ms : DEFAULT_QUIET_MS;
+    if (!prepare(inputs, options, error))
+        g_clear_pointer(&inputs, ibs_inputs_close);
+    return inputs;
+}
+
+void ibs_inputs_close(struct ibs_inputs *inputs)
+{
+    for (uint32_t i = 0; i < inputs->count; i++)
+        g_clear_pointer(&inputs->list[i].source, ibs_source_close);
+    g_clear_pointer(&inputs->bpf, ibs_bpf_free);
+    g_free(inputs->list);
+    g_free(inputs);
+}
+
+bool ibs_inputs_have_stream(const struct ibs_inputs *inputs)
+{
+    return inputs->have_stream;
+}
+
+bool ibs_inputs_drops(struct ibs_inputs *inputs, uint64_t *drops)
+{
+    struct ibs_source *source = inputs->list[inputs->current].source;
+    uint64_t current = 0;
+    bool known = source && ibs_source_drops(source, &current);
+    *drops = inputs->drops_done + (known ? current : 0);
+    return known || inputs->drops_known;
+}
+
+static void leave_input(struct ibs_inputs *inputs)
+{
+    struct input *input = &inputs->list[inputs->current];
+    inputs->drops_known = ibs_inputs_drops(inputs, &inputs->drops_done);
+    g_clear_pointer(&input->source, ibs_source_close);
+    inputs->size_done += input->size;
+    inputs->frames_in_current = 0;
+    inputs->current++;
+}
+
+static bool filter(struct ibs_inputs *inputs, struct ibs_batch *batch)
+{
+    for (size_t i = 0; i < batch->block.frame_count; i++) {
+        enum ibs_bpf_result result = ibs_bpf_match(inputs->bpf, &batch->block.frames[i], &batch->error);
+        if (result == IBS_BPF_FAILED)
+            return false;
+        batch->filtered[i] = result == IBS_BPF_DROP;
+    }
+    return true;
+}
+
+static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
+{
+    if (!input->source)
+        input->source = ibs_source_open_file(input->path, &batch->error);
+    if (!input->source)
+        return IBS_FILL_FAILED;
+    enum ibs_fill outcome = ibs_source_fill(input->source, &batch->block, inputs->quiet_ms, &batch->error);
+    if (outcome != IBS_FILL_FRAMES)
+        return outcome;
+
+    if (batch->block.frame_count > batch->capacity) {
+        batch->capacity = batch->block.frame_count * 2;
+        g_aligned_free(batch->digests);
+        batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, CACHE_LINE);
+        batch->filtered = inputs->bpf ? g_renew(bool, batch->filtered, batch->capacity) : NULL;
+    }
+    batch->first = ibs_frame_id_of(inputs->current, inputs->frames_in_current + 1);
+    inputs->frames_in_current += batch->block.frame_count;
+    uint64_t done;
+    uint64_t size;
+    if (inputs->total_size && ibs_source_progress(input->source, &done, &size))
+        batch->progress = MIN((double)(inputs->size_done + done) / (double)inputs->total_size, 1.0);
+    return !inputs->bpf || filter(inputs, batch) ? IBS_FILL_FRAMES : IBS_FILL_FAILED;
+}
+
+void ibs_inputs_fill(struct ibs_inputs *inputs, struct ibs_batch *batch)
+{
+    batch->outcome = IBS_FILL_END;
+    while (batch->outcome == IBS_FILL_END && inputs->current < inputs->count) {
+        batch->outcome = fill_from(inputs, &inputs->list[inputs->current], batch);
+        if (batch->outcome == IBS_FILL_END || batch->outcome == IBS_FILL_FAILED)
+            leave_input(inputs);
+    }
+    batch->drops_known = ibs_inputs_drops(inputs, &batch->drops);
+}

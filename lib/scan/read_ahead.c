@@ -1,0 +1,155 @@
+/* Filling is serial, and digesting is not. Both threads do both: whoever fills a batch digests it while its bytes are
+ * still in that core's cache, and the caller takes a turn whenever the batch that it needs is not ready. */
+#include "lib/scan/read_ahead.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* A turn lasts tens of microseconds, which is less than sleeping and waking take. */
+enum {
+    BATCHES = 6,
+    SPIN_MICROSECONDS = 100
+};
+
+struct ibs_read_ahead {
+    struct ibs_inputs *inputs;
+    const struct ibs_digester *digester;
+    pthread_t worker;
+    bool has_worker;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_uint changes;
+    uint64_t started, taken;           /* batches, counted from the first */
+    struct ibs_batch *ready[BATCHES];  /* by number */
+    struct ibs_batch *spares[BATCHES]; /* a stack, so that the warmest is used again */
+    size_t spare_count;
+    struct ibs_batch *in_use;
+    bool filling, ended;
+
+    struct ibs_batch batches[BATCHES];
+};
+
+static void announce(struct ibs_read_ahead *ahead)
+{
+    atomic_fetch_add_explicit(&ahead->changes, 1, memory_order_relaxed);
+    pthread_cond_broadcast(&ahead->changed);
+}
+
+static void await_change(struct ibs_read_ahead *ahead)
+{
+    unsigned seen = atomic_load_explicit(&ahead->changes, memory_order_relaxed);
+    pthread_mutex_unlock(&ahead->lock);
+    int64_t until = g_get_monotonic_time() + SPIN_MICROSECONDS;
+    while (atomic_load_explicit(&ahead->changes, memory_order_relaxed) == seen && g_get_monotonic_time() < until)
+        continue;
+    pthread_mutex_lock(&ahead->lock);
+    while (atomic_load_explicit(&ahead->changes, memory_order_relaxed) == seen)
+        pthread_cond_wait(&ahead->changed, &ahead->lock);
+}
+
+/* With the lock held: prepares one batch if it can, and else waits until something changes. */
+static void take_turn(struct ibs_read_ahead *ahead)
+{
+    if (ahead->filling || ahead->ended || !ahead->spare_count) {
+        await_change(ahead);
+        return;
+    }
+    struct ibs_batch *batch = ahead->spares[--ahead->spare_count];
+    uint64_t number = ahead->started++;
+    ahead->filling = true;
+    pthread_mutex_unlock(&ahead->lock);
+    ibs_inputs_fill(ahead->inputs, batch);
+
+    pthread_mutex_lock(&ahead->lock);
+    ahead->filling = false;
+    ahead->ended |= batch->outcome == IBS_FILL_END;
+    announce(ahead);
+    pthread_mutex_unlock(&ahead->lock);
+    ibs_batch_digest(batch, ahead->digester);
+
+    pthread_mutex_lock(&ahead->lock);
+    ahead->ready[number % BATCHES] = batch;
+    announce(ahead);
+}
+
+static void *work(void *context)
+{
+    struct ibs_read_ahead *ahead = context;
+    pthread_mutex_lock(&ahead->lock);
+    while (!ahead->ended)
+        take_turn(ahead);
+    pthread_mutex_unlock(&ahead->lock);
+    return NULL;
+}
+
+/* Signals stay with the program's own threads. */
+static bool start_worker(struct ibs_read_ahead *ahead)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&ahead->worker, NULL, work, ahead) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static bool has_second_core(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) > 1;
+}
+
+struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struct ibs_digester *digester)
+{
+    struct ibs_read_ahead *ahead = g_new0(struct ibs_read_ahead, 1);
+    ahead->inputs = inputs;
+    ahead->digester = digester;
+    pthread_mutexattr_t spinning;
+    pthread_mutexattr_init(&spinning);
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
+#endif
+    pthread_mutex_init(&ahead->lock, &spinning);
+    pthread_mutexattr_destroy(&spinning);
+    pthread_cond_init(&ahead->changed, NULL);
+    for (size_t i = 0; i < BATCHES; i++) {
+        ibs_batch_init(&ahead->batches[i]);
+        ahead->spares[ahead->spare_count++] = &ahead->batches[i];
+    }
+    ahead->has_worker = !ibs_inputs_have_stream(inputs) && has_second_core() && start_worker(ahead);
+    return ahead;
+}
+
+void ibs_read_ahead_free(struct ibs_read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    ahead->ended = true;
+    announce(ahead);
+    pthread_mutex_unlock(&ahead->lock);
+    if (ahead->has_worker)
+        pthread_join(ahead->worker, NULL);
+    for (size_t i = 0; i < BATCHES; i++)
+        ibs_batch_clear(&ahead->batches[i]);
+    pthread_cond_destroy(&ahead->changed);
+    pthread_mutex_destroy(&ahead->lock);
+    g_free(ahead);
+}
+
+const struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead)
+{
+    pthread_mutex_lock(&ahead->lock);
+    if (ahead->in_use) {
+        ahead->spares[ahead->spare_count++] = ahead->in_use;
+        announce(ahead);
+    }
+    struct ibs_batch **wanted = &ahead->ready[ahead->taken++ % BATCHES];
+    while (!*wanted)
+        take_turn(ahead);
+    ahead->in_use = *wanted;
+    *wanted = NULL;
+    pthread_mutex_unlock(&ahead->lock);
+    return ahead->in_use;
+}
