@@ -101,17 +101,16 @@ void ibs_append_time(GString *text, int64_t time_ns, unsigned digits)
 /* Three figures, less the zeros that would end a fraction. */
 static void append_quantity(GString *text, double value, const char *unit)
 {
-    unsigned places = value < 10 ? 2 : value < 100;
-    uint64_t scale = places == 2 ? 100 : 1 + 9 * places;
-    uint64_t scaled = (uint64_t)fmin(value * (double)scale + 0.5, 1e18);
-    for (; places > 0 && scaled % 10 == 0; places--) {
-        scaled /= 10;
-        scale /= 10;
-    }
-    ibs_append_decimal(text, scaled / scale);
-    if (places > 0) {
+    double step = value < 10 ? 1 : 10;
+    if (value >= 100)
+        step = 100;
+    uint64_t hundredths = (uint64_t)fmin(round(value * 100 / step) * step, 1e18);
+    ibs_append_decimal(text, hundredths / 100);
+    if (hundredths % 100) {
         ibs_append_char(text, '.');
-        append_digits(text, scaled % scale, places);
+        append_digits(text, hundredths / 10 % 10, 1);
+        if (hundredths % 10)
+            append_digits(text, hundredths % 10, 1);
     }
     ibs_append_char(text, ' ');
     ibs_append(text, unit);

@@ -1,0 +1,203 @@
+/* ibscope dump: shows or writes the selected packets. */
+#include "cli/input/input.h"
+#include "cli/render/columns.h"
+#include "cli/render/output.h"
+#include "cli/render/packet_json.h"
+#include "cli/render/packet_text.h"
+#include "lib/capture/writer.h"
+
+struct dump {
+    gboolean verbose, hex, json, all;
+    char **typed_columns;
+    char *typed_count;
+    char *write_path;
+
+    char **columns;
+    uint64_t limit;
+    struct cli_input *input;
+    struct ibs_writer *writer;
+    struct ibs_error write_error;
+    uint64_t shown;
+    uint64_t left_out[IBS_CONTENT_COUNT];
+};
+
+static bool check_forms(const struct dump *dump)
+{
+    bool has_columns = dump->typed_columns != NULL;
+    if (dump->write_path && (dump->verbose || dump->hex || dump->json || has_columns))
+        cli_say("-w writes a capture and prints nothing: leave out -v, -x, -e and --json, or -w");
+    else if (has_columns && (dump->verbose || dump->hex || dump->json))
+        cli_say("-e prints columns alone: leave out -v, -x and --json, or -e");
+    else if (g_strcmp0(dump->write_path, "-") == 0 && cli_output_is_terminal())
+        cli_say("a capture is binary, and the output is a terminal: redirect it, or give -w a file name");
+    else
+        return !dump->write_path || cli_input_allows_output(dump->input, dump->write_path);
+    return false;
+}
+
+static bool check_options(struct dump *dump)
+{
+    dump->columns = cli_split_values(dump->typed_columns);
+    for (char **name = dump->columns; *name; name++) {
+        struct ibs_error error;
+        if (!cli_check_column(*name, &error)) {
+            cli_say("-e: %s", error.message);
+            return false;
+        }
+    }
+    return cli_parse_count("-c", dump->typed_count, 1, UINT64_MAX, &dump->limit) && check_forms(dump);
+}
+
+static void print_json(const struct dump *dump, const struct ibs_packet *packet)
+{
+    struct cli_json json = {.text = cli_output(), .files = cli_input_files(dump->input)};
+    cli_json_begin_object(&json, NULL);
+    cli_json_packet_members(&json, packet);
+    if (packet->dissection.content != IBS_CONTENT_RDMA)
+        cli_json_string(&json, "content", ibs_content_key(packet->dissection.content));
+    if (dump->hex) {
+        uint32_t size = 0;
+        const uint8_t *bytes = cli_packet_bytes(packet, &size);
+        ibs_append_char(cli_json_member(&json, "bytes"), '"');
+        ibs_append_hex_bytes(json.text, bytes, size);
+        ibs_append_char(json.text, '"');
+    }
+    cli_json_end_object(&json);
+    cli_json_end_line(&json);
+}
+
+static void print_text(const struct dump *dump, const struct ibs_packet *packet)
+{
+    GString *text = cli_output();
+    cli_append_packet_line(text, packet, cli_input_files(dump->input));
+    if (dump->verbose)
+        cli_append_packet_fields(text, packet, cli_input_files(dump->input));
+    if (dump->hex)
+        cli_append_packet_bytes(text, packet);
+    if (dump->verbose || dump->hex)
+        ibs_append_char(text, '\n');
+}
+
+/* Not before the input has proved to be a capture, so that a mistake costs no existing file. */
+static bool open_writer(struct dump *dump)
+{
+    if (!dump->writer)
+        dump->writer = ibs_writer_open(dump->write_path, &dump->write_error);
+    return dump->writer != NULL;
+}
+
+/* Each of these returns whether to go on. */
+static bool show(struct dump *dump, const struct ibs_packet *packet)
+{
+    if (dump->write_path)
+        return open_writer(dump) && ibs_writer_add(dump->writer, &packet->frame, &dump->write_error);
+    if (dump->json)
+        print_json(dump, packet);
+    else if (*dump->columns)
+        cli_append_columns(cli_output(), packet, cli_input_names(dump->input)[ibs_frame_file(packet->id)],
+                           dump->columns);
+    else
+        print_text(dump, packet);
+    return cli_output_drain();
+}
+
+static bool take_packet(struct dump *dump, const struct ibs_packet *packet)
+{
+    if (packet->dissection.content != IBS_CONTENT_RDMA && !dump->all) {
+        dump->left_out[packet->dissection.content]++;
+        return true;
+    }
+    if (!cli_input_selects(dump->input, packet))
+        return true;
+    return show(dump, packet) && ++dump->shown < dump->limit;
+}
+
+static bool take_pause(struct dump *dump)
+{
+    return !dump->writer || !ibs_scan_is_stream(cli_input_scan(dump->input)) ||
+           ibs_writer_flush(dump->writer, &dump->write_error);
+}
+
+static void report_left_out(const struct dump *dump)
+{
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    uint64_t total = 0;
+    for (enum ibs_content content = 0; content < IBS_CONTENT_COUNT; content++) {
+        if (dump->left_out[content])
+            g_string_append_printf(kinds, "%s%s: %" G_GUINT64_FORMAT, total ? ", " : "", ibs_content_label(content),
+                                   dump->left_out[content]);
+        total += dump->left_out[content];
+    }
+    if (total)
+        cli_say("left out %" G_GUINT64_FORMAT " %s not RDMA (%s); --all includes them", total,
+                total == 1 ? "frame that is" : "frames that are", kinds->str);
+}
+
+static void report(const struct dump *dump)
+{
+    if (!cli_output_flush())
+        return;
+    report_left_out(dump);
+    if (dump->write_path)
+        cli_say("wrote %" G_GUINT64_FORMAT " %s to %s", dump->shown, dump->shown == 1 ? "packet" : "packets",
+                g_str_equal(dump->write_path, "-") ? "standard output" : dump->write_path);
+    else if (dump->shown == 0 && cli_input_is_selective(dump->input))
+        cli_say("no packet matches the selection");
+}
+
+static enum cli_status run(struct dump *dump)
+{
+    const struct ibs_packet *packet = NULL;
+    for (enum ibs_scan_step step; (step = cli_input_next(dump->input, &packet)) != IBS_SCAN_END;)
+        if (!(step == IBS_SCAN_PACKET ? take_packet(dump, packet) : take_pause(dump)))
+            cli_input_stop(dump->input);
+
+    bool usable = cli_input_has_results(dump->input);
+    struct ibs_error later_error;
+    struct ibs_error *error = dump->write_error.fault ? &later_error : &dump->write_error;
+    if (dump->writer || (usable && dump->write_path && !dump->write_error.fault && open_writer(dump)))
+        ibs_writer_close(dump->writer, error);
+    if (dump->write_error.fault)
+        return cli_fail("%s", dump->write_error.message);
+    if (usable)
+        report(dump);
+    return CLI_DONE;
+}
+
+enum cli_status cli_dump(int argc, char **argv)
+{
+    struct dump dump = {.limit = UINT64_MAX};
+    const GOptionEntry options[] = {
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &dump.verbose, "Show every field", NULL},
+        {"hex", 'x', 0, G_OPTION_ARG_NONE, &dump.hex, "Show the packet's bytes", NULL},
+        {"field", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &dump.typed_columns, "Print this field as a column; repeatable",
+         "FIELD"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &dump.json, "Print one JSON object a packet", NULL},
+        {"write", 'w', 0, G_OPTION_ARG_FILENAME, &dump.write_path,
+         "Write the packets as a capture; - is standard output", "FILE"},
+        {"count", 'c', 0, G_OPTION_ARG_STRING, &dump.typed_count, "Stop after N selected packets", "N"},
+        {"all", 0, 0, G_OPTION_ARG_NONE, &dump.all, "Include frames that are not RDMA, such as PFC", NULL},
+        {0},
+    };
+    const struct cli_reading_command command = {
+        .usage = {"FILE...", "Prints a line for each RDMA packet, which tells what happened in it.",
+                  "  ibscope dump job.pcap\n"
+                  "  ibscope dump -v -c 1 --attr PortInfo sweep.pcap\n"
+                  "  ibscope dump -e frame -e bth.psn --where analysis.retransmission job.pcap\n"
+                  "  ibscope dump --qp 0x11 -w one-qp.pcap job.pcap\n"
+                  "  ibdump -w - | ibscope dump --trap 128 -\n",
+                  options},
+        .prints_while_reading = true,
+    };
+    enum cli_status status = CLI_FAILED;
+    dump.input = cli_input_new(&command, argc, argv, &status);
+    if (dump.input) {
+        status = check_options(&dump) && cli_input_open(dump.input, NULL) ? run(&dump) : CLI_FAILED;
+        status = cli_input_close(dump.input, status);
+    }
+    g_strfreev(dump.columns);
+    g_strfreev(dump.typed_columns);
+    g_free(dump.typed_count);
+    g_free(dump.write_path);
+    return status;
+}
