@@ -65,7 +65,7 @@ IBS_DECLARE_LAYOUT(port_vl_op_packets, 36, IBS_PORT_VL_OP_PACKETS_FIELDS);
     WIRE(port_vl_op_data, op_code, IBS_BYTES(0, 1), HEX, "Opcode counted") \
     IBS_PERF_SELECT_ROWS(WIRE, port_vl_op_data) \
     IBS_REPEAT_16(IBS_COUNTER_ROW, WIRE, port_vl_op_data, port_vl_op_data, 4, 32, \
-                  "Data with the opcode on VL", IBS_DATA_COUNTER)
+                  "Data with the opcode on VL", IBS_TRAIT_SATURATES)
 IBS_DECLARE_LAYOUT(port_vl_op_data, 68, IBS_PORT_VL_OP_DATA_FIELDS);
 
 #define IBS_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS_FIELDS(WIRE, DERIVED) \

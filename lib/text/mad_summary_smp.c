@@ -145,6 +145,34 @@ static void say_sl_to_vl(GString *out, const struct ibs_header *header)
     }
 }
 
+static void say_weights(GString *out, const struct ibs_header *header)
+{
+    for (uint32_t at = 0; at < ibs_vl_arbitration_table_size; at += ibs_vl_arbitration_entry_size) {
+        if (ibs_vl_arbitration_entry_weight(header->bytes + at)) {
+            ibs_say(out, "vl");
+            ibs_append_decimal(out, ibs_vl_arbitration_entry_vl(header->bytes + at));
+            ibs_append_char(out, '=');
+            ibs_append_decimal(out, ibs_vl_arbitration_entry_weight(header->bytes + at));
+        }
+    }
+}
+
+static void say_guids(GString *out, const struct ibs_header *header)
+{
+    for (uint32_t at = 0; at < ibs_guid_info_size; at += ibs_guid_entry_size)
+        if (ibs_guid_entry_guid(header->bytes + at))
+            ibs_say_hex(out, "guid", ibs_guid_entry_guid(header->bytes + at), GUID_DIGITS);
+}
+
+static void say_groups(GString *out, const struct ibs_header *header)
+{
+    uint32_t groups = 0;
+    for (uint32_t at = 0; at < ibs_multicast_forwarding_table_size; at += ibs_mft_entry_size)
+        groups += ibs_mft_entry_port_mask(header->bytes + at) != 0;
+    ibs_append_char(out, ' ');
+    ibs_append_count(out, groups, "group");
+}
+
 static void say_path(GString *out, const struct ibs_header *header)
 {
     const uint8_t *path = header->bytes;
@@ -173,6 +201,9 @@ bool ibs_say_subnet_attribute(GString *out, const struct ibs_header *attribute)
         {&ibs_linear_forwarding_table_layout, say_routes},
         {&ibs_p_key_table_layout, say_p_keys},
         {&ibs_sl_to_vl_mapping_table_layout, say_sl_to_vl},
+        {&ibs_vl_arbitration_table_layout, say_weights},
+        {&ibs_guid_info_layout, say_guids},
+        {&ibs_multicast_forwarding_table_layout, say_groups},
         {&ibs_path_record_layout, say_path},
     };
     for (size_t i = 0; i < IBS_COUNT(rows); i++) {
