@@ -1,0 +1,125 @@
+/* The report's tables, as columns and rows of raw values that the script formats, sorts and searches. */
+#include "cli/report/report.h"
+#include "cli/stats/listing.h"
+#include "cli/stats/overview.h"
+#include "cli/stats/qp_views.h"
+
+void cli_report_name(struct cli_json *json, const char *key, const char *name)
+{
+    g_autoptr(GString) text = g_string_new(name);
+    if (g_utf8_strlen(name, -1) > CLI_REPORT_NAME_CHARACTERS) {
+        g_string_truncate(text, (size_t)(g_utf8_offset_to_pointer(name, CLI_REPORT_NAME_CHARACTERS) - name));
+        ibs_append(text, "...");
+    }
+    cli_json_string(json, key, text->str);
+}
+
+static void write_columns(struct cli_json *json, const GArray *fields)
+{
+    static const char *const units[IBS_UNIT_GROUP] = {
+        [IBS_UNIT_COUNT] = "count",    [IBS_UNIT_BYTES] = "bytes",
+        [IBS_UNIT_NANOSECONDS] = "ns", [IBS_UNIT_BITS_PER_SECOND] = "rate",
+        [IBS_UNIT_IDENTIFIER] = "id",  [IBS_UNIT_REAL] = "real",
+        [IBS_UNIT_FRAME] = "id",       [IBS_UNIT_TIME] = "text",
+        [IBS_UNIT_ADDRESS] = "text",   [IBS_UNIT_TEXT] = "text"};
+    cli_json_begin_array(json, "columns");
+    for (guint i = 0; i < fields->len; i++) {
+        const struct cli_field *field = &g_array_index(fields, struct cli_field, i);
+        cli_json_begin_object(json, NULL);
+        cli_json_string(json, "heading", field->shown->heading);
+        cli_json_string(json, "name", field->shown->name);
+        cli_json_string(json, "unit", field->shown->traits & CLI_SHOWN_HEX ? "hex" : units[field->leaf.unit]);
+        cli_json_number(json, "rank", field->shown->rank);
+        cli_json_bool(json, "always", field->shown->traits & CLI_SHOWN_ALWAYS);
+        cli_json_bool(json, "trouble", field->shown->traits & CLI_SHOWN_TROUBLE);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+static void write_cell(struct cli_json *json, const struct ibs_schema *schema, const struct ibs_leaf *leaf,
+                       const void *record)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct ibs_cell cell = {.text = text};
+    if (!ibs_leaf_read(schema, leaf, record, &cell))
+        cli_json_null(json, NULL);
+    else if (leaf->unit == IBS_UNIT_REAL)
+        cli_json_real(json, NULL, cell.real);
+    else if (leaf->unit >= IBS_UNIT_TIME)
+        cli_json_string(json, NULL, ibs_cell_text(schema, leaf->unit, &cell));
+    else
+        cli_json_number(json, NULL, leaf->unit == IBS_UNIT_FRAME ? ibs_frame_number(cell.number) : cell.number);
+}
+
+struct heading {
+    const char *key, *title, *remark;
+};
+
+static void write_table(struct cli_json *json, struct heading heading, const struct cli_table *table, size_t budget)
+{
+    g_autoptr(GArray) fields = cli_view_fields(&table->schema, table->view);
+    size_t limit = json->text->len + budget;
+    cli_json_begin_object(json, heading.key);
+    cli_json_string(json, "title", heading.title);
+    cli_json_string(json, "remark", heading.remark);
+    cli_json_number(json, "total", table->count);
+    write_columns(json, fields);
+    cli_json_begin_array(json, "rows");
+    for (size_t row = 0; row < table->count && json->text->len < limit; row++) {
+        const void *record = table->record(table->rows, row);
+        cli_json_begin_array(json, NULL);
+        for (guint i = 0; i < fields->len; i++)
+            write_cell(json, &table->schema, &g_array_index(fields, struct cli_field, i).leaf, record);
+        cli_json_end_array(json);
+    }
+    cli_json_end_array(json);
+    cli_json_end_object(json);
+}
+
+/* A refused message or a fatal NAK comes before any number of retries. */
+static uint64_t trouble_weight(const struct ibs_qp_row *row, G_GNUC_UNUSED void *unused)
+{
+    uint64_t fatal = 0;
+    for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
+        fatal += row->failed_messages[kind].count;
+    for (size_t code = IBS_NAK_SEQUENCE + 1; code < IBS_NAK_CODES; code++)
+        fatal += row->naks_sent[code];
+    return (fatal << 32) + row->retransmitted_packets + row->naks_sent[IBS_NAK_SEQUENCE] + row->rnr_naks_sent +
+           row->protocol_violations + row->bad_icrc;
+}
+
+static void write_qps(struct cli_json *json, const struct cli_report *report)
+{
+    struct cli_listing *listing = cli_listing_new(report->input, false);
+    struct cli_table table = cli_listing_table(listing, cli_traffic_view);
+    cli_listing_rank(listing, trouble_weight, NULL);
+    write_table(json, (struct heading){"qps", "Queue pairs", "what each QP sent; the troubled first, then the busiest"},
+                &table, CLI_REPORT_QPS_BYTES);
+    table.view = cli_retry_view;
+    table.count = cli_listing_rank(listing, cli_retry_weight, NULL);
+    write_table(json, (struct heading){"retries", "Retries", CLI_RETRY_REMARK}, &table, CLI_REPORT_TABLE_BYTES);
+    table.view = cli_congestion_view;
+    table.count = cli_listing_rank(listing, cli_congestion_weight, NULL);
+    write_table(json, (struct heading){"congestion", "Congestion", CLI_CONGESTION_REMARK}, &table,
+                CLI_REPORT_TABLE_BYTES);
+    cli_listing_free(listing);
+}
+
+void cli_report_tables(struct cli_json *json, const struct cli_report *report)
+{
+    const struct ibs_analysis *analysis = cli_input_analysis(report->input);
+    struct cli_section sections[CLI_SECTIONS];
+    cli_json_begin_object(json, "tables");
+    write_qps(json, report);
+    cli_sections_init(sections, analysis, report->chosen);
+    for (enum cli_section_kind kind = 0; kind < CLI_SECTIONS; kind++) {
+        const struct cli_section_type *type = sections[kind].type;
+        g_autoptr(GString) remark = g_string_new(NULL);
+        cli_append_section_remark(remark, kind, analysis);
+        write_table(json, (struct heading){type->key, type->title, remark->str}, &sections[kind].table,
+                    CLI_REPORT_TABLE_BYTES);
+    }
+    cli_sections_clear(sections);
+    cli_json_end_object(json);
+}
