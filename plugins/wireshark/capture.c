@@ -1,0 +1,149 @@
+/* Feeds the analysis on the first pass, recalls its verdicts on the others, and starts afresh with each file. */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/wireshark/capture.h"
+
+#include "plugins/wireshark/verdicts.h"
+
+struct position {
+    uint32_t frame;
+    int64_t time_ns;
+};
+
+struct capture {
+    struct ibs_analysis *analysis; /* NULL while no file is open */
+    struct plugin_verdicts *verdicts;
+    GHashTable *late_findings; /* by frame number: a mask */
+    GPtrArray *findings;       /* NULL until the analysis is finished */
+    GHashTable *summaries;     /* by frame number: a GSList of `findings` */
+    struct position latest;
+    uint32_t failed_frame;
+    struct ibs_error failure;
+};
+
+static struct capture capture;
+/* Wireshark does not announce the end when it reads the same file again, as it does after a change of preferences. */
+static struct position known_end;
+static plugin_boolean verify_crc;
+
+static uint32_t late_findings_of(uint32_t frame)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(capture.late_findings, GUINT_TO_POINTER(frame)));
+}
+
+static void note_sighting(void *context G_GNUC_UNUSED, const struct ibs_sighting *sighting)
+{
+    uint32_t frame = (uint32_t)sighting->frame;
+    if (frame == capture.latest.frame && !capture.summaries)
+        return;
+    uint32_t findings = late_findings_of(frame) | 1U << sighting->kind;
+    g_hash_table_insert(capture.late_findings, GUINT_TO_POINTER(frame), GUINT_TO_POINTER(findings));
+}
+
+static void open_capture(void)
+{
+    struct ibs_analysis_options options = {.verify_crc = verify_crc, .listener.sighted = note_sighting};
+    capture.analysis = ibs_analysis_new(&options);
+    capture.verdicts = plugin_verdicts_new();
+    capture.late_findings = g_hash_table_new(NULL, NULL);
+}
+
+static void close_capture(void)
+{
+    if (!capture.analysis)
+        return;
+    ibs_analysis_free(capture.analysis);
+    plugin_verdicts_free(capture.verdicts);
+    g_hash_table_unref(capture.late_findings);
+    if (capture.findings) {
+        g_hash_table_unref(capture.summaries);
+        g_ptr_array_unref(capture.findings);
+    }
+    capture = (struct capture){0};
+}
+
+void plugin_capture_finish(void)
+{
+    if (!capture.analysis || capture.findings)
+        return;
+    known_end = capture.latest;
+    capture.summaries = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
+    ibs_analysis_finish(capture.analysis);
+    capture.findings = ibs_analysis_findings(capture.analysis);
+    for (unsigned i = capture.findings->len; i-- > 0;) {
+        struct ibs_finding *finding = capture.findings->pdata[i];
+        void *frame = GUINT_TO_POINTER((uint32_t)finding->frame);
+        GSList *others = g_hash_table_lookup(capture.summaries, frame);
+        g_hash_table_steal(capture.summaries, frame);
+        g_hash_table_insert(capture.summaries, frame, g_slist_prepend(others, finding));
+    }
+}
+
+void plugin_capture_register(module_t *preferences)
+{
+    prefs_register_bool_preference(preferences, "verify_crc", "Verify the ICRC and the VCRC",
+                                   "Mark the packets whose invariant or variant CRC is wrong", &verify_crc);
+    register_cleanup_routine(close_capture);
+    register_postseq_cleanup_routine(plugin_capture_finish);
+}
+
+static void feed(uint32_t frame, struct ibs_packet *packet)
+{
+    if (!capture.analysis)
+        open_capture();
+    capture.latest = (struct position){frame, packet->frame.time_ns};
+    if (!capture.failed_frame && !ibs_analysis_feed(capture.analysis, packet, &capture.failure))
+        capture.failed_frame = frame;
+    if (capture.failed_frame) {
+        ibs_dissect(&packet->frame, &packet->dissection);
+        packet->verdict = (struct ibs_verdict){0};
+    }
+    plugin_verdicts_keep(capture.verdicts, frame, &packet->verdict);
+}
+
+static void recall(uint32_t frame, struct ibs_packet *packet, struct plugin_hindsight *hindsight)
+{
+    ibs_dissect(&packet->frame, &packet->dissection);
+    if (!capture.analysis)
+        return;
+    if (capture.latest.frame == known_end.frame && capture.latest.time_ns == known_end.time_ns)
+        plugin_capture_finish();
+    packet->verdict = plugin_verdicts_of(capture.verdicts, frame);
+    hindsight->reply = plugin_verdicts_reply_to(capture.verdicts, frame);
+    hindsight->findings = late_findings_of(frame);
+    if (capture.summaries)
+        hindsight->summaries = g_hash_table_lookup(capture.summaries, GUINT_TO_POINTER(frame));
+}
+
+void plugin_capture_analyse(const packet_info *pinfo, struct ibs_packet *packet, struct plugin_hindsight *hindsight)
+{
+    packet->id = pinfo->num;
+    *hindsight = (struct plugin_hindsight){0};
+    if (PINFO_FD_VISITED(pinfo))
+        recall(pinfo->num, packet, hindsight);
+    else
+        feed(pinfo->num, packet);
+}
+
+const char *plugin_capture_failure(uint32_t frame)
+{
+    return capture.failed_frame && frame >= capture.failed_frame ? capture.failure.message : NULL;
+}
+
+bool plugin_capture_qp(uint32_t id, struct ibs_qp_row *row)
+{
+    return id && capture.analysis && ibs_qps_row(ibs_analysis_qps(capture.analysis), id, row);
+}
+
+uint32_t plugin_capture_connection(uint32_t frame)
+{
+    struct ibs_qp_row row;
+    bool known = capture.analysis && plugin_capture_qp(plugin_verdicts_of(capture.verdicts, frame).qp, &row);
+    return known ? row.connection : 0;
+}
+
+GPtrArray *plugin_capture_findings(void)
+{
+    if (capture.findings)
+        return g_ptr_array_ref(capture.findings);
+    return capture.analysis ? ibs_analysis_findings(capture.analysis) : ibs_findings_new();
+}

@@ -1,0 +1,139 @@
+/* Gives each trouble its group and severity in Wireshark's terms. */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugins/wireshark/expert.h"
+
+#include "lib/analysis/management/notice.h"
+#include "plugins/wireshark/items.h"
+
+static const int severities[] = {
+    [IBS_INFO] = PI_NOTE, [IBS_WARNING] = PI_WARN, [IBS_ERROR] = PI_ERROR, [IBS_CRITICAL] = PI_ERROR};
+
+static const struct {
+    enum ibs_mark mark;
+    int group, severity;
+} troubles[] = {
+    {IBS_MARK_RETRANSMISSION, PI_SEQUENCE, PI_NOTE}, {IBS_MARK_RETRY_AFTER_TIMEOUT, PI_SEQUENCE, PI_WARN},
+    {IBS_MARK_PSN_GAP, PI_SEQUENCE, PI_WARN},        {IBS_MARK_REORDERED, PI_SEQUENCE, PI_NOTE},
+    {IBS_MARK_DUPLICATE, PI_SEQUENCE, PI_CHAT},      {IBS_MARK_NAK, PI_RESPONSE_CODE, PI_WARN},
+    {IBS_MARK_RNR_NAK, PI_RESPONSE_CODE, PI_WARN},   {IBS_MARK_BAD_ICRC, PI_CHECKSUM, PI_ERROR},
+    {IBS_MARK_BAD_VCRC, PI_CHECKSUM, PI_ERROR},      {IBS_MARK_CNP, PI_SEQUENCE, PI_NOTE},
+    {IBS_MARK_CONGESTED, PI_SEQUENCE, PI_NOTE},      {IBS_MARK_MALFORMED, PI_MALFORMED, PI_ERROR},
+    {IBS_MARK_MAD_RETRY, PI_SEQUENCE, PI_NOTE},
+};
+
+static expert_module_t *module;
+static expert_field trouble_items[G_N_ELEMENTS(troubles)], finding_items[IBS_FINDING_KINDS],
+    trap_items[G_N_ELEMENTS(severities)], stopped_item;
+static int summary_id, subject_id, advice_id, summary_subtree;
+
+static void register_item(expert_field *item, const char *name, int group, int severity, const char *summary)
+{
+    ei_register_info *row = wmem_new(wmem_epan_scope(), ei_register_info);
+    *item = (expert_field)EI_INIT;
+    *row = (ei_register_info){item, {name, group, severity, summary, EXPFILL}};
+    expert_register_field_array(module, row, 1);
+}
+
+void plugin_expert_register(int protocol)
+{
+    module = expert_register_protocol(protocol);
+    for (size_t kind = 0; kind < IBS_FINDING_KINDS; kind++) {
+        const struct ibs_finding_type *type = &ibs_finding_types[kind];
+        register_item(&finding_items[kind], plugin_join_name(PLUGIN_NAME ".finding", type->key), PI_PROTOCOL,
+                      severities[type->severity], type->title);
+    }
+    for (enum ibs_severity severity = 0; severity < G_N_ELEMENTS(severities); severity++) {
+        const char *key = ibs_severity_key(severity);
+        register_item(&trap_items[severity], plugin_join_name(PLUGIN_NAME ".trap", key), PI_PROTOCOL,
+                      severities[severity], wmem_strdup_printf(wmem_epan_scope(), "Trap or notice (%s)", key));
+    }
+    register_item(&stopped_item, PLUGIN_NAME ".analysis.stopped", PI_UNDECODED, PI_ERROR, "The analysis has stopped");
+    plugin_register_text(protocol, &summary_id, PLUGIN_NAME ".finding.message", "In the whole capture");
+    plugin_register_text(protocol, &subject_id, PLUGIN_NAME ".finding.subject", "Concerns");
+    plugin_register_text(protocol, &advice_id, PLUGIN_NAME ".finding.advice", "What to check");
+    plugin_register_subtree(&summary_subtree);
+}
+
+bool plugin_expert_register_mark(const char *name, const struct ibs_field *field)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
+        struct ibs_verdict example = {.marks = troubles[i].mark};
+        struct ibs_header header = ibs_verdict_header(&example);
+        if (ibs_field_read(field, &header, &(struct ibs_value){0})) {
+            register_item(&trouble_items[i], name, troubles[i].group, troubles[i].severity, field->label);
+            return true;
+        }
+    }
+    return false;
+}
+
+void plugin_expert_append_marks(GString *text, uint32_t marks)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
+        if (marks & troubles[i].mark)
+            g_string_append_printf(text, "[%s] ", expert_get_summary(&trouble_items[i]));
+}
+
+bool plugin_notice_in(const struct ibs_packet *packet, struct ibs_header *notice)
+{
+    uint32_t size;
+    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
+    return mad && ibs_mad_notice(mad, size, notice);
+}
+
+static void show_trap(packet_info *pinfo, proto_item *item, const struct ibs_packet *packet)
+{
+    struct ibs_header notice;
+    if (!plugin_notice_in(packet, &notice))
+        return;
+    struct ibs_notice_source source;
+    ibs_notice_source_of(&notice, &source);
+    GString *text = plugin_scratch();
+    if (source.generic)
+        g_string_append_printf(text, "Trap %u, ", source.trap_number);
+    ibs_append_notice_title(text, &source);
+    g_string_append(text, ": ");
+    ibs_append_notice_source(text, &source);
+    expert_add_info_format(pinfo, item, &trap_items[ibs_notice_severity(&notice)], "%s", text->str);
+}
+
+static proto_item *add_text(proto_tree *tree, int id, const char *text)
+{
+    proto_item *item = proto_tree_add_string(tree, id, NULL, 0, 0, text);
+    proto_item_set_generated(item);
+    return item;
+}
+
+static void show_summary(proto_item *item, const struct ibs_finding *finding)
+{
+    proto_tree *tree = proto_item_add_subtree(item, summary_subtree);
+    tree = proto_item_add_subtree(add_text(tree, summary_id, finding->message), summary_subtree);
+    for (unsigned i = 0; i < finding->subjects->len; i++)
+        add_text(tree, subject_id, finding->subjects->pdata[i]);
+    if (finding->advice)
+        add_text(tree, advice_id, finding->advice);
+}
+
+void plugin_expert_show(packet_info *pinfo, proto_item *item, const struct ibs_packet *packet,
+                        const struct plugin_hindsight *hindsight)
+{
+    uint32_t marks = packet->verdict.marks;
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
+        if (marks & troubles[i].mark)
+            expert_add_info(pinfo, item, &trouble_items[i]);
+    if (marks & IBS_MARK_NOTICE)
+        show_trap(pinfo, item, packet);
+
+    uint32_t findings = packet->verdict.findings | hindsight->findings;
+    for (const GSList *summary = hindsight->summaries; summary; summary = summary->next)
+        findings |= 1U << ((const struct ibs_finding *)summary->data)->kind;
+    for (unsigned kind = 0; findings >> kind; kind++)
+        if (findings >> kind & 1)
+            expert_add_info(pinfo, item, &finding_items[kind]);
+    for (const GSList *summary = hindsight->summaries; summary; summary = summary->next)
+        show_summary(item, summary->data);
+
+    const char *failure = plugin_capture_failure(pinfo->num);
+    if (failure)
+        expert_add_info_format(pinfo, item, &stopped_item, "The analysis has stopped: %s", failure);
+}

@@ -1,0 +1,60 @@
+"""The profile, and the two ways to install it with the plugin."""
+import csv
+import os
+import subprocess
+
+import pytest
+
+from support import paths
+from support import wireshark as programs
+
+
+def profile_lines(name):
+    return [line for line in (programs.PROFILE / name).read_text().splitlines() if not line.startswith("#")]
+
+
+def test_every_filter_of_the_profile_compiles(wireshark):
+    filters = [line.split("@")[2] for line in profile_lines("colorfilters")]
+    filters += [row[2] for row in csv.reader(profile_lines("dfilter_buttons"))]
+    results = wireshark.sharkd(*(("check", {"filter": text}) for text in filters))
+    assert results == [{"status": "OK"}] * len(filters)
+
+
+def test_the_profile_colours_troubles_and_fills_its_columns(wireshark, captures):
+    names = ("frame.coloring_rule.name", "ibscope.analysis.retransmission", "ibscope.analysis.nak", "_ws.col.PSN",
+             "infiniband.bth.psn")
+    rows = wireshark.fields(captures / "roce/loss.pcap", *names, options=["-C", "RDMA", "--color"])
+    assert {row[0] for row in rows if row[1]} == {"Lost or resent"} and {row[0] for row in rows if row[2]} == {"NAK"}
+    assert {"RDMA", "Acknowledgement"} <= {row[0] for row in rows}
+    assert all(row[3] == row[4] for row in rows)
+
+
+def install_plugin(home, *arguments):
+    environment = {name: value for name, value in os.environ.items() if name != "XDG_CONFIG_HOME"}
+    return subprocess.run([paths.ROOT / "scripts/install-plugin", *arguments], check=True, text=True,
+                          env={**environment, "HOME": str(home)}, stdout=subprocess.PIPE).stdout
+
+
+@pytest.mark.usefixtures("wireshark")
+def test_one_command_installs_for_the_user_and_keeps_their_edits(captures):
+    with programs.public_folder() as home:
+        install_plugin(home)
+        programs.share(home)
+        installed = programs.Wireshark(home, plugins=None)
+        assert installed.matching(captures / "roce/rnr.pcap", "ibscope.analysis.rnr_nak", "-C", "RDMA")
+
+        colours = home / ".config/wireshark/profiles/RDMA/colorfilters"
+        colours.write_text("# mine\n")
+        assert "Kept your" in install_plugin(home)
+        install_plugin(home, "--remove")
+        assert [path for path in home.glob(".*/**/*") if path.is_file() and ".cache" not in path.parts] == [colours]
+
+
+@pytest.mark.usefixtures("wireshark")
+def test_the_system_wide_install_goes_where_wireshark_looks(tmp_path):
+    subprocess.run(["cmake", "--install", paths.BUILD, "--component", "wireshark", "--prefix", "/usr/local"],
+                   check=True, env={**os.environ, "DESTDIR": str(tmp_path)}, stdout=subprocess.DEVNULL)
+    listing = subprocess.check_output(["tshark", "-G", "folders"], text=True, stderr=subprocess.DEVNULL)
+    folders = {name: path.strip().lstrip("/") for name, path in (line.split(":", 1) for line in listing.splitlines())}
+    assert (tmp_path / folders["Global Plugins"] / "epan/ibscope.so").is_file()
+    assert (tmp_path / folders["Global configuration"] / "profiles/RDMA/colorfilters").is_file()
