@@ -10,7 +10,9 @@
 #include "cli/render/output.h"
 
 #define IDLE_NS (INT64_C(600) * 1000 * 1000 * 1000)
-#define SILENCE_US (INT64_C(5) * G_USEC_PER_SEC)
+#define SILENCE_US (INT64_C(3) * G_USEC_PER_SEC)
+/* The kernel and the reading thread may still hold packets that came before a signal. */
+#define LINGER_US (INT64_C(5000) * IBS_LIVE_DELAY_MS)
 
 struct cli_input {
     const char *command;
@@ -20,6 +22,9 @@ struct cli_input {
     char *typed_fail_on;
     gboolean verify_crc;
     struct cli_live_options live;
+    bool is_live;
+    uint32_t snap_length;
+    size_t buffer_size;
     struct cli_selection *selection;
 
     enum ibs_severity fail_on;
@@ -28,6 +33,7 @@ struct cli_input {
     struct ibs_scan *scan;
     struct cli_progress progress;
     int64_t hint_due_us; /* when a port without RDMA traffic deserves a word; 0: never */
+    int64_t stop_due_us; /* 0 until a signal comes */
     bool started, ended, interrupted, open_failed;
 };
 
@@ -68,9 +74,9 @@ static bool check(struct cli_input *input, const struct cli_reading_command *com
 {
     if (input->typed_fail_on && !ibs_severity_parse(input->typed_fail_on, &input->fail_on))
         cli_say("--fail-on takes info, warning, error or critical, not '%s'", input->typed_fail_on);
-    else if (input->names[0] && cli_live_requested(&input->live))
+    else if (input->names[0] && input->is_live)
         cli_say("read either files or a port: leave out '%s', or -i and -d", input->names[0]);
-    else if (!cli_input_is_given(input) && !command->has_other_sources)
+    else if (!input->names[0] && !input->is_live && !command->has_other_sources)
         cli_say("no input: name a capture file, - for standard input, or a port with -i or -d; see 'ibscope %s --help'",
                 input->command);
     else if (g_strv_contains((const char *const *)input->names, "-") && isatty(STDIN_FILENO))
@@ -82,11 +88,12 @@ static bool check(struct cli_input *input, const struct cli_reading_command *com
 
 static void name_the_port(struct cli_input *input)
 {
-    if (!cli_live_requested(&input->live))
+    if (!input->is_live)
         return;
-    char *names[] = {input->live.device ? input->live.device : input->live.interface, NULL};
+    const char *name = input->live.device ? input->live.device : input->live.interface;
     g_strfreev(input->names);
-    input->names = g_strdupv(names);
+    input->names = g_new0(char *, 2);
+    input->names[0] = g_strdup(name ? name : "the first RDMA device");
 }
 
 struct cli_input *cli_input_new(const struct cli_reading_command *command, int argc, char **argv,
@@ -98,6 +105,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     input->selection = cli_selection_new();
     cli_progress_init(&input->progress, command->prints_while_reading);
     if (parse(input, command, argc, argv, status)) {
+        input->is_live = cli_live_requested(&input->live) || (command->defaults_to_first_device && !input->names[0]);
         if (check(input, command)) {
             name_the_port(input);
             return input;
@@ -110,7 +118,18 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
 
 bool cli_input_is_given(const struct cli_input *input)
 {
-    return input->names[0] || cli_live_requested(&input->live);
+    return input->names[0] != NULL;
+}
+
+bool cli_input_is_live(const struct cli_input *input)
+{
+    return input->is_live;
+}
+
+void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size)
+{
+    input->snap_length = snap_length;
+    input->buffer_size = buffer_size;
 }
 
 const struct cli_live_options *cli_input_live(const struct cli_input *input)
@@ -137,7 +156,7 @@ bool cli_input_allows_output(const struct cli_input *input, const char *path)
 {
     struct stat output;
     struct stat other;
-    if (cli_live_requested(&input->live) || !find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
+    if (input->is_live || !find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
         return true;
     for (char **name = input->names; *name; name++) {
         if (find_file(*name, STDIN_FILENO, &other) && other.st_dev == output.st_dev && other.st_ino == output.st_ino) {
@@ -165,7 +184,7 @@ static void warn(G_GNUC_UNUSED void *context, const char *message)
 static bool open_port(struct cli_input *input, struct ibs_scan_options *options, struct ibs_error *error)
 {
     options->paths = NULL;
-    options->live = cli_live_open(&input->live, 0, 0, error);
+    options->live = cli_live_open(&input->live, input->snap_length, input->buffer_size, error);
     input->hint_due_us = g_get_monotonic_time() + SILENCE_US;
     return options->live != NULL;
 }
@@ -177,7 +196,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;
     options.analysis.filtered = input->bpf != NULL;
-    bool live = cli_live_requested(&input->live);
+    bool live = input->is_live;
     if (!options.analysis.idle_ns && (live || (input->watches && reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
 
@@ -229,11 +248,20 @@ static void explain_silence(struct cli_input *input)
     }
 }
 
+static bool is_time_to_stop(struct cli_input *input, bool stream)
+{
+    if (!cli_stop_requested())
+        return false;
+    if (!input->stop_due_us)
+        input->stop_due_us = g_get_monotonic_time() + (stream ? LINGER_US : 0);
+    return g_get_monotonic_time() >= input->stop_due_us;
+}
+
 static enum ibs_scan_step take_pause(struct cli_input *input)
 {
     bool stream = ibs_scan_is_stream(input->scan);
     bool output_open = stream ? cli_output_flush() : cli_output_drain();
-    if (output_open && !cli_stop_requested()) {
+    if (output_open && !is_time_to_stop(input, stream)) {
         explain_silence(input);
         cli_progress_update(&input->progress, input->scan);
         return IBS_SCAN_PAUSE;

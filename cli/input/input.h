@@ -22,6 +22,7 @@ struct cli_reading_command {
     bool prints_while_reading; /* then the progress line stays away from a terminal or a pager that shows the output */
     bool watches;              /* a pipe is watched without end, so that idle state expires as it does on a port */
     bool has_other_sources;    /* no input is then no usage error; see cli_input_is_given() */
+    bool defaults_to_first_device; /* no input means the first RDMA device, as for ibdump */
 };
 
 struct cli_input;
@@ -35,6 +36,7 @@ enum cli_status cli_input_close(struct cli_input *input, enum cli_status status)
 
 /* Whether a file or a port was named. */
 bool cli_input_is_given(const struct cli_input *input);
+bool cli_input_is_live(const struct cli_input *input);
 /* -i, -d and --user, as typed. */
 const struct cli_live_options *cli_input_live(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */
@@ -44,6 +46,8 @@ const char *const *cli_input_files(const struct cli_input *input);
 /* False, with a message, where writing `path` ("-": standard output) would overwrite an input. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
 
+/* Before cli_input_open(), as for cli_live_open(). */
+void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size);
 /* Opens the scan; from here on SIGINT and SIGTERM end it cleanly. `analysis` may be NULL; the command line adds to it.
  * On failure, go straight to cli_input_close(). */
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis);

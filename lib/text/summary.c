@@ -197,7 +197,8 @@ static void append_marks(GString *text, uint32_t marks)
 static void append_verdict(GString *text, const struct ibs_packet *packet)
 {
     const struct ibs_verdict *verdict = &packet->verdict;
-    append_marks(text, verdict->marks);
+    if (verdict->marks & ~(uint32_t)IBS_MARK_SOURCE_QP_KNOWN)
+        append_marks(text, verdict->marks);
     if (verdict->marks & IBS_MARK_PSN_GAP) {
         ibs_append(text, " [");
         ibs_append_count(text, verdict->skipped_psns, "PSN");

@@ -10,18 +10,27 @@ enum {
 };
 
 static const char hex_digits[] = "0123456789abcdef";
+#define PAIRS(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+static const char digit_pairs[] =
+    PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4") PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9");
 
-static void append_digits(GString *text, uint64_t value, unsigned digits)
+/* The last `digits` digits of the value. */
+static inline void append_digits(GString *text, uint64_t value, unsigned digits)
 {
     char *start = ibs_text_extend(text, digits);
-    for (char *at = start + digits; at > start; value /= 10)
-        *--at = (char)('0' + value % 10);
+    for (; digits >= 2; digits -= 2, value /= 100)
+        memcpy(start + digits - 2, digit_pairs + value % 100 * 2, 2);
+    if (digits)
+        *start = (char)('0' + value % 10);
 }
 
 void ibs_append_decimal(GString *text, uint64_t value)
 {
+    enum {
+        MOST_DIGITS = 20
+    };
     unsigned digits = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
+    for (uint64_t power = 10; digits < MOST_DIGITS && value >= power; power *= 10)
         digits++;
     append_digits(text, value, digits);
 }
@@ -80,7 +89,8 @@ void ibs_append_time_of_day(GString *text, int64_t time_ns, unsigned digits)
         return;
     ibs_append_char(text, '.');
     append_digits(text, (uint64_t)time_ns % NS_PER_SECOND, 9);
-    g_string_truncate(text, text->len - (9 - MIN(digits, 9)));
+    text->len -= 9 - MIN(digits, 9);
+    text->str[text->len] = '\0';
 }
 
 void ibs_append_time(GString *text, int64_t time_ns, unsigned digits)
@@ -104,7 +114,7 @@ static void append_quantity(GString *text, double value, const char *unit)
     double step = value < 10 ? 1 : 10;
     if (value >= 100)
         step = 100;
-    uint64_t hundredths = (uint64_t)fmin(round(value * 100 / step) * step, 1e18);
+    uint64_t hundredths = ((uint64_t)(value * 200 / step) + 1) / 2 * (uint64_t)step;
     ibs_append_decimal(text, hundredths / 100);
     if (hundredths % 100) {
         ibs_append_char(text, '.');
@@ -146,7 +156,7 @@ void ibs_append_byte_count(GString *text, uint64_t bytes)
 void ibs_append_bit_rate(GString *text, double bits_per_second)
 {
     static const struct unit units[] = {{"b/s", 1000}, {"kb/s", 1000}, {"Mb/s", 1000}, {"Gb/s", 1000}, {"Tb/s", 0}};
-    append_scaled(text, fmax(bits_per_second, 0), units);
+    append_scaled(text, fmin(fmax(bits_per_second, 0), 1e27), units);
 }
 
 bool ibs_is_plain_character(gunichar character)
