@@ -177,6 +177,7 @@ static bool parse(void *state, struct ibs_cursor *cursor, struct ibs_error *erro
     uint64_t *lost = state;
     while (ibs_cursor_has(cursor, IBS_ERF_FIXED_SIZE)) {
         const uint8_t *header = cursor->at;
+        ibs_prefetch_records(header);
         uint32_t size = ibs_be16(header + IBS_ERF_AT_RECORD_LENGTH);
         if (!is_sound(header))
             return ibs_fail(error, IBS_FAULT_DAMAGED, "damaged: an ERF record claims type %u and %u bytes",

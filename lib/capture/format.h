@@ -40,6 +40,17 @@ IBS_INLINE bool ibs_cursor_has(struct ibs_cursor *cursor, size_t size)
     return false;
 }
 
+/* Each record's place depends on the length of the one before, so the processor cannot load ahead by itself. */
+IBS_INLINE void ibs_prefetch_records(const uint8_t *at)
+{
+    enum {
+        AHEAD = 1024,
+        CACHE_LINE = 64
+    };
+    __builtin_prefetch(at + AHEAD);
+    __builtin_prefetch(at + AHEAD + CACHE_LINE);
+}
+
 IBS_INLINE uint16_t ibs_file16(const uint8_t *at, bool big_endian)
 {
     return big_endian ? ibs_be16(at) : ibs_le16(at);

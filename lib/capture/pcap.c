@@ -57,6 +57,7 @@ IBS_INLINE bool read_records(struct pcap_state *state, struct ibs_cursor *shared
     bool good = true;
     while (ibs_cursor_has(&cursor, RECORD_HEADER_SIZE)) {
         const uint8_t *record = cursor.at;
+        ibs_prefetch_records(record);
         uint32_t captured = ibs_file32(record + 8, big_endian);
         if (G_UNLIKELY(captured - 1 >= IBS_MAX_FRAME_SIZE) &&
             (captured || is_file_header(record) || is_zeros(record))) {

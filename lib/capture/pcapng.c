@@ -13,7 +13,9 @@ enum {
     INTERFACE_OPTIONS = 16,
     STATISTICS_OPTIONS = 20,
     SECTION_OPTIONS = 24,
+    AT_CAPTURED = 20,
     PACKET_DATA = 28,
+    PACKET_OVERHEAD = PACKET_DATA + TRAILER_SIZE,
     OPTION_HEADER_SIZE = 4,
 };
 
@@ -149,46 +151,46 @@ static bool read_statistics(struct pcapng_state *state, struct block block, stru
     return true;
 }
 
-static void read_packet_options(struct pcapng_state *state, struct block block, struct interface *interface,
-                                uint32_t captured)
+/* Of a packet block that has been checked. */
+IBS_INLINE void make_frame(const uint8_t *block, bool big_endian, struct interface *restrict interface, uint32_t index,
+                           struct ibs_frame *restrict frame)
 {
-    uint64_t gap = 0;
-    read_drop_option(state, block, PACKET_DATA + IBS_PCAPNG_PADDED(captured), IBS_PCAPNG_EPB_DROPCOUNT, &gap);
-    interface->gaps = saturating_sum(interface->gaps, gap);
-}
-
-/* An enhanced packet block, or the obsolete kind, which differs only in the word that holds `index`. */
-IBS_INLINE bool read_packet(struct pcapng_state *state, struct block block, uint32_t index, struct ibs_frame *frame,
-                            struct ibs_error *error)
-{
-    const uint32_t overhead = PACKET_DATA + TRAILER_SIZE;
-    if (G_UNLIKELY(block.size < overhead))
-        return fail_too_small(block, error);
-    uint32_t captured = ibs_file32(block.bytes + 20, block.big_endian);
-    uint32_t length = ibs_file32(block.bytes + 24, block.big_endian);
-    if (G_UNLIKELY(captured > block.size - overhead))
-        return fail_too_small(block, error);
-    if (G_UNLIKELY(captured > IBS_MAX_FRAME_SIZE))
-        return ibs_fail_frame_size(error, captured);
-    if (G_UNLIKELY(index >= state->interface_count))
-        return fail_no_interface(index, error);
-
-    struct interface *interface = &state->interfaces[index];
-    uint64_t ticks =
-        (uint64_t)ibs_file32(block.bytes + 12, block.big_endian) << 32 | ibs_file32(block.bytes + 16, block.big_endian);
-    frame->time_ns = state->last_time_ns = ibs_pcapng_time(&interface->clock, ticks);
-    frame->bytes = block.bytes + PACKET_DATA;
+    uint64_t ticks = (uint64_t)ibs_file32(block + 12, big_endian) << 32 | ibs_file32(block + 16, big_endian);
+    uint32_t captured = ibs_file32(block + AT_CAPTURED, big_endian);
+    uint32_t length = ibs_file32(block + AT_CAPTURED + 4, big_endian);
+    frame->time_ns = ibs_pcapng_time(&interface->clock, ticks);
+    frame->bytes = block + PACKET_DATA;
     frame->captured = captured;
     frame->length = MAX(length, captured);
     frame->interface = index;
     frame->link_type = interface->link_type;
     frame->time_digits = interface->clock.digits;
-    if (G_UNLIKELY(block.size - overhead - captured >= OPTION_HEADER_SIZE + sizeof(uint64_t)))
-        read_packet_options(state, block, interface, captured);
     if (interface->link_type == IBS_LINK_ERF && captured >= IBS_ERF_FIXED_SIZE) {
-        frame->interface += ibs_erf_port(block.bytes + PACKET_DATA) * IBS_MAX_INTERFACES;
-        interface->gaps += ibs_erf_loss(block.bytes + PACKET_DATA);
+        frame->interface += ibs_erf_port(block + PACKET_DATA) * IBS_MAX_INTERFACES;
+        interface->gaps += ibs_erf_loss(block + PACKET_DATA);
     }
+}
+
+/* An enhanced packet block, or the obsolete kind, which differs only in the word that holds `index`. */
+static bool read_packet(struct pcapng_state *state, struct block block, uint32_t index, struct ibs_frame *frame,
+                        struct ibs_error *error)
+{
+    if (block.size < PACKET_OVERHEAD)
+        return fail_too_small(block, error);
+    uint32_t captured = ibs_file32(block.bytes + AT_CAPTURED, block.big_endian);
+    if (captured > block.size - PACKET_OVERHEAD)
+        return fail_too_small(block, error);
+    if (captured > IBS_MAX_FRAME_SIZE)
+        return ibs_fail_frame_size(error, captured);
+    if (index >= state->interface_count)
+        return fail_no_interface(index, error);
+
+    struct interface *interface = &state->interfaces[index];
+    make_frame(block.bytes, block.big_endian, interface, index, frame);
+    state->last_time_ns = frame->time_ns;
+    uint64_t gap = 0;
+    read_drop_option(state, block, PACKET_DATA + IBS_PCAPNG_PADDED(captured), IBS_PCAPNG_EPB_DROPCOUNT, &gap);
+    interface->gaps = saturating_sum(interface->gaps, gap);
     return true;
 }
 
@@ -228,9 +230,9 @@ static bool read_simple_packet(const struct pcapng_state *state, struct block bl
     return captured <= IBS_MAX_FRAME_SIZE || ibs_fail_frame_size(error, captured);
 }
 
-/* Any block but an enhanced packet. Returns the number of frames that it gave, or -1. */
-static int read_rare_block(struct pcapng_state *state, struct block block, struct ibs_frame *frame,
-                           struct ibs_error *error)
+/* Returns the number of frames that it gave, or -1. */
+static int read_contents(struct pcapng_state *state, struct block block, struct ibs_frame *frame,
+                         struct ibs_error *error)
 {
     switch (ibs_file32(block.bytes, block.big_endian)) {
     case IBS_PCAPNG_SECTION:
@@ -239,6 +241,8 @@ static int read_rare_block(struct pcapng_state *state, struct block block, struc
         return read_interface(state, block, error) ? 0 : -1;
     case IBS_PCAPNG_STATISTICS:
         return read_statistics(state, block, error) ? 0 : -1;
+    case IBS_PCAPNG_ENHANCED_PACKET:
+        return read_packet(state, block, ibs_file32(block.bytes + 8, block.big_endian), frame, error) ? 1 : -1;
     case IBS_PCAPNG_OBSOLETE_PACKET:
         return read_obsolete_packet(state, block, frame, error) ? 1 : -1;
     case IBS_PCAPNG_SIMPLE_PACKET:
@@ -256,83 +260,74 @@ static int read_rare_block(struct pcapng_state *state, struct block block, struc
     }
 }
 
-enum outcome {
-    BLOCK_READ,
-    WANTS_BYTES,
-    BAD_BLOCK,
-    OTHER_BYTE_ORDER
-};
-
-static enum outcome bad_size(uint32_t size, struct ibs_error *error)
+static bool fail_block_size(uint32_t size, struct ibs_error *error)
 {
     if (size > IBS_MAX_PCAPNG_BLOCK_SIZE)
-        ibs_fail(error, IBS_FAULT_DAMAGED, "damaged: a block claims %u bytes, and the limit is %d", size,
-                 IBS_MAX_PCAPNG_BLOCK_SIZE);
-    else
-        ibs_fail(error, IBS_FAULT_DAMAGED, "damaged: a block claims %u bytes, and does not end there", size);
-    return BAD_BLOCK;
+        return ibs_fail(error, IBS_FAULT_DAMAGED, "damaged: a block claims %u bytes, and the limit is %d", size,
+                        IBS_MAX_PCAPNG_BLOCK_SIZE);
+    return ibs_fail(error, IBS_FAULT_DAMAGED, "damaged: a block claims %u bytes, and does not end there", size);
 }
 
-static enum outcome unexpected_byte_order(struct pcapng_state *state, const uint8_t *section, struct ibs_error *error)
+static bool read_byte_order(struct pcapng_state *state, const uint8_t *section, struct ibs_error *error)
 {
-    state->big_endian = !state->big_endian;
-    if (ibs_file32(section + 8, state->big_endian) == IBS_PCAPNG_BYTE_ORDER_MAGIC)
-        return OTHER_BYTE_ORDER;
-    ibs_fail(error, state->started ? IBS_FAULT_DAMAGED : IBS_FAULT_UNUSABLE,
-             "damaged: a pcapng section header has no byte-order mark; if the file was copied as text, copy it again "
-             "as binary");
-    return BAD_BLOCK;
+    state->big_endian = ibs_be32(section + 8) == IBS_PCAPNG_BYTE_ORDER_MAGIC;
+    return state->big_endian || ibs_le32(section + 8) == IBS_PCAPNG_BYTE_ORDER_MAGIC ||
+           ibs_fail(error, state->started ? IBS_FAULT_DAMAGED : IBS_FAULT_UNUSABLE,
+                    "damaged: a pcapng section header has no byte-order mark; if the file was copied as text, copy it "
+                    "again as binary");
 }
 
-IBS_INLINE enum outcome read_block(struct pcapng_state *state, struct ibs_cursor *cursor, bool big_endian,
-                                   struct ibs_error *error)
+/* Nearly every block is a sound enhanced packet without options. This takes a run of those, and leaves all else. */
+IBS_INLINE void read_plain_packets(struct pcapng_state *state, struct ibs_cursor *cursor, bool big_endian)
 {
-    if (!ibs_cursor_has(cursor, SMALLEST_BLOCK))
-        return WANTS_BYTES;
-    struct block block = {cursor->at, ibs_file32(cursor->at + 4, big_endian), big_endian};
-    uint32_t type = ibs_file32(block.bytes, big_endian);
-    uint32_t first_word = ibs_file32(block.bytes + 8, big_endian);
-    if (G_UNLIKELY(type == IBS_PCAPNG_SECTION) && first_word != IBS_PCAPNG_BYTE_ORDER_MAGIC)
-        return unexpected_byte_order(state, block.bytes, error);
-    if (G_UNLIKELY(block.size < SMALLEST_BLOCK || block.size > IBS_MAX_PCAPNG_BLOCK_SIZE || block.size % 4))
-        return bad_size(block.size, error);
-    if (!ibs_cursor_has(cursor, block.size))
-        return WANTS_BYTES;
-    if (G_UNLIKELY(ibs_file32(block.bytes + block.size - TRAILER_SIZE, big_endian) != block.size))
-        return bad_size(block.size, error);
-
-    int frames = 0;
-    if (G_LIKELY(type == IBS_PCAPNG_ENHANCED_PACKET))
-        frames = read_packet(state, block, first_word, cursor->frame, error) ? 1 : -1;
-    else
-        frames = read_rare_block(state, block, cursor->frame, error);
-    if (G_UNLIKELY(frames < 0))
-        return BAD_BLOCK;
-    cursor->frame += frames;
-    cursor->at += block.size;
-    return BLOCK_READ;
-}
-
-/* The byte order is a constant in each copy, and the cursor stays in registers. */
-IBS_INLINE enum outcome read_blocks(struct pcapng_state *state, struct ibs_cursor *shared, bool big_endian,
-                                    struct ibs_error *error)
-{
-    struct ibs_cursor cursor = *shared;
-    enum outcome outcome = BLOCK_READ;
-    while (outcome == BLOCK_READ)
-        outcome = read_block(state, &cursor, big_endian, error);
-    *shared = cursor;
-    return outcome;
+    struct interface *interfaces = state->interfaces;
+    const uint32_t interface_count = state->interface_count;
+    const uint8_t *at = cursor->at;
+    const uint8_t *end = cursor->end;
+    struct ibs_frame *frame = cursor->frame;
+    while (end - at >= PACKET_OVERHEAD && ibs_file32(at, big_endian) == IBS_PCAPNG_ENHANCED_PACKET) {
+        ibs_prefetch_records(at);
+        uint32_t size = ibs_file32(at + 4, big_endian);
+        uint32_t index = ibs_file32(at + 8, big_endian);
+        uint32_t captured = ibs_file32(at + AT_CAPTURED, big_endian);
+        if (captured > IBS_MAX_FRAME_SIZE || size != PACKET_OVERHEAD + IBS_PCAPNG_PADDED(captured) ||
+            size > (size_t)(end - at) || index >= interface_count ||
+            ibs_file32(at + size - TRAILER_SIZE, big_endian) != size)
+            break;
+        make_frame(at, big_endian, &interfaces[index], index, frame++);
+        at += size;
+    }
+    if (frame != cursor->frame)
+        state->last_time_ns = frame[-1].time_ns;
+    cursor->at = at;
+    cursor->frame = frame;
 }
 
 static bool parse(void *opaque, struct ibs_cursor *cursor, struct ibs_error *error)
 {
     struct pcapng_state *state = opaque;
-    enum outcome outcome = OTHER_BYTE_ORDER;
-    while (outcome == OTHER_BYTE_ORDER)
-        outcome =
-            state->big_endian ? read_blocks(state, cursor, true, error) : read_blocks(state, cursor, false, error);
-    return outcome == WANTS_BYTES;
+    for (;;) {
+        if (state->big_endian) /* a constant in each copy */
+            read_plain_packets(state, cursor, true);
+        else
+            read_plain_packets(state, cursor, false);
+        if (!ibs_cursor_has(cursor, SMALLEST_BLOCK))
+            return true;
+        if (ibs_le32(cursor->at) == IBS_PCAPNG_SECTION && !read_byte_order(state, cursor->at, error))
+            return false;
+        struct block block = {cursor->at, ibs_file32(cursor->at + 4, state->big_endian), state->big_endian};
+        if (block.size < SMALLEST_BLOCK || block.size > IBS_MAX_PCAPNG_BLOCK_SIZE || block.size % 4)
+            return fail_block_size(block.size, error);
+        if (!ibs_cursor_has(cursor, block.size))
+            return true;
+        if (ibs_file32(block.bytes + block.size - TRAILER_SIZE, block.big_endian) != block.size)
+            return fail_block_size(block.size, error);
+        int frames = read_contents(state, block, cursor->frame, error);
+        if (frames < 0)
+            return false;
+        cursor->frame += frames;
+        cursor->at += block.size;
+    }
 }
 
 static void clear(void *opaque)
