@@ -176,17 +176,14 @@ static void add_finding(GPtrArray *findings, const struct ibs_degraded_link *lin
     }
 }
 
-void ibs_fabric_findings(const struct ibs_fabric *fabric, GPtrArray *findings, GArray **links)
+void ibs_degraded_link_findings(const GArray *links, GPtrArray *findings)
 {
-    g_autoptr(GArray) found = ibs_fabric_degraded_links(fabric);
-    const struct ibs_degraded_link *all = (const void *)found->data;
-    for (size_t start = 0, end = 0; start < found->len; start = end) {
-        while (end < found->len && all[end].cause == all[start].cause)
+    const struct ibs_degraded_link *all = (const void *)links->data;
+    for (size_t start = 0, end = 0; start < links->len; start = end) {
+        while (end < links->len && all[end].cause == all[start].cause)
             end++;
         add_finding(findings, all + start, end - start);
     }
-    if (links)
-        *links = g_steal_pointer(&found);
 }
 
 static void tell(const struct ibs_listener *listener, const struct ibs_degraded_link *link, int64_t now_ns)

@@ -117,6 +117,8 @@ const struct ibs_port *ibs_fabric_port_by_lid(const struct ibs_fabric *fabric, u
 const struct ibs_port *ibs_fabric_port_by_guid(const struct ibs_fabric *fabric, uint64_t guid);
 /* A LID or a GID. */
 const struct ibs_port *ibs_fabric_port_by_address(const struct ibs_fabric *fabric, const struct ibs_address *address);
+/* The node that the frame just analysed told of, where that was an SMP's answer. */
+const struct ibs_node *ibs_fabric_speaker(const struct ibs_fabric *fabric, ibs_frame_id frame);
 /* A printable name for a node's or a port's GUID, also one that only the name map knows. */
 const char *ibs_fabric_name(const struct ibs_fabric *fabric, uint64_t guid);
 const struct ibs_port *ibs_node_port(const struct ibs_node *node, uint32_t number);
@@ -152,8 +154,8 @@ struct ibs_degraded_link {
 
 /* A new array of struct ibs_degraded_link, by cause, then the slowest first. */
 GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric);
-/* Adds one finding for each cause that has links, in that order. `links`, unless NULL, gets the array above. */
-void ibs_fabric_findings(const struct ibs_fabric *fabric, GPtrArray *findings, GArray **links);
+/* Adds one finding for each cause in such an array, in its order. A finding's count is that of its links. */
+void ibs_degraded_link_findings(const GArray *links, GPtrArray *findings);
 
 /* Keys as in JSON: "ca", "active", "master", "link_down". NULL for an unknown state. */
 const char *ibs_node_type_key(enum ibs_node_type type);

@@ -91,6 +91,7 @@ static void read_placed_attribute(struct ibs_fabric *fabric, const struct ibs_ma
     struct ibs_port *asked = mad->topic.mgmt_class == IBS_CLASS_SMP_DIRECTED
                                  ? ibs_fabric_follow(fabric, mad)
                                  : ibs_fabric_lid_owner(fabric, source_lid(mad));
+    fabric->speaker = asked ? asked->node : NULL;
     if (!asked)
         fabric->unplaced_answers++;
     else if (layout == &ibs_port_info_layout)
@@ -108,6 +109,7 @@ static void read_smp(struct ibs_fabric *fabric, const struct ibs_mad_view *mad, 
     bool directed = mad->topic.mgmt_class == IBS_CLASS_SMP_DIRECTED;
     if (attribute->layout == &ibs_node_info_layout) {
         struct ibs_port *entry = read_node_info(fabric, attribute->bytes, source_lid(mad));
+        fabric->speaker = entry ? entry->node : NULL;
         if (entry && directed)
             ibs_fabric_arrive(fabric, mad, entry);
     } else if (attribute->layout == &ibs_sm_info_layout) {
@@ -178,6 +180,7 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
     fabric->frame = mad->packet->id;
     fabric->time_ns = mad->time_ns;
     fabric->now_ns = mad->now_ns;
+    fabric->speaker = NULL;
     fabric->mads_since_review++;
     if (mad->packet->verdict.marks & IBS_MARK_NOTICE) {
         struct ibs_header details = ibs_notice_details_header(&mad->notice);
@@ -187,4 +190,9 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
                (ibs_mad_class_is_smp(mad->topic.mgmt_class) || mad->topic.mgmt_class == IBS_CLASS_SA)) {
         read_answer(fabric, mad);
     }
+}
+
+const struct ibs_node *ibs_fabric_speaker(const struct ibs_fabric *fabric, ibs_frame_id frame)
+{
+    return fabric->frame == frame ? fabric->speaker : NULL;
 }

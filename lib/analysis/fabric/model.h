@@ -37,6 +37,7 @@ struct ibs_fabric {
 
     ibs_frame_id frame; /* of the MAD at hand; 0 while a file is loaded */
     int64_t time_ns, now_ns;
+    const struct ibs_node *speaker; /* whose agent sent the MAD at hand, or NULL */
     GArray *changes;
     uint64_t changes_omitted;
     struct ibs_link_trap *link_traps; /* by LID */

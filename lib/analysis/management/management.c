@@ -139,7 +139,8 @@ void ibs_management_finish(struct ibs_management *management)
 void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings)
 {
     ibs_troubles_findings(&management->troubles, findings);
-    ibs_fabric_findings(management->fabric, findings, NULL);
+    g_autoptr(GArray) degraded = ibs_fabric_degraded_links(management->fabric);
+    ibs_degraded_link_findings(degraded, findings);
 }
 
 void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer)

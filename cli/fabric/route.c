@@ -1,0 +1,110 @@
+/* Shows a route, hop by hop, and where it ends if it does not arrive. */
+#include "cli/fabric/route.h"
+
+#include "cli/fabric/lookup.h"
+#include "cli/fabric/view.h"
+#include "cli/render/output.h"
+#include "lib/analysis/fabric/route.h"
+
+static const struct {
+    const char *key, *words;
+} ends[] = {
+    [IBS_ROUTE_ARRIVES] = {"arrives", "Arrives at"},
+    [IBS_ROUTE_NO_TABLE] = {"unknown_table",
+                            "Unknown from here: the capture lacks this part of the forwarding table of"},
+    [IBS_ROUTE_NO_CABLE] = {"unknown_cable",
+                            "Unknown from here: the capture does not show where this cable leads from"},
+    [IBS_ROUTE_NO_LID] = {"unknown_lid", "May have arrived: the capture does not show the LID of"},
+    [IBS_ROUTE_DROPPED] = {"dropped", "Dropped: there is no way to this LID in the forwarding table of"},
+    [IBS_ROUTE_LINK_DOWN] = {"link_down", "Dropped: the link is down at"},
+    [IBS_ROUTE_WRONG_HOST] = {"wrong_host", "Dropped: the LID is not that of"},
+    [IBS_ROUTE_LOOP] = {"loop", "Loops: it comes back to"},
+};
+
+struct route {
+    struct cli_endpoint source, destination;
+    GPtrArray *hops;
+    enum ibs_route_end end;
+    const struct ibs_node *last;
+};
+
+static void append_endpoint(GString *out, const struct cli_endpoint *endpoint)
+{
+    if (endpoint->port)
+        ibs_append(out, endpoint->port->node->name);
+    if (endpoint->lid)
+        g_string_append_printf(out, endpoint->port ? " (lid %u)" : "lid %u", endpoint->lid);
+}
+
+static void print_text(const struct route *route)
+{
+    GString *out = cli_output();
+    append_endpoint(g_string_append(out, "From "), &route->source);
+    append_endpoint(g_string_append(out, " to "), &route->destination);
+    ibs_append_char(out, '\n');
+    for (guint i = 0; i < route->hops->len; i++) {
+        const struct ibs_port *port = route->hops->pdata[i];
+        g_string_append_printf(out, "%3u  ", i + 1);
+        size_t start = out->len;
+        if (port->link_down)
+            ibs_append(out, "down");
+        else
+            ibs_append_rate(out, ibs_port_rate(port));
+        ibs_append_padding(out, start, strlen("12xFDR10 "));
+        ibs_append_cable(out, port);
+        ibs_append_char(out, '\n');
+    }
+    g_string_append_printf(out, "%s %s.\n", ends[route->end].words, route->last->name);
+}
+
+static void write_endpoint(struct cli_json *json, const char *key, const struct cli_endpoint *endpoint)
+{
+    cli_json_begin_object(json, key);
+    if (endpoint->port)
+        cli_json_hex64(json, "guid", endpoint->port->node->guid);
+    else
+        cli_json_null(json, "guid");
+    cli_json_string(json, "name", endpoint->port ? endpoint->port->node->name : NULL);
+    cli_json_number_or_null(json, "lid", endpoint->lid, endpoint->lid);
+    cli_json_end_object(json);
+}
+
+static void print_json(const struct route *route)
+{
+    struct cli_json json = {.text = cli_output()};
+    cli_json_begin_object(&json, NULL);
+    cli_json_number(&json, "schema", 1);
+    write_endpoint(&json, "source", &route->source);
+    write_endpoint(&json, "destination", &route->destination);
+    cli_json_string(&json, "result", ends[route->end].key);
+    cli_json_hex64(&json, "ends_at", route->last->guid);
+    cli_json_begin_array(&json, "hops");
+    for (guint i = 0; i < route->hops->len; i++) {
+        cli_json_begin_object(&json, NULL);
+        cli_json_link_members(&json, route->hops->pdata[i]);
+        cli_json_end_object(&json);
+    }
+    cli_json_end_array(&json);
+    cli_json_end_object(&json);
+    cli_json_end_line(&json);
+}
+
+enum cli_status cli_print_route(const struct ibs_fabric *fabric, const char *source, const char *destination, bool json)
+{
+    g_autoptr(GPtrArray) hops = g_ptr_array_new();
+    struct route route = {.hops = hops};
+    if (!cli_find_endpoint(fabric, source, &route.source) ||
+        !cli_find_endpoint(fabric, destination, &route.destination))
+        return CLI_FAILED;
+    if (!route.source.port)
+        return cli_fail("--route: the capture shows no port with LID %u; 'ibscope fabric' without --route lists them",
+                        route.source.lid);
+    if (!route.destination.lid)
+        return cli_fail("--route: the capture shows no LID for '%s'; give the destination as a LID", destination);
+    route.end = ibs_fabric_route(fabric, route.source.port, route.destination.lid, hops, &route.last);
+    if (json)
+        print_json(&route);
+    else
+        print_text(&route);
+    return CLI_DONE;
+}
