@@ -57,7 +57,7 @@ static void append_managers(GString *out, const struct ibs_fabric *fabric)
         if (manager->priority >= 0)
             g_string_append_printf(out, ", priority %d", manager->priority);
         if (manager->missed_polls)
-            ibs_append_count(g_string_append(out, ", then silent for "), manager->missed_polls, "poll");
+            ibs_append_count(g_string_append(out, ", missed its last "), manager->missed_polls, "poll");
         ibs_append_char(out, '\n');
     }
 }

@@ -68,7 +68,16 @@ static bool knows_abilities(const struct ibs_port *port)
     return port && port->rates.supported.widths;
 }
 
-static bool judge(const struct ibs_port *port, const struct usual_rates *usual, struct ibs_degraded_link *link)
+/* A port may support widths that no cable of this fabric has. */
+static struct ibs_rate best_common(struct ibs_ability a, struct ibs_ability b, uint32_t widest_in_use)
+{
+    if (widest_in_use <= ibs_width_lanes(IBS_WIDTH_4X))
+        a.widths &= (uint8_t) ~(IBS_WIDTH_8X | IBS_WIDTH_12X);
+    return ibs_best_common_rate(a, b);
+}
+
+static bool judge(const struct ibs_port *port, const struct usual_rates *usual, uint32_t widest,
+                  struct ibs_degraded_link *link)
 {
     struct ibs_rate rate = ibs_port_rate(port);
     uint32_t mbps = ibs_rate_mbps(rate);
@@ -76,8 +85,8 @@ static bool judge(const struct ibs_port *port, const struct usual_rates *usual, 
     const struct ibs_port *b = knows_abilities(port->peer) ? port->peer : port;
     if (!mbps || !knows_abilities(a))
         return false;
-    struct ibs_rate supported = ibs_best_common_rate(a->rates.supported, b->rates.supported);
-    struct ibs_rate enabled = ibs_best_common_rate(a->rates.enabled, b->rates.enabled);
+    struct ibs_rate supported = best_common(a->rates.supported, b->rates.supported, widest);
+    struct ibs_rate enabled = best_common(a->rates.enabled, b->rates.enabled, widest);
     if (rate.lanes == 1 && supported.lanes > 1) {
         *link = (struct ibs_degraded_link){port, IBS_DEGRADED_ONE_LANE, supported};
         return true;
@@ -105,18 +114,22 @@ GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric)
     GArray *links = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
     g_autofree struct usual_rates *usual = g_new0(struct usual_rates, fabric->nodes->len);
     uint32_t best_mbps = 0;
+    uint32_t widest = 0;
     const struct ibs_node *node;
     for (size_t i = 0; (node = ibs_fabric_node(fabric, i)); i++) {
         for (enum link_kind kind = 0; node->type == IBS_NODE_SWITCH && kind < LINK_KINDS; kind++)
             usual[i].mbps[kind] = usual_mbps(node, kind);
-        for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++)
-            best_mbps = MAX(best_mbps, ibs_rate_mbps(ibs_port_rate(port)));
+        for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
+            struct ibs_rate rate = ibs_port_rate(port);
+            best_mbps = MAX(best_mbps, ibs_rate_mbps(rate));
+            widest = MAX(widest, rate.lanes);
+        }
     }
     for (size_t i = 0; (node = ibs_fabric_node(fabric, i)); i++) {
         for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
             struct ibs_degraded_link link;
             if (ibs_port_leads_link(port) && ibs_rate_mbps(ibs_port_rate(port)) < best_mbps &&
-                judge(port, usual, &link))
+                judge(port, usual, widest, &link))
                 g_array_append_val(links, link);
         }
     }
@@ -143,7 +156,7 @@ static const struct {
 
 static ibs_frame_id evidence_of(const struct ibs_port *port)
 {
-    return port->frame || !port->peer ? port->frame : port->peer->frame;
+    return port->rate_frame || !port->peer ? port->rate_frame : port->peer->rate_frame;
 }
 
 static void append_link(GString *text, const struct ibs_degraded_link *link)

@@ -108,6 +108,17 @@ static void append_manager_change(GString *text, const struct ibs_fabric *fabric
     ibs_append_manager_state(g_string_append(text, ", no longer "), change->before.number);
 }
 
+static void append_suspects(GString *text, const struct ibs_node *node, ibs_frame_id trap)
+{
+    const char *separator = ", but of those never read before, these were down afterwards: ";
+    for (uint32_t number = 1; number <= node->port_count; number++) {
+        if (node->ports[number].suspected_of == trap) {
+            g_string_append_printf(text, "%s%u", separator, number);
+            separator = ", ";
+        }
+    }
+}
+
 static void append_trap(GString *text, const struct ibs_fabric *fabric, const struct ibs_change *change)
 {
     const struct ibs_port *port = ibs_fabric_port_by_lid(fabric, change->after.number);
@@ -115,8 +126,11 @@ static void append_trap(GString *text, const struct ibs_fabric *fabric, const st
         g_string_append_printf(text, "trap 128 from %s (lid %u)", port->node->name, change->after.number);
     else
         g_string_append_printf(text, "trap 128 from lid %u", change->after.number);
-    if (!change->explained)
-        ibs_append(text, "; the capture does not show which port");
+    if (change->explained)
+        return;
+    ibs_append(text, "; the capture does not show which port");
+    if (port)
+        append_suspects(text, port->node, change->frame);
 }
 
 void ibs_append_change(GString *text, const struct ibs_fabric *fabric, const struct ibs_change *change)

@@ -41,8 +41,8 @@ static bool read_route(const struct ibs_mad_view *response, struct route *route)
     route->start_lid = starts_by_lid ? ibs_lrh_slid(packet->bytes + packet->lrh) : 0;
     route->digests[0] = route->start_lid;
     for (uint32_t hop = 1; hop <= route->hops; hop++) {
-        const uint8_t step[] = {0, 0, 0, route->exits[hop], route->entries[hop], (uint8_t)hop};
-        route->digests[hop] = ibs_digest(route->digests[hop - 1], step, sizeof step);
+        uint64_t step = hop << 16 | (uint32_t)route->exits[hop] << 8 | route->entries[hop];
+        route->digests[hop] = ibs_hash_word(route->digests[hop - 1], step << 16);
     }
     return true;
 }

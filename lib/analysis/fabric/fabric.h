@@ -9,9 +9,11 @@
 
 struct ibs_port {
     struct ibs_node *node;
-    struct ibs_port *peer; /* the far end of its cable as last seen, also while the link is down; or NULL */
-    uint64_t guid;         /* 0: unknown. Of a switch, port 0 alone has a GUID and a LID */
-    ibs_frame_id frame;    /* of its latest PortInfo; 0 where the capture holds none */
+    struct ibs_port *peer;     /* the far end of its cable as last seen, also while the link is down; or NULL */
+    uint64_t guid;             /* 0: unknown. Of a switch, port 0 alone has a GUID and a LID */
+    ibs_frame_id frame;        /* of its latest PortInfo; 0 where the capture holds none */
+    ibs_frame_id rate_frame;   /* the first that showed its present rate */
+    ibs_frame_id suspected_of; /* the trap 128 after which its first reading found it down, or 0 */
     uint32_t capabilities;
     uint16_t capabilities2;
     uint16_t lid; /* 0: unknown, or none */

@@ -143,12 +143,16 @@ void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, cons
                                 .before.rate = with_fdr10(port->rates.active, port)};
     if (change.kind != IBS_CHANGE_KINDS || !port->frame)
         mark_for_review(fabric);
+    if (port->state == IBS_PORT_NO_CHANGE && state == IBS_PORT_DOWN)
+        port->suspected_of = change.trap_frame;
     port->state = (uint8_t)state;
     port->physical_state = (uint8_t)ibs_port_info_port_physical_state(port_info);
     set_link_down(port, state == IBS_PORT_DOWN);
     if (state != IBS_PORT_DOWN) {
-        if (!same_rate(port->rates.active, rates.active))
+        if (!port->rate_frame || !same_rate(port->rates.active, rates.active)) {
+            port->rate_frame = fabric->frame;
             port->told_mbps = 0;
+        }
         port->rates = rates;
         change.after.rate = with_fdr10(rates.active, port);
     }

@@ -1,7 +1,7 @@
 /* Chained hashing over one array of slots, which also form a list by age. */
 #include "lib/analysis/management/aging_table.h"
 
-#include <string.h>
+#include "lib/analysis/hash.h"
 
 enum {
     FIRST_ROOM = 16,
@@ -29,27 +29,18 @@ static uint32_t *bucket_of(const struct ibs_aging_table *table, uint32_t hash)
     return &table->buckets[(uint64_t)hash * table->room * BUCKETS_PER_SLOT >> 32];
 }
 
-/* NH with random seeds, so that no capture can be made to collide. */
 static uint32_t hash_of(const struct ibs_aging_table *table, const void *key)
 {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < table->key_size / sizeof(uint32_t); i += 2) {
-        uint32_t pair[2];
-        memcpy(pair, (const uint8_t *)key + i * sizeof(uint32_t), sizeof pair);
-        sum += (uint64_t)(pair[0] + table->seeds[i]) * (pair[1] + table->seeds[i + 1]);
-    }
-    return (uint32_t)((sum ^ sum >> 32) * table->multiplier >> 32);
+    return (uint32_t)(ibs_hash_bytes(table->seed, key, table->key_size) >> 32);
 }
 
 void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_size, uint32_t limit)
 {
-    g_assert(key_size % sizeof(uint64_t) == 0 && key_size <= IBS_AGING_MAX_KEY && item_size % sizeof(uint64_t) == 0);
+    g_assert(item_size % sizeof(uint64_t) == 0);
     *table = (struct ibs_aging_table){.key_size = (uint32_t)key_size,
                                       .slot_size = (uint32_t)(sizeof(struct slot) + item_size),
                                       .limit = limit,
-                                      .multiplier = (uint64_t)g_random_int() << 32 | g_random_int() | 1};
-    for (size_t i = 0; i < G_N_ELEMENTS(table->seeds); i++)
-        table->seeds[i] = g_random_int();
+                                      .seed = ibs_hash_seed()};
 }
 
 void ibs_aging_clear(struct ibs_aging_table *table)

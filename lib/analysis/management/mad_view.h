@@ -2,9 +2,8 @@
 #ifndef IBS_ANALYSIS_MANAGEMENT_MAD_VIEW_H
 #define IBS_ANALYSIS_MANAGEMENT_MAD_VIEW_H
 
-#include <string.h>
-
 #include "dissectors/mad/mad.h"
+#include "lib/analysis/hash.h"
 #include "lib/analysis/management/transactions.h"
 #include "lib/analysis/packet.h"
 
@@ -25,18 +24,6 @@ struct ibs_mad_view {
     struct ibs_header notice;
     uint32_t notice_digest; /* the same for a notice and its copies */
 };
-
-/* Folds bytes into a digest, which tells contents apart and indexes no table. */
-static inline uint64_t ibs_digest(uint64_t digest, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, (const uint8_t *)bytes + done, MIN(sizeof word, size - done));
-        digest = (digest ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-        digest ^= digest >> 32;
-    }
-    return digest;
-}
 
 /* For comparison functions: the lesser first. */
 static inline int ibs_order(uint64_t a, uint64_t b)

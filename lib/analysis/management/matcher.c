@@ -80,7 +80,7 @@ static uint32_t digest_of(const struct ibs_mad_view *mad, const struct ibs_mad_p
         asked = 0;
     else if (mad->has_notice)
         asked = mad->notice_digest;
-    return (uint32_t)ibs_digest(asked, responder, sizeof *responder) | 1;
+    return (uint32_t)(ibs_hash_bytes(ibs_hash_word(0, asked), responder, sizeof *responder) >> 32) | 1;
 }
 
 /* Some senders give every request the same ID, so the digest has to agree too. `namesake` is one whose ID alone does.

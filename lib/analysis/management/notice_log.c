@@ -34,9 +34,9 @@ void ibs_find_notice(struct ibs_mad_view *mad)
     if (!mad->has_notice)
         return;
     /* Not the toggle, the count or the issuer's GID, in which a copy may differ. */
-    uint64_t header = ibs_be64(mad->notice.bytes);
-    mad->notice_digest = (uint32_t)ibs_digest(ibs_digest(0, &header, sizeof header),
-                                              ibs_notice_details(mad->notice.bytes), ibs_trap_raw_size);
+    uint64_t digest = ibs_hash_word(0, ibs_be64(mad->notice.bytes));
+    mad->notice_digest =
+        (uint32_t)(ibs_hash_bytes(digest, ibs_notice_details(mad->notice.bytes), ibs_trap_raw_size) >> 32);
 }
 
 static struct source *source_for(struct ibs_notice_log *log, const struct ibs_mad_view *mad)

@@ -100,10 +100,10 @@ void ibs_reassembly_start(struct ibs_reassembly *reassembly, const struct ibs_ma
 /* Makes room for segment `number`, if need be at the cost of the transfers that have been idle the longest. */
 static bool make_room(struct ibs_reassembly *reassembly, struct transfer *transfer, uint32_t number)
 {
-    if (number <= transfer->room)
-        return true;
     if (size_of(transfer, number) > IBS_RMPP_MAX_TRANSFER_BYTES)
         return false;
+    if (number <= transfer->room)
+        return true;
     uint32_t room = MAX(number, transfer->room + transfer->room / 2);
     reassembly->held_bytes += size_of(transfer, room) - size_of(transfer, transfer->room);
     while (reassembly->held_bytes > IBS_RMPP_MAX_HELD_BYTES)
