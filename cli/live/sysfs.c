@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dissectors/bytes.h"
 #include "lib/text/text.h"
 
 enum {
@@ -37,6 +38,23 @@ static char *read_state(const char *folder, const char *name)
     g_autofree char *text = read_attribute(folder, name);
     const char *colon = text ? strstr(text, ": ") : NULL;
     return g_strdup(colon ? colon + 2 : text);
+}
+
+/* -1 where there is none. */
+static int read_number(const char *folder, const char *name)
+{
+    g_autofree char *text = read_attribute(folder, name);
+    uint64_t number = 0;
+    return text && ibs_parse_number(text, INT_MAX, &number) ? (int)number : -1;
+}
+
+/* "b859:9f03:00d4:1f2a" is written as the low half of a GID is. 0 where there is none. */
+static uint64_t read_guid(const char *folder, const char *name)
+{
+    g_autofree char *text = read_attribute(folder, name);
+    g_autofree char *as_gid = g_strconcat("::", text, NULL);
+    uint8_t gid[16];
+    return inet_pton(AF_INET6, as_gid, gid) == 1 ? ibs_be64(gid + 8) : 0;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -130,8 +148,6 @@ static void clear_port(void *opaque)
     g_free(port->physical_state);
     g_free(port->rate);
     g_free(port->link_layer);
-    g_free(port->lid);
-    g_free(port->sm_lid);
     g_array_unref(port->gids);
     g_array_unref(port->p_keys);
 }
@@ -147,10 +163,8 @@ static struct cli_rdma_port read_port(const char *device_folder, unsigned number
                                  .p_keys = read_p_keys(folder)};
     bool on_ethernet = g_strcmp0(port.link_layer, "Ethernet") == 0;
     port.gids = read_gids(folder, on_ethernet);
-    if (!on_ethernet) {
-        port.lid = read_attribute(folder, "lid");
-        port.sm_lid = read_attribute(folder, "sm_lid");
-    }
+    port.lid = on_ethernet ? -1 : read_number(folder, "lid");
+    port.sm_lid = on_ethernet ? -1 : read_number(folder, "sm_lid");
     return port;
 }
 
@@ -161,8 +175,6 @@ static void clear_device(void *opaque)
     g_free(device->board_id);
     g_free(device->description);
     g_free(device->firmware);
-    g_free(device->node_guid);
-    g_free(device->system_image_guid);
     g_free(device->soft_roce_interface);
     g_array_unref(device->ports);
 }
@@ -174,8 +186,8 @@ static struct cli_rdma_device read_device(const char *class, const char *name)
                                      .board_id = read_attribute(folder, "board_id"),
                                      .description = read_attribute(folder, "node_desc"),
                                      .firmware = read_attribute(folder, "fw_ver"),
-                                     .node_guid = read_attribute(folder, "node_guid"),
-                                     .system_image_guid = read_attribute(folder, "sys_image_guid"),
+                                     .node_guid = read_guid(folder, "node_guid"),
+                                     .system_image_guid = read_guid(folder, "sys_image_guid"),
                                      .soft_roce_interface = read_attribute(folder, "parent"), /* only rxe has it */
                                      .ports = array_of(sizeof(struct cli_rdma_port), clear_port)};
     g_autoptr(GArray) numbers = list_numbers(folder, "ports");
@@ -223,9 +235,7 @@ bool cli_rdma_port_has_interface(const struct cli_rdma_device *device, const str
     g_autofree char *class = class_folder("net");
     g_autofree char *folder = g_build_filename(class, interface, NULL);
     g_autofree char *adapter = g_build_filename(folder, "device", "infiniband", device->name, NULL);
-    g_autofree char *dev_port = read_attribute(folder, "dev_port"); /* counts from 0 */
-    uint64_t index = 0;
-    if (dev_port)
-        ibs_parse_number(dev_port, UINT8_MAX, &index);
-    return g_file_test(adapter, G_FILE_TEST_EXISTS) && (device->ports->len == 1 || index + 1 == port->number);
+    int index = read_number(folder, "dev_port"); /* counts from 0 */
+    return g_file_test(adapter, G_FILE_TEST_EXISTS) &&
+           (device->ports->len == 1 || (unsigned)MAX(index, 0) + 1 == port->number);
 }

@@ -25,8 +25,8 @@ struct cli_rdma_port {
     char *physical_state; /* "LinkUp" */
     char *rate;           /* "200 Gb/sec (4X HDR)" */
     char *link_layer;     /* "InfiniBand" or "Ethernet" */
-    char *lid;            /* "0x1c" */
-    char *sm_lid;
+    int lid;              /* -1 where unknown, and on Ethernet */
+    int sm_lid;
     GArray *gids; /* only the entries in use, of both tables */
     GArray *p_keys;
 };
@@ -36,8 +36,8 @@ struct cli_rdma_device {
     char *board_id;
     char *description;
     char *firmware;
-    char *node_guid; /* "b859:9f03:00d4:1f2a" */
-    char *system_image_guid;
+    uint64_t node_guid; /* 0 where unknown */
+    uint64_t system_image_guid;
     char *soft_roce_interface; /* the interface that carries all its packets; NULL unless it is Soft-RoCE */
     GArray *ports;
 };
