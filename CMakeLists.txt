@@ -34,6 +34,7 @@ target_compile_options(ibscope_options INTERFACE -Wall -Wextra -Wconversion -Wsh
 
 add_subdirectory(dissectors)
 add_subdirectory(lib)
+add_subdirectory(lib/api)
 add_subdirectory(cli)
 if(EXISTS ${PROJECT_SOURCE_DIR}/plugins/wireshark/CMakeLists.txt)
   add_subdirectory(plugins/wireshark)

@@ -1,0 +1,7 @@
+add_executable(print_records print_records.c)
+target_link_libraries(print_records PRIVATE ibscope_options ibscope_shared)
+
+add_executable(test_api test_api.c)
+target_link_libraries(test_api PRIVATE ibscope_options ibscope_shared PkgConfig::CMOCKA)
+target_compile_definitions(test_api PRIVATE CAPTURES="${PROJECT_SOURCE_DIR}/captures")
+add_test(NAME test_api COMMAND test_api)
