@@ -13,7 +13,7 @@ foreach(program ${programs})
   add_executable(${name} ${program})
   target_link_libraries(${name} PRIVATE ibscope_cli PkgConfig::CMOCKA)
   target_compile_definitions(${name} PRIVATE CAPTURES="${PROJECT_SOURCE_DIR}/captures")
-  target_compile_options(${name} PRIVATE -Wno-conversion -Wno-unused-parameter)
+  target_compile_options(${name} PRIVATE -Wno-conversion -Wno-sign-conversion -Wno-unused-parameter)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
