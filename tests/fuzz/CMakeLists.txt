@@ -1,0 +1,15 @@
+# Each fuzz_NAME.c is a libFuzzer target, which scripts/fuzz builds. In other builds it only replays the files named, as
+# tests/e2e/test_fuzz_inputs.py has it do.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+add_library(fuzz_support STATIC input.c output.c)
+target_link_libraries(fuzz_support PUBLIC ibscope_cli)
+foreach(source ${targets})
+  get_filename_component(target ${source} NAME_WE)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE fuzz_support)
+  if(IBSCOPE_SANITIZE MATCHES "fuzzer")
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(${target} PRIVATE replay.c)
+  endif()
+endforeach()

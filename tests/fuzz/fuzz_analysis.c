@@ -1,0 +1,67 @@
+/* Fuzzes the analysis: QPs, connections, transactions, RMPP, notices and the fabric, with and without expiry. */
+#include <string.h>
+
+#include "lib/analysis/management/management.h"
+#include "lib/analysis/qp_row.h"
+#include "lib/text/summary.h"
+#include "tests/fuzz/input.h"
+#include "tests/fuzz/output.h"
+
+static const int64_t idle_ns = 1000000000;
+
+static void check_sighting(G_GNUC_UNUSED void *context, const struct ibs_sighting *sighting)
+{
+    fuzz_check_text(sighting->subject, strlen(sighting->subject));
+    fuzz_check_text(sighting->detail, strlen(sighting->detail));
+}
+
+static void check_rows(const struct ibs_analysis *analysis)
+{
+    const struct ibs_qps *qps = ibs_analysis_qps(analysis);
+    uint64_t packets = 0;
+    for (uint32_t id = 1; id <= ibs_qps_last_id(qps); id++) {
+        struct ibs_qp_row row;
+        if (!ibs_qps_row(qps, id, &row))
+            continue;
+        g_assert_cmpuint(row.retransmitted_packets + row.reordered_packets, <=, row.packets);
+        g_assert_cmpuint(row.retry_rounds, <=, row.retransmitted_packets);
+        g_assert_cmpint(row.first_ns, <=, row.last_ns);
+        packets += row.packets;
+    }
+    g_assert_cmpuint(packets, <=, ibs_analysis_counts(analysis)->contents[IBS_CONTENT_RDMA]);
+}
+
+static void check_findings(const struct ibs_analysis *analysis)
+{
+    g_autoptr(GPtrArray) findings = ibs_analysis_findings(analysis);
+    for (guint i = 0; i < findings->len; i++) {
+        const struct ibs_finding *finding = findings->pdata[i];
+        fuzz_check_text(finding->message, strlen(finding->message));
+    }
+}
+
+static void analyse(const uint8_t *data, size_t size, const struct ibs_analysis_options *options)
+{
+    struct ibs_analysis *analysis = ibs_analysis_new(options);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct fuzz_frames frames = {.rest = data, .size = size};
+    struct ibs_error error;
+    while (fuzz_next_frame(&frames)) {
+        g_assert_true(ibs_analysis_feed(analysis, &frames.packet, &error));
+        if (frames.packet.verdict.reassembled)
+            ibs_append_summary(text, &frames.packet);
+    }
+    ibs_analysis_finish(analysis);
+    check_rows(analysis);
+    check_findings(analysis);
+    fuzz_describe_fabric(text, ibs_management_fabric(ibs_analysis_management(analysis)));
+    fuzz_check_text(text->str, text->len);
+    ibs_analysis_free(analysis);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    analyse(data, size, &(struct ibs_analysis_options){0});
+    analyse(data, size, &(struct ibs_analysis_options){.idle_ns = idle_ns, .listener.sighted = check_sighting});
+    return 0;
+}

@@ -1,0 +1,26 @@
+/* What the fuzz targets make of their input. */
+#ifndef FUZZ_INPUT_H
+#define FUZZ_INPUT_H
+
+#include <stddef.h>
+
+#include "lib/analysis/analysis.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Frames with "FRME" between them, so that inserting or removing bytes damages one frame and not all after it. Each
+ * starts with its link type, its time step and the bytes that the capture cut, as seeds.py writes them. */
+struct fuzz_frames {
+    const uint8_t *rest;
+    size_t size;
+    uint8_t *copy; /* of exactly the frame's size, so that a sanitizer sees a read past it */
+    struct ibs_packet packet;
+};
+
+/* Sets the packet's `id` and `frame`. Call it until it returns false. */
+bool fuzz_next_frame(struct fuzz_frames *frames);
+
+/* The path of a file in memory that holds these bytes, until the next call. */
+const char *fuzz_file(const uint8_t *data, size_t size);
+
+#endif

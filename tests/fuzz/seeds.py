@@ -1,0 +1,111 @@
+"""Makes each fuzz target's first inputs, from the sample captures and, for what they lack, the packet builders.
+
+usage: seeds.py TARGET FOLDER
+"""
+import gzip
+import lzma
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+from support import link, mad, paths, pcap, transport
+
+LINK_TYPES = [pcap.ETHERNET, pcap.ERF, pcap.INFINIBAND, pcap.LINUX_SLL2]  # as in input.c
+SNAP_LENGTH = 340  # keeps a MAD whole
+
+
+def encode(packets, link_type):
+    """The form that fuzz_next_frame() reads."""
+    frames, before = [], None
+    for record in pcap.records(packets):
+        step = (record.time_ns - (before or record).time_ns).bit_length()
+        data, before = record.data[:SNAP_LENGTH], record
+        frames.append(struct.pack(">BBH", LINK_TYPES.index(link_type), step, record.length - len(data)) + data)
+    return b"FRME".join(frames)
+
+
+def rmpp_transfer():
+    def segment(number, flags, length):
+        header = mad.rmpp(flags=flags, segment=number, length=length)
+        return mad.frame(mad.sa(mad.GET_TABLE | mad.RESPONSE, 0x35, bytes(range(200)), header, attribute_offset=8))
+
+    request = mad.frame(mad.sa(mad.GET_TABLE, 0x35), slid=2, dlid=1)
+    ack = mad.frame(mad.sa(mad.GET_TABLE, 0x35, rmpp_header=mad.rmpp(2, 1, 1, 3)), slid=2, dlid=1)
+    return [request, segment(1, 3, 2 * 220 + 68), ack, segment(2, 1, 0), segment(2, 1, 0), segment(3, 5, 68)]
+
+
+def tunnelled(frame):
+    def outer(protocol, payload):
+        header = link.ip_header("198.51.100.1", "198.51.100.2", protocol, len(payload))
+        return link.ethernet(link.ETHERTYPE_IPV4, header + payload)
+
+    vxlan = b"\x08" + bytes(7) + frame
+    return [outer(link.PROTOCOL_UDP, link.udp_header(1024, 4789, len(vxlan)) + vxlan),
+            outer(47, struct.pack(">HHI", 0x1000, 0x88BE, 1) + b"\x10" + bytes(7) + frame),
+            outer(47, struct.pack(">HHI", 0x1000, 0x22EB, 1) + b"\x20" + bytes(11) + frame)]
+
+
+def built():
+    write = transport.write(0x11, 7, 10)[0]
+    yield rmpp_transfer(), pcap.ERF
+    yield [link.roce_v1(write), link.roce_v2(transport.cnp(0x11), ecn=3), *tunnelled(link.roce_v2(write)),
+           link.ethernet(0x8808, struct.pack(">HH8H", 0x101, 8, *range(8)))], pcap.ETHERNET
+    for service in transport.RC, transport.UC, transport.RD, transport.UD, transport.XRC:
+        yield [link.infiniband(transport.packet(service | operation, 0x11, operation, bytes(40)),
+                               gids=(link.GID_A, link.GID_B)) for operation in range(0x1E)], pcap.INFINIBAND
+
+
+def runs(length):
+    """Each source of packets, in runs of this length."""
+    for packets, link_type in *map(pcap.read, paths.samples()), *built():
+        for start in range(0, len(packets), length):
+            yield packets[start:start + length], link_type
+
+
+def packets():
+    return (encode(*run) for run in runs(3))
+
+
+def analysis():
+    return (encode(*run) for run in runs(60))
+
+
+def commands():
+    table = re.findall(r'\{cli_\w+, "', Path(__file__).with_name("fuzz_commands.c").read_text())
+    for number, run in enumerate(runs(60)):
+        yield bytes([number % len(table)]) + encode(*run)
+
+
+def reader():
+    def through(data, *command):
+        return subprocess.run(command, input=data, capture_output=True, check=True).stdout
+
+    for name in "roce/snaplen96", "mad/badkeys":
+        records, link_type = pcap.read(paths.CAPTURES / f"{name}.pcap")
+        plain = pcap.encode(records[:4], link_type)
+        pcapng = through(plain, "editcap", "-F", "pcapng", "-a", "1:comment", "-", "-")
+        yield from (plain, pcapng, pcapng * 2, pcap.encode(records[:4], link_type, ">", nanoseconds=True))
+        yield from (gzip.compress(plain), lzma.compress(pcapng), through(plain, "zstd"), through(pcapng, "lz4"))
+    yield b"".join(record.data for record in records[:4])
+
+
+def fabric_files():
+    for path in sorted(paths.CAPTURES.glob("mad/*.truth/*-ibnetdiscover.txt")):
+        yield path.read_bytes()
+    nodes = paths.expected("mad/sweep")["nodes"]
+    yield "".join(f'{node["guid"]} "{node["description"]}"  # {node["type"]}\r\n' for node in nodes).encode()
+
+
+TARGETS = {make.__name__: make for make in (reader, packets, analysis, commands, fabric_files)}
+
+
+def write(target, folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(TARGETS[target]()):
+        Path(folder, f"seed{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    write(*sys.argv[1:])
