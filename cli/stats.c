@@ -40,8 +40,8 @@ static void print_csv(const struct cli_stats_results *results)
     }
     struct cli_table table = cli_listing_table(results->listing, NULL);
     table.count = cli_stats_shown_rows(results->settings, table.count, 0);
-    cli_csv_heading(&table.schema, cli_input_files(results->input));
-    cli_csv_rows(&table, cli_input_files(results->input));
+    cli_csv_heading(&table);
+    cli_csv_rows(&table);
 }
 
 static void print_results(struct cli_stats_results *results, const struct cli_chosen *chosen)
@@ -52,7 +52,7 @@ static void print_results(struct cli_stats_results *results, const struct cli_ch
     results->listing = cli_listing_new(results->input, settings->grouping == IBS_BY_HOST);
     if (settings->sorted)
         cli_listing_sort(results->listing, &settings->sort, settings->reverse);
-    cli_sections_init(results->sections, cli_input_analysis(results->input), chosen);
+    cli_sections_init(results->sections, results->input, chosen);
     printers[settings->format](results);
     cli_sections_clear(results->sections);
     cli_listing_free(results->listing);

@@ -140,7 +140,7 @@ static void write_changes(struct map *map, int64_t origin_ns)
         ibs_append_change(g_string_truncate(map->text, 0), map->fabric, change);
         cli_json_begin_array(json, NULL);
         cli_json_signed(json, NULL, change->time_ns - origin_ns);
-        cli_json_number(json, NULL, ibs_frame_number(change->frame));
+        cli_report_frame(json, change->frame);
         cli_report_name(json, NULL, map->text->str);
         cli_json_end_array(json);
     }

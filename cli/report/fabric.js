@@ -6,7 +6,7 @@ const LINK_STATES = [
     {tone: "degraded", label: "Degraded"},
     {tone: "down", label: "Down"},
 ];
-const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 120, narrowest: 16, nodeHeight: 26, letter: 7};
+const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 140, narrowest: 16, nodeHeight: 26, letter: 7};
 
 const shortened = (name, letters) => name.length > letters ? `${name.slice(0, letters - 1)}\u2026` : name;
 
@@ -29,7 +29,7 @@ function placeNodes(nodes, width) {
 
 function linkShape({a, b, aPort, bPort, rate, state, parallel}) {
     const [top, bottom] = a.y <= b.y ? [a, b] : [b, a];
-    const bend = (parallel % 2 ? -1 : 1) * Math.ceil(parallel / 2) * 14;
+    const bend = (parallel % 2 ? -1 : 1) * Math.ceil(parallel / 2) * 24;
     const control = a.y === b.y ? [(a.x + b.x) / 2, a.y - 70 + bend] : [(a.x + b.x) / 2 + bend, (a.y + b.y) / 2];
     return svg("path", {class: `link tone-${state}`, d: `M${top.x},${top.y} Q${control} ${bottom.x},${bottom.y}`},
         tooltip(`${a.name} port ${aPort} to ${b.name} port ${bPort}\n${state === "down" ? "" : `${rate}, `}${state}`));
@@ -38,7 +38,7 @@ function linkShape({a, b, aPort, bPort, rate, state, parallel}) {
 function nodeShape(node) {
     const letters = Math.floor((node.room - 20) / MAP.letter);
     const fits = letters >= Math.min(node.name.length, 14);
-    const name = shortened(node.name, fits ? Math.min(letters, 40) : 18);
+    const name = shortened(node.name, fits ? Math.min(letters, 40) : 20);
     const [width, height] = fits ? [name.length * MAP.letter + 14, MAP.nodeHeight] : [12, 12];
     const label = fits ? {y: 4, "text-anchor": "middle"} : {x: 12, y: 4, transform: "rotate(60)"};
     const light = (lit) => () => node.shapes.forEach((shape) => shape.classList.toggle("lit", lit));
@@ -64,7 +64,7 @@ function fabricMap(nodes, links) {
     const perTier = new Map();
     for (const {tier} of nodes) perTier.set(tier, (perTier.get(tier) ?? 0) + 1);
     const width = Math.max(MAP.width, Math.max(...perTier.values()) * MAP.narrowest + 2 * MAP.margin);
-    const height = placeNodes(nodes, width - MAP.margin);
+    const height = placeNodes(nodes, width - 2 * MAP.margin);
     const root = svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The fabric by tiers"});
     if (width > MAP.width) root.style.width = `${width}px`;
     for (const link of [...links].sort((a, b) => (a.state !== "up") - (b.state !== "up"))) {

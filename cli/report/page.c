@@ -100,6 +100,8 @@ static void append_header(GString *page, const struct cli_input *input, const ch
         ibs_append(overview, ". Times count from ");
         ibs_append_time(overview, counts->first_ns, counts->time_digits);
     }
+    if (cli_input_files(input))
+        ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file");
     append_markup(page, "<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
                   overview->str);
     append_caveats(page, input);
@@ -154,7 +156,7 @@ static void append_findings(GString *page, const struct cli_report *report)
 
 static void append_data(GString *page, const struct cli_report *report)
 {
-    struct cli_json json = {.text = page, .in_html = true};
+    struct cli_json json = {.text = page, .files = cli_input_files(report->input), .in_html = true};
     ibs_append(page, "<script type=\"application/json\" id=\"data\">");
     cli_json_begin_object(&json, NULL);
     cli_report_tables(&json, report);

@@ -49,7 +49,7 @@ static void write_trace(struct cli_json *json, const struct ibs_trace *trace, co
         cli_json_signed(json, NULL, point->time_ns - origin_ns);
         cli_json_signed(json, NULL, point->psn);
         cli_json_number(json, NULL, point->kind);
-        cli_json_number(json, NULL, ibs_frame_number(point->frame));
+        cli_report_frame(json, point->frame);
         cli_json_end_array(json);
     }
     cli_json_end_array(json);

@@ -36,5 +36,7 @@ void cli_report_fabric(struct cli_json *json, const struct ibs_analysis *analysi
 
 /* Printable text of any length, cut to CLI_REPORT_NAME_CHARACTERS. */
 void cli_report_name(struct cli_json *json, const char *key, const char *name);
+/* An element of an array: the number, or with several inputs "2:40" for frame 40 of the second. */
+void cli_report_frame(struct cli_json *json, ibs_frame_id frame);
 
 #endif

@@ -2,15 +2,19 @@
 
 function buildReport({tables, timeline, traces, latencies, fabric}) {
     const blocks = (...keys) => keys.map((key) => tableBlock(key, tables[key]));
-    const sections = [
-        ["throughput", "Throughput", timelinePlot(timeline)],
+    const dataPlane = [
         ["qps", tables.qps.title,
             [tableBlock("qps", tables.qps, {titled: false}), blocks("retries", "congestion", "pauses", "connections")]],
         ["sequence", "PSN against time", tracePlots(traces)],
         ["latency", "Latency", latencyPlots(latencies)],
-        ["management", "Management", blocks("notices", "transactions", "requesters")],
-        ["fabric", "Fabric", fabricBlocks(fabric)],
     ];
+    const managementPlane = [
+        ["fabric", "Fabric", fabricBlocks(fabric)],
+        ["management", "Management", blocks("notices", "transactions", "requesters")],
+    ];
+    // Without connected QPs, the capture is about the management plane.
+    const sections = [["throughput", "Throughput", timelinePlot(timeline)],
+        ...(traces.length > 0 ? [...dataPlane, ...managementPlane] : [...managementPlane, ...dataPlane])];
     const navigation = document.querySelector("nav");
     navigation.append(html("a", {href: "#findings"}, "Findings"));
     for (const [id, title, content] of sections) {

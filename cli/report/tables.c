@@ -14,6 +14,15 @@ void cli_report_name(struct cli_json *json, const char *key, const char *name)
     cli_json_string(json, key, text->str);
 }
 
+void cli_report_frame(struct cli_json *json, ibs_frame_id frame)
+{
+    if (json->files)
+        g_string_append_printf(cli_json_member(json, NULL), "\"%u:%" G_GUINT64_FORMAT "\"", ibs_frame_file(frame) + 1,
+                               ibs_frame_number(frame));
+    else
+        cli_json_number(json, NULL, frame);
+}
+
 static void write_columns(struct cli_json *json, const GArray *fields)
 {
     static const char *const units[IBS_UNIT_GROUP] = {
@@ -37,19 +46,21 @@ static void write_columns(struct cli_json *json, const GArray *fields)
     cli_json_end_array(json);
 }
 
-static void write_cell(struct cli_json *json, const struct ibs_schema *schema, const struct ibs_leaf *leaf,
+static void write_cell(struct cli_json *json, const struct cli_table *table, const struct ibs_leaf *leaf,
                        const void *record)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct ibs_cell cell = {.text = text};
-    if (!ibs_leaf_read(schema, leaf, record, &cell))
+    if (!ibs_leaf_read(&table->schema, leaf, record, &cell))
         cli_json_null(json, NULL);
     else if (leaf->unit == IBS_UNIT_REAL)
         cli_json_real(json, NULL, cell.real);
     else if (leaf->unit >= IBS_UNIT_TIME)
-        cli_json_string(json, NULL, ibs_cell_text(schema, leaf->unit, &cell));
+        cli_json_string(json, NULL, ibs_cell_text(&table->schema, leaf->unit, &cell));
+    else if (leaf->unit == IBS_UNIT_FRAME)
+        cli_report_frame(json, cell.number);
     else
-        cli_json_number(json, NULL, leaf->unit == IBS_UNIT_FRAME ? ibs_frame_number(cell.number) : cell.number);
+        cli_json_number(json, NULL, cell.number);
 }
 
 struct heading {
@@ -70,7 +81,7 @@ static void write_table(struct cli_json *json, struct heading heading, const str
         const void *record = table->record(table->rows, row);
         cli_json_begin_array(json, NULL);
         for (guint i = 0; i < fields->len; i++)
-            write_cell(json, &table->schema, &g_array_index(fields, struct cli_field, i).leaf, record);
+            write_cell(json, table, &g_array_index(fields, struct cli_field, i).leaf, record);
         cli_json_end_array(json);
     }
     cli_json_end_array(json);
@@ -112,7 +123,7 @@ void cli_report_tables(struct cli_json *json, const struct cli_report *report)
     struct cli_section sections[CLI_SECTIONS];
     cli_json_begin_object(json, "tables");
     write_qps(json, report);
-    cli_sections_init(sections, analysis, report->chosen);
+    cli_sections_init(sections, report->input, report->chosen);
     for (enum cli_section_kind kind = 0; kind < CLI_SECTIONS; kind++) {
         const struct cli_section_type *type = sections[kind].type;
         g_autoptr(GString) remark = g_string_new(NULL);

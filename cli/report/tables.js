@@ -27,10 +27,10 @@ function rowMatches(columns, row, words) {
     }));
 }
 
-function rowOrder({index, unit}, descending) {
+function rowOrder({index}, descending) {
     return (a, b) => {
         if (a[index] === null || b[index] === null) return (a[index] === null) - (b[index] === null);
-        const order = unit === "text" ? naturalOrder(a[index], b[index]) : a[index] - b[index];
+        const order = typeof a[index] === "string" ? naturalOrder(a[index], b[index]) : a[index] - b[index];
         return descending ? -order : order;
     };
 }

@@ -3,11 +3,11 @@
 // In the order of enum ibs_point_kind, which is also the order of drawing.
 const POINT_KINDS = [
     {tone: "data", label: "Request", radius: 2},
-    {tone: "response", label: "ACK or response", radius: 1.6},
+    {tone: "response", label: "ACK or response", radius: 1.6, answers: true},
     {tone: "disorder", label: "After a gap, or out of order", radius: 3},
     {tone: "resent", label: "Retransmission", radius: 2.2},
-    {tone: "rnr", label: "RNR NAK", radius: 3.5},
-    {tone: "nak", label: "NAK", radius: 3.5},
+    {tone: "rnr", label: "RNR NAK", radius: 3.5, answers: true},
+    {tone: "nak", label: "NAK", radius: 3.5, answers: true},
 ];
 const FIRST_TROUBLE_KIND = 2;
 const PSN_RANGE = 2 ** 24;
@@ -50,10 +50,13 @@ function enableBrush({root, x, bottom}, zoom) {
     }, [brush]);
 }
 
-function pointsPlot(points, width, zoom) {
+function pointsPlot(points, zoom) {
     const [low, high] = paddedRange(points.map((point) => point.psn));
-    const frame = plotFrame({width, height: 300, name: "PSN against time"},
+    const frame = plotFrame({width: 580, height: 260, name: "PSN against time"},
         timeAxis(...paddedRange(points.map((point) => point.time))), {low, high, label: psnText});
+    const requests = points.filter(({kind}) => !POINT_KINDS[kind].answers);
+    frame.root.append(svg("polyline",
+        {class: "path", points: requests.map(({time, psn}) => `${frame.x(time)},${frame.y(psn)}`).join(" ")}));
     for (const {time, psn, kind, frameNumber} of [...points].sort((a, b) => a.kind - b.kind)) {
         const {tone, label, radius} = POINT_KINDS[kind];
         const r = points.length < 200 ? radius * 1.4 : radius;
@@ -73,30 +76,29 @@ function traceRemark(trace) {
     ].filter(Boolean).join("; "));
 }
 
-function tracePlot(trace, width) {
+// The whole goes beside a close-up, at first of the first trouble, then of whatever is dragged over.
+function tracePlot(trace) {
     const points = trace.points.map(([time, psn, kind, frameNumber]) => ({time, psn, kind, frameNumber}));
-    const holder = html("div", {});
-    const show = (shown) => shown.length && holder.replaceChildren(
-        pointsPlot(shown, width, (from, to) => show(points.filter(({time}) => time >= from && time <= to))));
+    const closeUp = html("div", {class: "close-up"});
+    const show = (shown, caption) => shown.length && closeUp.replaceChildren(remark(caption), pointsPlot(shown, zoom));
+    const zoom = (from, to) => show(points.filter(({time}) => time >= from && time <= to), "Close-up");
     const trouble = points.findIndex(({kind}) => kind >= FIRST_TROUBLE_KIND);
-    const closeUp = points.slice(Math.max(trouble - CLOSE_UP_POINTS, 0), trouble + CLOSE_UP_POINTS);
+    const start = Math.max(trouble - CLOSE_UP_POINTS, 0);
     const end = (address, qpn) => `${address} QP ${qpn === null ? "?" : FORMATS.hex(qpn)}`;
-    show(points);
+    show(points.slice(start, start + 2 * CLOSE_UP_POINTS),
+        trouble < 0 ? "Close-up of the start" : `Close-up of the first trouble, frame ${points[trouble].frameNumber}`);
     return html("div", {class: "trace"},
         html("h3", {}, `${end(trace.address, trace.qpn)} \u2192 ${end(trace.peer_address, trace.peer_qpn)}`),
-        html("div", {class: "controls"}, traceRemark(trace),
-            html("button", {click: () => show(points)}, "Whole"),
-            trouble >= 0 && html("button", {click: () => show(closeUp)}, "First trouble")),
-        holder);
+        html("div", {class: "pair"}, html("div", {class: "whole"}, traceRemark(trace), pointsPlot(points, zoom)), closeUp));
 }
 
 function tracePlots(traces) {
     if (traces.length === 0) return null;
     const present = POINT_KINDS.filter((_, kind) => traces.some(({points}) => points.some((point) => point[2] === kind)));
-    const which = traces[0].troubled ? "The QPs with the most trouble, six at most" : "The busiest QPs; none had trouble";
+    const which = traces[0].troubled ? "The QPs with the most trouble first, six at most" : "The busiest QPs; none had trouble";
     return [
-        remark(`${which}. A step down is a retry, and a gap in time a stall. Drag across a plot to zoom.`),
+        remark(`${which}. A step down is a retry, and a level stretch a stall. Drag across a plot to zoom.`),
         legend(present),
-        html("div", {class: "pair"}, traces.map((trace) => tracePlot(trace, traces.length > 1 ? 580 : 1180))),
+        traces.map(tracePlot),
     ];
 }

@@ -99,7 +99,7 @@ static void append_count(GString *text, uint64_t count)
     g_string_append_printf(text, "%.3g%c", scaled, *prefix);
 }
 
-static void append_cell(GString *text, const struct ibs_schema *schema, enum ibs_unit unit, struct ibs_cell *cell)
+static void append_cell(GString *text, const struct cli_table *table, enum ibs_unit unit, struct ibs_cell *cell)
 {
     switch (unit) {
     case IBS_UNIT_COUNT:
@@ -121,24 +121,24 @@ static void append_cell(GString *text, const struct ibs_schema *schema, enum ibs
         g_string_append_printf(text, "%.*f", cell->real < 10 ? 2 : cell->real < 100, cell->real);
         break;
     case IBS_UNIT_FRAME:
-        ibs_append_decimal(text, ibs_frame_number(cell->number));
+        cli_append_frame_cell(text, cell->number, table->files);
         break;
     case IBS_UNIT_TIME:
-        ibs_append_time_of_day(text, (int64_t)cell->number, schema->time_digits);
+        ibs_append_time_of_day(text, (int64_t)cell->number, table->schema.time_digits);
         break;
     default:
-        ibs_append(text, ibs_cell_text(schema, unit, cell));
+        ibs_append(text, ibs_cell_text(&table->schema, unit, cell));
     }
 }
 
 /* Leaves the text in `layout->value`. False where it says nothing: unknown, a quantity of 0, or no text. */
-static bool format(struct cli_layout *layout, const struct ibs_schema *schema, const struct slot *slot,
+static bool format(struct cli_layout *layout, const struct cli_table *table, const struct slot *slot,
                    const void *record)
 {
     struct ibs_cell cell = {.text = layout->scratch};
     enum ibs_unit unit = slot->field.leaf.unit;
     GString *value = g_string_truncate(layout->value, 0);
-    if (!ibs_leaf_read(schema, &slot->field.leaf, record, &cell)) {
+    if (!ibs_leaf_read(&table->schema, &slot->field.leaf, record, &cell)) {
         ibs_append_char(value, slot->field.shown->rank == 0 && unit == IBS_UNIT_IDENTIFIER ? '?' : '-');
         return false;
     }
@@ -149,14 +149,15 @@ static bool format(struct cli_layout *layout, const struct ibs_schema *schema, c
     if (slot->field.shown->traits & CLI_SHOWN_HEX)
         ibs_append_hex(value, cell.number, 1);
     else
-        append_cell(value, schema, unit, &cell);
+        append_cell(value, table, unit, &cell);
     return value->len > 0;
 }
 
 static size_t value_width(const struct cli_layout *layout, const struct slot *slot)
 {
     const GString *value = layout->value;
-    return slot->field.leaf.unit == IBS_UNIT_TEXT ? cli_text_width(value->str, value->len) : value->len;
+    bool ascii = slot->field.leaf.unit != IBS_UNIT_TEXT && slot->field.leaf.unit != IBS_UNIT_FRAME;
+    return ascii ? value->len : cli_text_width(value->str, value->len);
 }
 
 static bool is_caption(const struct cli_layout *layout, const struct slot *slot)
@@ -191,7 +192,7 @@ bool cli_layout_fit(struct cli_layout *layout, const struct cli_table *table)
     for (size_t row = 0; row < table->count; row++) {
         const void *record = table->record(table->rows, row);
         for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
-            if (!format(layout, &table->schema, slot, record))
+            if (!format(layout, table, slot, record))
                 continue;
             size_t width = value_width(layout, slot);
             moved |= !slot->has_content || (slot->visible && width > slot->width);
@@ -238,11 +239,11 @@ void cli_layout_heading(struct cli_layout *layout)
     g_string_truncate(layout->caption, 0);
 }
 
-static void print_caption(struct cli_layout *layout, const struct ibs_schema *schema, const void *record)
+static void print_caption(struct cli_layout *layout, const struct cli_table *table, const void *record)
 {
     g_autoptr(GString) caption = g_string_new(NULL);
     for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
-        if (is_caption(layout, slot) && format(layout, schema, slot, record)) {
+        if (is_caption(layout, slot) && format(layout, table, slot, record)) {
             ibs_append(caption, caption->len ? " > " : "");
             ibs_append(caption, layout->value->str);
         }
@@ -259,11 +260,11 @@ void cli_layout_rows(struct cli_layout *layout, const struct cli_table *table)
         const void *record = table->record(table->rows, row);
         size_t owed = layout->captioned ? GAP : 0;
         if (layout->captioned)
-            print_caption(layout, &table->schema, record);
+            print_caption(layout, table, record);
         for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
             if (!slot->visible)
                 continue;
-            bool telling = format(layout, &table->schema, slot, record);
+            bool telling = format(layout, table, slot, record);
             enum cli_style style = slot->field.shown->traits & CLI_SHOWN_TROUBLE ? CLI_YELLOW : CLI_PLAIN;
             place(slot, layout->value->str, value_width(layout, slot), telling ? style : CLI_DIM, &owed);
         }

@@ -11,6 +11,7 @@ struct entry {
 struct cli_listing {
     const struct ibs_qps *qps;
     struct ibs_schema schema;
+    const char *const *files;
     struct entry *entries;
     size_t count;
     uint32_t *next_of_pair; /* by id; NULL unless rows are pairs of hosts */
@@ -74,6 +75,7 @@ struct cli_listing *cli_listing_new(const struct cli_input *input, bool by_host)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(input);
     struct cli_listing *listing = g_new0(struct cli_listing, 1);
+    listing->files = cli_input_files(input);
     listing->qps = ibs_analysis_qps(analysis);
     listing->schema = ibs_schema_for(analysis, ibs_qp_columns, by_host ? IBS_COLUMN_OF_QP : IBS_COLUMN_OF_HOSTS);
     size_t ids = (size_t)ibs_qps_last_id(listing->qps) + 1;
@@ -151,5 +153,5 @@ size_t cli_listing_rank(struct cli_listing *listing, cli_weigher weigh, void *co
 
 struct cli_table cli_listing_table(struct cli_listing *listing, const struct cli_shown *view)
 {
-    return (struct cli_table){listing->schema, view, listing->count, fetch, listing, NULL};
+    return (struct cli_table){listing->schema, view, listing->count, fetch, listing, NULL, listing->files};
 }

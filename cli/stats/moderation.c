@@ -100,7 +100,7 @@ static const void *fetch(void *rows, size_t index)
 static struct cli_table table_of(const GPtrArray *hosts, size_t first, size_t count, struct row *row)
 {
     row->hosts = count ? (struct ibs_moderated_host *const *)hosts->pdata + first : NULL;
-    return (struct cli_table){{.columns = columns}, view, count * IBS_MODERATION_PROFILES, fetch, row, NULL};
+    return (struct cli_table){{.columns = columns}, view, count * IBS_MODERATION_PROFILES, fetch, .rows = row};
 }
 
 static const GPtrArray *finish(struct ibs_moderation *moderation)
@@ -128,8 +128,8 @@ void cli_csv_moderation(struct ibs_moderation *moderation, const struct cli_stat
     const GPtrArray *hosts = finish(moderation);
     struct row row;
     struct cli_table table = table_of(hosts, 0, cli_stats_shown_rows(settings, hosts->len, 0), &row);
-    cli_csv_heading(&table.schema, NULL);
-    cli_csv_rows(&table, NULL);
+    cli_csv_heading(&table);
+    cli_csv_rows(&table);
 }
 
 static void print_host(const struct cli_table *table, size_t width)

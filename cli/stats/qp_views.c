@@ -40,6 +40,14 @@ static bool read_naks(const void *record, struct ibs_cell *cell)
     return true;
 }
 
+static bool read_unexplained_rounds(const void *record, struct ibs_cell *cell)
+{
+    const struct ibs_qp_row *row = record;
+    uint64_t explained = row->retries_after_nak + row->retries_after_rnr + row->retries_after_timeout;
+    cell->number = row->retry_rounds - MIN(explained, row->retry_rounds);
+    return true;
+}
+
 /* clang-format off */
 #define TROUBLE .traits = CLI_SHOWN_TROUBLE
 #define ALWAYS .traits = CLI_SHOWN_ALWAYS
@@ -82,6 +90,7 @@ const struct cli_shown cli_retry_view[] = {
     {"NAK",        "retries_after_nak",     .rank = 1},
     {"TIMEOUT",    "retries_after_timeout", .rank = 1},
     {"RNR",        "retries_after_rnr",     .rank = 1},
+    {"OTHER",      .rank = 2, .derived = {.read = read_unexplained_rounds}},
     {"RETRY-WAIT", "retry_wait_ns",         1, TROUBLE},
     {"RNR-WAIT",   "rnr_wait_ns",           1, TROUBLE},
     {"DURATION",   "duration_ns",           .rank = 3},

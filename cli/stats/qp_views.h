@@ -14,7 +14,7 @@
 /* clang-format on */
 
 extern const struct cli_shown cli_traffic_view[], cli_retry_view[], cli_congestion_view[];
-#define CLI_RETRY_REMARK "rounds by what came before them, and the time lost"
+#define CLI_RETRY_REMARK "rounds of resending by their cause, and the time lost"
 #define CLI_CONGESTION_REMARK "marks on the packets from each sender, and the CNPs that it sent"
 
 /* How much a row has to show in each of the last two. */

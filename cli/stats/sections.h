@@ -36,7 +36,7 @@ struct cli_section {
 };
 
 /* Valid until the analysis takes another frame. */
-void cli_sections_init(struct cli_section sections[CLI_SECTIONS], const struct ibs_analysis *analysis,
+void cli_sections_init(struct cli_section sections[CLI_SECTIONS], const struct cli_input *input,
                        const struct cli_chosen *chosen);
 void cli_sections_clear(struct cli_section sections[CLI_SECTIONS]);
 

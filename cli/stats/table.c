@@ -3,6 +3,7 @@
 
 #include "cli/render/csv.h"
 #include "cli/render/output.h"
+#include "cli/render/prose.h"
 
 const void *cli_pointer_record(void *rows, size_t index)
 {
@@ -109,14 +110,14 @@ void cli_json_table_lines(const struct cli_table *table)
     }
 }
 
-void cli_csv_heading(const struct ibs_schema *schema, const char *const *files)
+void cli_csv_heading(const struct cli_table *table)
 {
     struct cli_csv csv = {.text = cli_output()};
-    g_autoptr(GArray) leaves = ibs_schema_leaves(schema);
+    g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
     for (guint i = 0; i < leaves->len; i++) {
         const struct ibs_leaf *leaf = &g_array_index(leaves, struct ibs_leaf, i);
         ibs_append(cli_csv_cell(&csv), leaf->name);
-        if (leaf->unit == IBS_UNIT_FRAME && files)
+        if (leaf->unit == IBS_UNIT_FRAME && table->files)
             g_string_append_printf(cli_csv_cell(&csv), "%s_file", leaf->name);
     }
     cli_csv_end_row(&csv);
@@ -136,7 +137,7 @@ static void csv_cell(struct cli_csv *csv, const struct ibs_schema *schema, enum 
         ibs_append(cli_csv_cell(csv), ibs_cell_text(schema, unit, cell));
 }
 
-void cli_csv_rows(const struct cli_table *table, const char *const *files)
+void cli_csv_rows(const struct cli_table *table)
 {
     struct cli_csv csv = {.text = cli_output()};
     g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
@@ -151,9 +152,16 @@ void cli_csv_rows(const struct cli_table *table, const char *const *files)
                 csv_cell(&csv, &table->schema, leaf->unit, &cell);
             else
                 cli_csv_cell(&csv);
-            if (leaf->unit == IBS_UNIT_FRAME && files)
-                cli_csv_text(&csv, known ? files[ibs_frame_file(cell.number)] : NULL);
+            if (leaf->unit == IBS_UNIT_FRAME && table->files)
+                cli_csv_text(&csv, known ? table->files[ibs_frame_file(cell.number)] : NULL);
         }
         cli_csv_end_row(&csv);
     }
+}
+
+void cli_append_frame_cell(GString *text, ibs_frame_id frame, const char *const *files)
+{
+    size_t start = text->len;
+    cli_append_frame(text, frame, files);
+    g_string_erase(text, (gssize)start, sizeof "frame " - 1);
 }

@@ -30,6 +30,7 @@ struct cli_table {
     void *rows;
     /* Optional: JSON members that are no columns. */
     void (*add_json)(struct cli_json *json, const void *record);
+    const char *const *files; /* as in struct cli_json */
 };
 
 /* A `record` function for rows that are a GPtrArray. */
@@ -48,8 +49,10 @@ void cli_json_record(struct cli_json *json, const char *key, const struct ibs_sc
 /* These write to cli_output(). An array of objects; or an object on each line. */
 void cli_json_table(struct cli_json *json, const char *key, const struct cli_table *table);
 void cli_json_table_lines(const struct cli_table *table);
-/* `files` is as in struct cli_json. */
-void cli_csv_heading(const struct ibs_schema *schema, const char *const *files);
-void cli_csv_rows(const struct cli_table *table, const char *const *files);
+void cli_csv_heading(const struct cli_table *table);
+void cli_csv_rows(const struct cli_table *table);
+
+/* For a cell: "40", or "40 of b.pcap". */
+void cli_append_frame_cell(GString *text, ibs_frame_id frame, const char *const *files);
 
 #endif

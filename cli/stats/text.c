@@ -10,7 +10,8 @@
 
 enum {
     MAIN_ROWS_ON_TERMINAL = 20,
-    OTHER_ROWS_ON_TERMINAL = 10
+    OTHER_ROWS_ON_TERMINAL = 10,
+    FEWEST_BUSY_REQUESTS = 10 /* the set-up of a connection or two makes nobody busy */
 };
 
 static void print_rows(const struct cli_stats_settings *settings, struct cli_table table, size_t on_terminal,
@@ -48,7 +49,10 @@ static void print_troubled(const struct cli_stats_results *results, const char *
 static void print_section(const struct cli_stats_results *results, enum cli_section_kind kind)
 {
     const struct cli_section *section = &results->sections[kind];
-    if (section->table.count == 0)
+    const struct ibs_mad_totals *totals =
+        ibs_management_totals(ibs_analysis_management(cli_input_analysis(results->input)));
+    if (section->table.count == 0 ||
+        (kind == CLI_REQUESTERS && totals->requests + totals->retries < FEWEST_BUSY_REQUESTS))
         return;
     g_autoptr(GString) remark = g_string_new(NULL);
     cli_append_section_remark(remark, kind, cli_input_analysis(results->input));
