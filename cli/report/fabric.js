@@ -6,7 +6,7 @@ const LINK_STATES = [
     {tone: "degraded", label: "Degraded"},
     {tone: "down", label: "Down"},
 ];
-const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 140, narrowest: 16, nodeHeight: 26, letter: 7};
+const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 150, narrowest: 16, nodeHeight: 26, letter: 7};
 
 const shortened = (name, letters) => name.length > letters ? `${name.slice(0, letters - 1)}\u2026` : name;
 
@@ -29,8 +29,10 @@ function placeNodes(nodes, width) {
 
 function linkShape({a, b, aPort, bPort, rate, state, parallel}) {
     const [top, bottom] = a.y <= b.y ? [a, b] : [b, a];
-    const bend = (parallel % 2 ? -1 : 1) * Math.ceil(parallel / 2) * 24;
-    const control = a.y === b.y ? [(a.x + b.x) / 2, a.y - 70 + bend] : [(a.x + b.x) / 2 + bend, (a.y + b.y) / 2];
+    const bend = (parallel % 2 ? -1 : 1) * Math.ceil(parallel / 2) * 16;
+    const angle = Math.atan2(bottom.y - top.y, bottom.x - top.x);
+    const arch = a.y === b.y ? 70 : 0;
+    const control = [(a.x + b.x) / 2 + bend * Math.sin(angle), (a.y + b.y) / 2 - bend * Math.cos(angle) - arch];
     return svg("path", {class: `link tone-${state}`, d: `M${top.x},${top.y} Q${control} ${bottom.x},${bottom.y}`},
         tooltip(`${a.name} port ${aPort} to ${b.name} port ${bPort}\n${state === "down" ? "" : `${rate}, `}${state}`));
 }
