@@ -34,6 +34,8 @@ struct cli_input {
     struct cli_progress progress;
     int64_t hint_due_us; /* when a port without RDMA traffic deserves a word; 0: never */
     int64_t stop_due_us; /* 0 until a signal comes */
+    int64_t signal_ns;
+    uint64_t frames_at_pause;
     bool started, ended, interrupted, open_failed;
 };
 
@@ -124,6 +126,11 @@ bool cli_input_is_given(const struct cli_input *input)
 bool cli_input_is_live(const struct cli_input *input)
 {
     return input->is_live;
+}
+
+void cli_input_be_silent(struct cli_input *input)
+{
+    input->progress.wanted = false;
 }
 
 void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size)
@@ -252,9 +259,14 @@ static bool is_time_to_stop(struct cli_input *input, bool stream)
 {
     if (!cli_stop_requested())
         return false;
-    if (!input->stop_due_us)
+    if (!input->stop_due_us) {
         input->stop_due_us = g_get_monotonic_time() + (stream ? LINGER_US : 0);
-    return g_get_monotonic_time() >= input->stop_due_us;
+        input->signal_ns = g_get_real_time() * 1000;
+    }
+    const struct ibs_capture_counts *counts = ibs_analysis_counts(cli_input_analysis(input));
+    bool in_backlog = input->is_live && counts->frames > input->frames_at_pause && counts->last_ns < input->signal_ns;
+    input->frames_at_pause = counts->frames;
+    return !in_backlog && g_get_monotonic_time() >= input->stop_due_us;
 }
 
 static enum ibs_scan_step take_pause(struct cli_input *input)

@@ -46,6 +46,8 @@ const char *const *cli_input_files(const struct cli_input *input);
 /* False, with a message, where writing `path` ("-": standard output) would overwrite an input. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
 
+/* Hides the progress line. */
+void cli_input_be_silent(struct cli_input *input);
 /* Before cli_input_open(), as for cli_live_open(). */
 void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size);
 /* Opens the scan; from here on SIGINT and SIGTERM end it cleanly. `analysis` may be NULL; the command line adds to it.

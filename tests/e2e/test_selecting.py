@@ -106,7 +106,7 @@ def test_selection_leaves_the_analysis_whole_and_bpf_does_not(ibscope, captures)
 @pytest.mark.parametrize("expression, holds", [
     ("node_info.node_guid == 0xf452140300e155a0", lambda p: p["node_info"]["node_guid"] == "0xf452140300e155a0"),
     ("port_info.capability_mask_flags.IsVendorClassSupported",
-     lambda p: p["port_info"]["capability_mask"] & 1 << 19),
+     lambda p: p["port_info"]["capability_mask"] & 1 << 20),
     ("#records > 1", lambda p: len(p["records"]) > 1),
     ("records[2].to_port > 0", lambda p: p["records"][1]["to_port"] > 0),
     ("any(records, function(r) return r.lid == 1 end)", lambda p: any(r["lid"] == 1 for r in p["records"])),
