@@ -51,6 +51,11 @@ enum {
     SLL2_INTERFACE = 4
 };
 enum {
+    SWITCH_MIRROR_SIZE = 16,
+    SWITCH_MIRROR_TYPE_OFFSET = 10,
+    SWITCH_MIRROR_TYPE = 0x1123
+};
+enum {
     MAC_PAUSE = 0x0001,
     MAC_PFC = 0x0101
 };
@@ -141,9 +146,21 @@ IBS_INLINE int walk_transport(struct walk *walk, uint32_t start, uint32_t end, u
     return IBS_CONTENT_RDMA;
 }
 
+/* A switch's port mirror wraps each packet in a raw one. It is what `ibdump --decap` unwraps. */
+IBS_INLINE bool is_switch_mirror(const struct walk *walk)
+{
+    const uint8_t *lrh = walk->bytes + walk->at;
+    return !lacks(walk, SWITCH_MIRROR_SIZE) && ibs_lrh_lnh(lrh) == IBS_LNH_RAW &&
+           ibs_be16(lrh + SWITCH_MIRROR_TYPE_OFFSET) == SWITCH_MIRROR_TYPE;
+}
+
 IBS_INLINE int walk_infiniband(struct walk *walk)
 {
     struct ibs_dissection *packet = walk->packet;
+    if (is_switch_mirror(walk)) {
+        packet->tunnel = IBS_TUNNEL_SWITCH_MIRROR;
+        walk->at += SWITCH_MIRROR_SIZE;
+    }
     if (lacks(walk, ibs_lrh_size))
         return why_lacking(walk, ibs_lrh_size);
     const uint8_t *lrh = take(walk, &packet->lrh, ibs_lrh_size);

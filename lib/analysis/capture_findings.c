@@ -4,8 +4,7 @@
 
 static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filtered, GPtrArray *findings)
 {
-    g_autoptr(GString) text = g_string_new(filtered ? "No RDMA traffic passed the BPF filter: " : "No RDMA traffic: ");
-    ibs_append(text, "the capture holds ");
+    g_autoptr(GString) text = g_string_new(filtered ? "The BPF filter let through " : "The capture holds ");
     ibs_append_count(text, counts->frames, "frame");
     const char *separator = " (";
     for (enum ibs_content content = 0; content < IBS_CONTENT_COUNT; content++) {
@@ -15,7 +14,7 @@ static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filter
                                ibs_content_label(content));
         separator = ", ";
     }
-    ibs_append(text, counts->frames ? ")" : "");
+    ibs_append(text, counts->frames ? "), and no RDMA packet" : "");
 
     struct ibs_finding *finding =
         ibs_findings_add(findings, IBS_FINDING_NO_RDMA_TRAFFIC, 0, counts->frames, "%s", text->str);

@@ -222,7 +222,7 @@ static void end(struct ibs_connections *connections, struct record *record, cons
 static void append_ends(GString *text, const struct ibs_connection *connection)
 {
     ibs_append_address(text, &connection->active);
-    ibs_append(text, " -> ");
+    ibs_append(text, " > ");
     ibs_append_address(text, &connection->passive);
     if (connection->port != IBS_UNKNOWN)
         g_string_append_printf(text, " port %d", connection->port);

@@ -156,7 +156,7 @@ void ibs_pauses_findings(const struct ibs_pauses *pauses, int64_t duration_ns, G
     if (!rows->len)
         return;
 
-    g_autoptr(GString) text = g_string_new("Link paused: ");
+    g_autoptr(GString) text = g_string_new(NULL);
     ibs_append_count(text, total.pauses, "pause request");
     ibs_append(text, "; the worst sender and priority was paused for ");
     ibs_append_duration(text, (int64_t)total.paused_ns);

@@ -323,8 +323,7 @@ static void examine(const struct ibs_flow *flow, struct case_file (*files)[MOST_
 static void report(const struct diagnosis *diagnosis, const struct case_file *file, bool filtered, GPtrArray *findings)
 {
     enum ibs_finding_kind kind = diagnosis->kind;
-    g_autoptr(GString) text = g_string_new(ibs_finding_types[kind].title);
-    ibs_append(text, " on ");
+    g_autoptr(GString) text = g_string_new("On ");
     ibs_append_count(text, file->flows, "QP");
     ibs_append(text, ": ");
     diagnosis->tell(text, &file->total);

@@ -22,14 +22,14 @@ static void append_end(GString *text, const struct ibs_address *address, int32_t
     ibs_append_address(text, address);
     if (qpn != IBS_UNKNOWN) {
         ibs_append(text, " QP ");
-        ibs_append_decimal(text, (uint64_t)qpn);
+        ibs_append_hex(text, (uint64_t)qpn, 1);
     }
 }
 
 void ibs_append_flow(GString *text, const struct ibs_flow *flow)
 {
     append_end(text, &flow->path->source, ibs_flow_qpn(flow));
-    ibs_append(text, " -> ");
+    ibs_append(text, " > ");
     append_end(text, &flow->path->destination, (int32_t)(flow->key.dest_qp & IBS_QPN_MASK));
 }
 

@@ -213,7 +213,7 @@ IBS_INLINE int64_t ibs_elapsed_ns(int64_t since_ns, int64_t now_ns)
 struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow);
 /* IBS_UNKNOWN until it is paired. */
 int32_t ibs_flow_qpn(const struct ibs_flow *flow);
-/* "192.0.2.1 QP 17 -> 192.0.2.2 QP 20" */
+/* "192.0.2.1 QP 0x11 > 192.0.2.2 QP 0x14" */
 void ibs_append_flow(GString *text, const struct ibs_flow *flow);
 /* The packet in hand is evidence of a trouble of this flow. `detail` is static. */
 void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail);

@@ -34,12 +34,13 @@ bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *dige
 static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const struct ibs_digest *digest)
 {
     enum ibs_retry_cause cause = nak_before(flow, digest);
-    if (cause != IBS_CAUSE_NONE)
-        return cause;
     int64_t last_ns = flow->peer ? MAX(flow->request_ns, flow->peer->last_ns) : flow->request_ns;
     int64_t silence_ns = ibs_elapsed_ns(last_ns, digest->time_ns);
-    if (silence_ns >= SURE_TIMEOUT_NS)
+    /* A sequence NAK is heeded at once, unless it too was lost. */
+    if (silence_ns >= SURE_TIMEOUT_NS && cause != IBS_CAUSE_RNR)
         return IBS_CAUSE_TIMEOUT;
+    if (cause != IBS_CAUSE_NONE)
+        return cause;
     if (flow->flags & IBS_FLOW_RNR_PENDING)
         return IBS_CAUSE_RNR;
     if (flow->flags & IBS_FLOW_RESPONSE_GAP)
