@@ -233,6 +233,7 @@ static void the_busiest_requester_comes_first_with_what_it_asks(void **state)
     assert_int_equal(requesters->len, 2);
     assert_true(busiest->peer.address.bytes[1] == 77 && busiest->requests == 100);
     assert_int_equal(busiest->topic.attribute_id, PATH_RECORD);
+    assert_in_range(busiest->topic_requests, 51, 66);
 }
 
 static void a_flood_stays_within_the_limits_and_raises_no_alarm(void **state)

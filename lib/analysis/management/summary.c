@@ -89,12 +89,17 @@ static struct requester_item *requester_for(struct ibs_mad_summary *summary, con
 
 static void vote(struct requester_item *item, const struct ibs_mad_topic *topic)
 {
-    if (!item->votes)
-        item->requester.topic = *topic;
-    if (key_of(&item->requester.topic) == key_of(topic))
-        item->votes++;
-    else
-        item->votes--;
+    struct ibs_requester *requester = &item->requester;
+    if (key_of(&requester->topic) != key_of(topic)) {
+        if (item->votes) {
+            item->votes--;
+            return;
+        }
+        requester->topic = *topic;
+        requester->topic_requests = 0;
+    }
+    item->votes++;
+    requester->topic_requests++;
 }
 
 void ibs_summary_request(struct ibs_mad_summary *summary, const struct ibs_mad_view *request, bool retry)

@@ -37,6 +37,7 @@ struct ibs_mad_row {
 struct ibs_requester {
     struct ibs_mad_peer peer;
     struct ibs_mad_topic topic; /* its class; and the method and attribute that make up most of it, if any do */
+    uint64_t topic_requests;    /* tries of `topic`, at least: where this is over half of all, the topic is typical */
     uint64_t requests, retries, answered, unanswered, errors;
     int64_t first_ns, last_ns;
 };
