@@ -1,0 +1,157 @@
+/* Makes, shares and writes alerts. */
+#include "cli/alert/alert.h"
+
+#include "cli/render/output.h"
+#include "cli/render/packet_json.h"
+#include "cli/render/prose.h"
+
+/* Returns where it starts. */
+static size_t append_part(GString *text, const char *part)
+{
+    static const char cut_mark[] = "...";
+    size_t start = text->len;
+    ibs_append_escaped(text, part, strnlen(part, (size_t)CLI_ALERT_MAX_TEXT * 2));
+    if (text->len - start > CLI_ALERT_MAX_TEXT) {
+        const char *cut = g_utf8_prev_char(text->str + start + CLI_ALERT_MAX_TEXT - strlen(cut_mark) + 1);
+        ibs_append(g_string_truncate(text, (size_t)(cut - text->str)), cut_mark);
+    }
+    ibs_append_char(text, '\0');
+    return start;
+}
+
+struct cli_alert *cli_alert_new(const char *rule, const char *source, const char *where, const char *message)
+{
+    g_autoptr(GString) text = g_string_sized_new(CLI_ALERT_MAX_TEXT);
+    append_part(text, source);
+    size_t where_start = append_part(text, where);
+    size_t message_start = append_part(text, message);
+
+    struct cli_alert *alert = g_malloc0(sizeof *alert + text->len);
+    memcpy(alert->text, text->str, text->len);
+    atomic_init(&alert->references, 1);
+    alert->rule = rule;
+    alert->source = alert->text;
+    alert->where = alert->text + where_start;
+    alert->message = alert->text + message_start;
+    return alert;
+}
+
+struct cli_alert *cli_alert_ref(struct cli_alert *alert)
+{
+    atomic_fetch_add(&alert->references, 1);
+    return alert;
+}
+
+void cli_alert_unref(void *alert)
+{
+    if (alert && atomic_fetch_sub(&((struct cli_alert *)alert)->references, 1) == 1)
+        g_free(alert);
+}
+
+void cli_alert_set_notice(struct cli_alert *alert, const struct ibs_header *notice)
+{
+    alert->notice_size = (uint8_t)MIN(notice->size, sizeof alert->notice);
+    memcpy(alert->notice, notice->bytes, alert->notice_size);
+    memcpy(alert->mad_header, notice->mad, sizeof alert->mad_header);
+}
+
+bool cli_alert_notice(const struct cli_alert *alert, struct ibs_header *notice)
+{
+    *notice = (struct ibs_header){
+        .layout = &ibs_notice_layout, .bytes = alert->notice, .size = alert->notice_size, .mad = alert->mad_header};
+    return alert->notice_size > 0;
+}
+
+void cli_alert_id(const struct cli_alert *alert, char id[CLI_ALERT_ID_SIZE])
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)alert->rule, (gssize)strlen(alert->rule) + 1);
+    g_checksum_update(sum, (const guchar *)alert->source, -1);
+    g_strlcpy(id, g_checksum_get_string(sum), CLI_ALERT_ID_SIZE);
+}
+
+static const char *heading_of(const struct cli_alert *alert)
+{
+    return alert->state == CLI_ALERT_RESOLVED ? "resolved" : ibs_severity_key(alert->severity);
+}
+
+static void append_body(GString *text, const struct cli_alert *alert, const struct cli_alert_format *format)
+{
+    g_string_append_printf(text, " %s: %s", alert->rule, alert->message);
+    const char *separator = " [";
+    if (alert->count > 1) {
+        g_string_append_printf(text, "%scount %" G_GUINT64_FORMAT, separator, alert->count);
+        separator = ", ";
+    }
+    if (alert->frame) {
+        ibs_append(text, separator);
+        cli_append_frame(text, alert->frame, format->files);
+        separator = ", ";
+    }
+    for (size_t i = 0; format->label_names[i]; i++) {
+        g_string_append_printf(text, "%s%s=%s", separator, format->label_names[i], format->label_values[i]);
+        separator = ", ";
+    }
+    if (*separator == ',')
+        ibs_append_char(text, ']');
+}
+
+void cli_append_alert_brief(GString *text, const struct cli_alert *alert, const struct cli_alert_format *format)
+{
+    ibs_append(text, heading_of(alert));
+    append_body(text, alert, format);
+}
+
+void cli_append_alert_line(GString *text, const struct cli_alert *alert, const struct cli_alert_format *format,
+                           bool styled)
+{
+    ibs_append_time(text, alert->time_ns, alert->time_digits);
+    ibs_append_char(text, ' ');
+    if (styled)
+        cli_append_styled(text, alert->state == CLI_ALERT_RESOLVED ? CLI_GREEN : cli_severity_style(alert->severity),
+                          heading_of(alert));
+    else
+        ibs_append(text, heading_of(alert));
+    append_body(text, alert, format);
+}
+
+void cli_json_alert_labels(struct cli_json *json, const struct cli_alert_format *format)
+{
+    for (size_t i = 0; format->label_names[i]; i++)
+        cli_json_string(json, format->label_names[i], format->label_values[i]);
+}
+
+void cli_append_alert_json(GString *text, const struct cli_alert *alert, const struct cli_alert_format *format)
+{
+    struct cli_json json = {.text = text, .files = format->files, .redact = !format->show_keys};
+    char id[CLI_ALERT_ID_SIZE];
+    cli_alert_id(alert, id);
+    cli_json_begin_object(&json, NULL);
+    cli_json_time(&json, "time", alert->time_ns, alert->time_digits);
+    cli_json_string(&json, "rule", alert->rule);
+    cli_json_string(&json, "severity", ibs_severity_key(alert->severity));
+    cli_json_string(&json, "state", alert->state == CLI_ALERT_RESOLVED ? "resolved" : "firing");
+    cli_json_string(&json, "message", alert->message);
+    cli_json_frame(&json, "frame", alert->frame);
+    cli_json_number(&json, "count", alert->count);
+    cli_json_time(&json, "first_time", alert->first_time_ns, alert->time_digits);
+    cli_json_time(&json, "last_time", alert->last_time_ns, alert->time_digits);
+    cli_json_string(&json, "source", alert->source);
+    cli_json_string(&json, "where", alert->where);
+    cli_json_string(&json, "id", id);
+    if (alert->kind)
+        cli_json_string(&json, "kind", alert->kind);
+    if (format->label_names[0]) {
+        cli_json_begin_object(&json, "labels");
+        cli_json_alert_labels(&json, format);
+        cli_json_end_object(&json);
+    }
+    struct ibs_header notice;
+    if (cli_alert_notice(alert, &notice)) {
+        cli_json_number_or_null(&json, "trap_number", ibs_notice_is_generic(notice.bytes),
+                                ibs_notice_trap_number(notice.bytes));
+        cli_json_number(&json, "issuer_lid", ibs_notice_issuer_lid(notice.bytes));
+        cli_json_header(&json, "notice", &notice);
+    }
+    cli_json_end_object(&json);
+}

@@ -1,0 +1,35 @@
+/* Reads the table that follows `rule` or `silence`. A bad member raises a Lua error that names it. */
+#ifndef CLI_ALERT_RULES_MEMBERS_H
+#define CLI_ALERT_RULES_MEMBERS_H
+
+#include <glib.h>
+
+#include "cli/lua/sandbox.h"
+
+/* `read` finds the value on top of the stack, and stores it at `offset` in the struct being filled. A table of these
+ * ends with a NULL name. */
+struct cli_member {
+    const char *name;
+    void (*read)(lua_State *lua, const char *name, void *place);
+    size_t offset;
+};
+
+/* The table is the first argument. Members are read in the order of `members`. */
+void cli_read_members(lua_State *lua, const struct cli_member *members, void *target);
+/* Raises "NAME takes WANTED". */
+void cli_reject_member(lua_State *lua, const char *name, const char *wanted);
+/* The position of the value in `choices`, in any letter case. */
+size_t cli_read_choice(lua_State *lua, const char *name, const char *const *choices);
+/* Calls `add` with each entry of a list on top of the stack, or with the value itself where it is no list. */
+void cli_read_list(lua_State *lua, const char *name, void (*add)(lua_State *lua, const char *name, void *list),
+                   void *list);
+
+/* Readers, and what each stores. `false` stores NULL or 0, which takes a setting back. */
+void cli_read_string(lua_State *lua, const char *name, void *place);   /* char *, owned */
+void cli_read_duration(lua_State *lua, const char *name, void *place); /* int64_t, in nanoseconds */
+void cli_read_severity(lua_State *lua, const char *name, void *place); /* enum ibs_severity */
+void cli_read_traps(lua_State *lua, const char *name, void *place);    /* GArray * of uint16_t, owned */
+
+bool cli_traps_contain(const GArray *traps, uint32_t number);
+
+#endif

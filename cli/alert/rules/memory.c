@@ -1,0 +1,143 @@
+/* The values that rules remember. */
+#include "cli/alert/rules/memory.h"
+
+#include "cli/alert/windows.h"
+#include "cli/lua/budget.h"
+#include "lib/analysis/management/aging_table.h"
+
+#define IDLE_NS (CLI_SECOND_NS * 24 * 3600)
+
+enum {
+    MAX_VALUES = 1 << 18,
+    LONGEST_STRING = 200,
+    STEPS_PER_CALL = 1000
+};
+
+struct entry {
+    struct cli_source_key key;
+    enum {
+        BOOLEAN,
+        INTEGER,
+        REAL,
+        STRING
+    } type;
+    uint32_t size; /* of a string */
+    union {
+        lua_Integer integer;
+        lua_Number real;
+        char *string;
+    };
+};
+
+struct cli_memory {
+    struct ibs_aging_table entries;
+    const int64_t *now_ns;
+};
+
+struct cli_memory *cli_memory_new(const int64_t *now_ns)
+{
+    struct cli_memory *memory = g_new(struct cli_memory, 1);
+    ibs_aging_init(&memory->entries, sizeof(struct cli_source_key), sizeof(struct entry), MAX_VALUES);
+    memory->now_ns = now_ns;
+    return memory;
+}
+
+static void forget(struct cli_memory *memory, struct entry *entry)
+{
+    if (entry->type == STRING)
+        g_free(entry->string);
+    ibs_aging_remove(&memory->entries, entry);
+}
+
+void cli_memory_free(struct cli_memory *memory)
+{
+    while (memory->entries.count)
+        forget(memory, ibs_aging_oldest(&memory->entries));
+    ibs_aging_clear(&memory->entries);
+    g_free(memory);
+}
+
+static struct entry *find(lua_State *lua, struct cli_memory *memory, struct cli_source_key *key)
+{
+    size_t size = 0;
+    const char *name = luaL_checklstring(lua, 1, &size);
+    cli_lua_charge(lua, STEPS_PER_CALL + (double)size);
+    for (struct entry *idle; (idle = ibs_aging_expired(&memory->entries, *memory->now_ns, IDLE_NS));)
+        forget(memory, idle);
+    *key = cli_source_key_of(name, size);
+    return ibs_aging_find(&memory->entries, key);
+}
+
+/* The value and its age in seconds. */
+static int push_entry(lua_State *lua, const struct cli_memory *memory, const struct entry *entry)
+{
+    if (!entry) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    if (entry->type == BOOLEAN)
+        lua_pushboolean(lua, entry->integer != 0);
+    else if (entry->type == INTEGER)
+        lua_pushinteger(lua, entry->integer);
+    else if (entry->type == REAL)
+        lua_pushnumber(lua, entry->real);
+    else
+        lua_pushlstring(lua, entry->string, entry->size);
+    lua_pushnumber(lua, (double)(*memory->now_ns - ibs_aging_time(entry)) / CLI_SECOND_NS);
+    return 2;
+}
+
+static void store(lua_State *lua, struct cli_memory *memory, const struct cli_source_key *key)
+{
+    if (ibs_aging_is_full(&memory->entries))
+        forget(memory, ibs_aging_oldest(&memory->entries));
+    struct entry *entry = ibs_aging_add(&memory->entries, key, *memory->now_ns);
+    if (lua_type(lua, 2) == LUA_TSTRING) {
+        entry->type = STRING;
+        entry->size = (uint32_t)lua_rawlen(lua, 2);
+        entry->string = g_memdup2(lua_tostring(lua, 2), entry->size + 1);
+    } else if (lua_isboolean(lua, 2)) {
+        entry->type = BOOLEAN;
+        entry->integer = lua_toboolean(lua, 2);
+    } else if (lua_isinteger(lua, 2)) {
+        entry->type = INTEGER;
+        entry->integer = lua_tointeger(lua, 2);
+    } else {
+        entry->type = REAL;
+        entry->real = lua_tonumber(lua, 2);
+    }
+}
+
+static int remember(lua_State *lua)
+{
+    struct cli_memory *memory = lua_touserdata(lua, lua_upvalueindex(1));
+    int type = lua_type(lua, 2);
+    if (type != LUA_TNIL && type != LUA_TBOOLEAN && type != LUA_TNUMBER &&
+        (type != LUA_TSTRING || lua_rawlen(lua, 2) > LONGEST_STRING))
+        luaL_error(lua, "remember takes a key, then nil, a boolean, a number or a string of at most %d bytes",
+                   LONGEST_STRING);
+    struct cli_source_key key;
+    struct entry *entry = find(lua, memory, &key);
+    int results = push_entry(lua, memory, entry);
+    if (entry)
+        forget(memory, entry);
+    if (type != LUA_TNIL)
+        store(lua, memory, &key);
+    return results;
+}
+
+static int recall(lua_State *lua)
+{
+    struct cli_memory *memory = lua_touserdata(lua, lua_upvalueindex(1));
+    struct cli_source_key key;
+    return push_entry(lua, memory, find(lua, memory, &key));
+}
+
+void cli_memory_open(struct cli_memory *memory, lua_State *lua)
+{
+    static const luaL_Reg functions[] = {{"remember", remember}, {"recall", recall}, {0}};
+    lua_pushglobaltable(lua);
+    lua_pushlightuserdata(lua, memory);
+    luaL_setfuncs(lua, functions, 1);
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,61 @@
+/* The members of a silence, and what they match. */
+#include "cli/alert/rules/silence.h"
+
+#include "cli/alert/rules/members.h"
+
+static void read_time(lua_State *lua, const char *name, void *place)
+{
+    GDateTime *time = lua_isstring(lua, -1) ? g_date_time_new_from_iso8601(lua_tostring(lua, -1), NULL) : NULL;
+    if (!time)
+        cli_reject_member(lua, name, "a time with its zone, such as \"2030-01-31T18:00:00Z\"");
+    *(int64_t *)place = CLAMP(g_date_time_to_unix(time), 1, INT64_MAX / CLI_SECOND_NS) * CLI_SECOND_NS;
+    g_date_time_unref(time);
+}
+
+static const struct cli_member members[] = {
+    {"rule", cli_read_string, offsetof(struct cli_silence, rule)},
+    {"source", cli_read_string, offsetof(struct cli_silence, source)},
+    {"where", cli_read_string, offsetof(struct cli_silence, where)},
+    {"traps", cli_read_traps, offsetof(struct cli_silence, traps)},
+    {"starts", read_time, offsetof(struct cli_silence, starts_ns)},
+    {"ends", read_time, offsetof(struct cli_silence, ends_ns)},
+    {0},
+};
+
+void cli_silence_read(lua_State *lua, struct cli_silence *silence)
+{
+    cli_read_members(lua, members, silence);
+    if (!silence->rule && !silence->source && !silence->where && !silence->traps && !silence->ends_ns)
+        luaL_error(lua, "this would silence everything for ever: give it a rule, source, where, traps or ends");
+    if (silence->ends_ns && silence->ends_ns <= silence->starts_ns)
+        luaL_error(lua, "this silence ends before it starts");
+}
+
+void cli_silence_free(void *silence)
+{
+    struct cli_silence *own = silence;
+    g_free(own->rule);
+    g_free(own->source);
+    g_free(own->where);
+    g_clear_pointer(&own->traps, g_array_unref);
+    g_free(own);
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return !pattern || g_pattern_match_simple(pattern, text);
+}
+
+static bool is_about(const GArray *traps, const struct cli_alert *alert)
+{
+    struct ibs_header notice;
+    return cli_alert_notice(alert, &notice) && ibs_notice_is_generic(notice.bytes) &&
+           cli_traps_contain(traps, ibs_notice_trap_number(notice.bytes));
+}
+
+bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t time_ns)
+{
+    return time_ns >= silence->starts_ns && (!silence->ends_ns || time_ns < silence->ends_ns) &&
+           (!silence->traps || is_about(silence->traps, alert)) && matches(silence->rule, alert->rule) &&
+           matches(silence->source, alert->source) && matches(silence->where, alert->where);
+}

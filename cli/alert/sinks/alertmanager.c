@@ -1,0 +1,159 @@
+/* The sink "alertmanager": Prometheus Alertmanager's v2 API.
+ *
+ * Alertmanager keeps alerts in memory only, and ends each by its own clock. So their times here are those of the wall
+ * clock, and a condition is posted again for as long as it lasts, as Prometheus does. */
+#include "cli/alert/sinks/http.h"
+
+enum {
+    RESENDS_MISSED = 4, /* before a condition ends by itself */
+    TIME_DIGITS = 3
+};
+
+struct condition {
+    struct cli_alert *alert;
+    int64_t since_ns;
+};
+
+struct manager {
+    const struct cli_driver_options *options;
+    struct cli_http *http;
+    GHashTable *conditions; /* by id */
+};
+
+static void free_condition(void *condition)
+{
+    cli_alert_unref(((struct condition *)condition)->alert);
+    g_free(condition);
+}
+
+static void *open_manager(const struct cli_driver_options *options, struct ibs_error *error)
+{
+    struct manager manager = {.options = options, .http = cli_http_open(options, "/api/v2/alerts", error)};
+    if (!manager.http)
+        return NULL;
+    manager.conditions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_condition);
+    return g_memdup2(&manager, sizeof manager);
+}
+
+static int64_t wall_ns(void)
+{
+    return g_get_real_time() * 1000;
+}
+
+/* Labels are an alert's identity, so they hold nothing that can change while it lasts, such as a node's name. */
+static void write_labels(struct cli_json *json, const struct cli_alert *alert, const struct cli_alert_format *format)
+{
+    cli_json_begin_object(json, "labels");
+    cli_json_string(json, "alertname", alert->rule);
+    cli_json_string(json, "severity", ibs_severity_key(alert->severity));
+    cli_json_string(json, "source", alert->source);
+    if (!g_strv_contains((const char *const *)format->label_names, "instance"))
+        cli_json_string(json, "instance", g_get_host_name());
+    cli_json_alert_labels(json, format);
+    cli_json_end_object(json);
+}
+
+static void write_annotations(struct cli_json *json, const struct cli_alert *alert, const char *id)
+{
+    g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT, alert->count);
+    cli_json_begin_object(json, "annotations");
+    cli_json_string(json, "summary", alert->message);
+    cli_json_string(json, "where", alert->where);
+    cli_json_string(json, "count", count);
+    cli_json_time(json, "time", alert->time_ns, alert->time_digits);
+    cli_json_string(json, "id", id);
+    cli_json_end_object(json);
+}
+
+static void write_alert(struct cli_json *json, const struct manager *manager, const struct cli_alert *alert)
+{
+    char id[CLI_ALERT_ID_SIZE];
+    cli_alert_id(alert, id);
+    const struct condition *condition = g_hash_table_lookup(manager->conditions, id);
+    int64_t now_ns = wall_ns();
+    cli_json_begin_object(json, NULL);
+    write_labels(json, alert, manager->options->format);
+    write_annotations(json, alert, id);
+    cli_json_time(json, "startsAt", condition ? MIN(condition->since_ns, now_ns) : now_ns, TIME_DIGITS);
+    if (alert->state == CLI_ALERT_FIRING)
+        cli_json_time(json, "endsAt", now_ns + RESENDS_MISSED * manager->options->resend_ns, TIME_DIGITS);
+    else if (alert->state == CLI_ALERT_RESOLVED)
+        cli_json_time(json, "endsAt", now_ns, TIME_DIGITS);
+    cli_json_end_object(json);
+}
+
+static enum cli_outcome post(const struct manager *manager, struct cli_alert *const *alerts, size_t count,
+                             struct ibs_error *error)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    struct cli_json json = {.text = body};
+    cli_json_begin_array(&json, NULL);
+    for (size_t i = 0; i < count; i++)
+        write_alert(&json, manager, alerts[i]);
+    cli_json_end_array(&json);
+    return cli_http_post(manager->http, body, error);
+}
+
+/* Of two posts of one alert the later wins, so a condition's end never shares a request with its start. */
+static size_t batch_size(struct cli_alert *const *alerts, size_t count)
+{
+    size_t size = 1;
+    while (size < count && (alerts[size]->state == CLI_ALERT_RESOLVED) == (alerts[0]->state == CLI_ALERT_RESOLVED))
+        size++;
+    return size;
+}
+
+static enum cli_outcome send_alerts(void *state, struct cli_alert *const *alerts, size_t *count,
+                                    struct ibs_error *error)
+{
+    struct manager *manager = state;
+    int64_t since_ns = wall_ns();
+    *count = batch_size(alerts, *count);
+    enum cli_outcome outcome = post(manager, alerts, *count, error);
+    for (size_t i = 0; i < *count && outcome == CLI_DELIVERED; i++) {
+        if (alerts[i]->state != CLI_ALERT_FIRING)
+            continue;
+        char id[CLI_ALERT_ID_SIZE];
+        cli_alert_id(alerts[i], id);
+        struct condition condition = {cli_alert_ref(alerts[i]), since_ns};
+        g_hash_table_insert(manager->conditions, g_strdup(id), g_memdup2(&condition, sizeof condition));
+    }
+    return outcome;
+}
+
+static gboolean has_ended(G_GNUC_UNUSED void *id, void *condition, G_GNUC_UNUSED void *unused)
+{
+    return atomic_load(&((struct condition *)condition)->alert->ended);
+}
+
+static void resend_conditions(void *state)
+{
+    struct manager *manager = state;
+    g_hash_table_foreach_remove(manager->conditions, has_ended, NULL);
+    g_autoptr(GList) conditions = g_hash_table_get_values(manager->conditions);
+    for (const GList *next = conditions; next;) {
+        struct cli_alert *batch[CLI_MAX_BATCH];
+        struct ibs_error error;
+        size_t count = 0;
+        for (; next && count < CLI_MAX_BATCH; next = next->next)
+            batch[count++] = ((struct condition *)next->data)->alert;
+        if (post(manager, batch, count, &error) != CLI_DELIVERED)
+            return;
+    }
+}
+
+static void close_manager(void *state)
+{
+    struct manager *manager = state;
+    cli_http_close(manager->http);
+    g_hash_table_unref(manager->conditions);
+    g_free(manager);
+}
+
+const struct cli_driver cli_alertmanager_driver = {.kind = "alertmanager",
+                                                   .needs = "http://127.0.0.1:9093",
+                                                   .rate = "1000/min",
+                                                   .open = open_manager,
+                                                   .send = send_alerts,
+                                                   .resend = resend_conditions,
+                                                   .close = close_manager};

@@ -1,0 +1,288 @@
+/* A track for each source, and a timer for each track.
+ *
+ * An event only ever puts a track's deadline off, so its timer is left alone, and set again when it rings too early.
+ * That keeps an event that is only counted down to one lookup. */
+#include "cli/alert/windows.h"
+
+#include "lib/analysis/management/aging_table.h"
+
+#define NEVER INT64_MAX
+#define LONGEST_GROWN_FOLD_NS (300 * CLI_SECOND_NS)
+#define SILENCE_CHECK_NS (5 * CLI_SECOND_NS)
+
+enum {
+    MAX_SOURCES = 1 << 17,
+    MAX_TABLE_BYTES = 32 << 20
+};
+
+struct timer {
+    int64_t rings_ns;
+    uint64_t serial; /* so that equal times keep their order */
+    struct cli_source_key key;
+};
+
+struct track {
+    struct cli_source_key key;
+    int64_t last_ns;
+    struct cli_alert *alert; /* the folded one that waits, or the condition that fires */
+    uint16_t seen;           /* events in a row, up to the threshold */
+    uint16_t untold;         /* of those, the ones that no alert has counted */
+    uint16_t oldest;         /* in `times` */
+    bool silenced;
+    int64_t fold_ns;      /* the length of the fold that is open, or 0 */
+    int64_t fold_ends_ns; /* of a silenced condition: when to offer it again */
+    GSequenceIter *timer;
+    int64_t times[]; /* of the last `threshold` events, where there is a `within` */
+};
+
+struct cli_windows {
+    struct cli_window_settings settings;
+    struct cli_window_actions actions;
+    struct ibs_aging_table tracks;
+    GSequence *timers;
+    uint64_t serial, firing;
+    int64_t deadline_ns;
+};
+
+struct cli_source_key cli_source_key_of(const char *text, size_t size)
+{
+    struct cli_source_key key;
+    gsize key_size = sizeof key.bytes;
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)text, (gssize)size);
+    g_checksum_get_digest(sum, key.bytes, &key_size);
+    return key;
+}
+
+struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
+                                    const struct cli_window_actions *actions)
+{
+    struct cli_windows *windows = g_new(struct cli_windows, 1);
+    *windows = (struct cli_windows){
+        .settings = *settings, .actions = *actions, .timers = g_sequence_new(g_free), .deadline_ns = NEVER};
+    size_t track_size = sizeof(struct track) + (settings->within_ns ? settings->threshold * sizeof(int64_t) : 0);
+    uint32_t limit = MAX_SOURCES;
+    while (limit * track_size > MAX_TABLE_BYTES)
+        limit /= 2;
+    ibs_aging_init(&windows->tracks, sizeof(struct cli_source_key), track_size, limit);
+    return windows;
+}
+
+static int64_t forget_time(const struct cli_window_settings *settings, const struct track *track)
+{
+    int64_t within_ns = settings->within_ns ? settings->within_ns : settings->gap_ns;
+    return track->last_ns + (settings->gap_ns ? MIN(settings->gap_ns, within_ns) : within_ns);
+}
+
+static int64_t resolve_time(const struct cli_window_settings *settings, const struct track *track)
+{
+    return settings->resolve_after_ns ? track->last_ns + settings->resolve_after_ns : NEVER;
+}
+
+static int64_t deadline_of(const struct cli_window_settings *settings, const struct track *track)
+{
+    if (settings->is_condition && track->alert)
+        return MIN(resolve_time(settings, track), track->silenced ? track->fold_ends_ns : NEVER);
+    return track->fold_ns ? track->fold_ends_ns : forget_time(settings, track);
+}
+
+static int compare_timers(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+    const struct timer *first = a;
+    const struct timer *second = b;
+    if (first->rings_ns != second->rings_ns)
+        return first->rings_ns < second->rings_ns ? -1 : 1;
+    return (first->serial > second->serial) - (first->serial < second->serial);
+}
+
+static const struct timer *first_timer(const struct cli_windows *windows)
+{
+    return g_sequence_is_empty(windows->timers) ? NULL : g_sequence_get(g_sequence_get_begin_iter(windows->timers));
+}
+
+static void stop_timer(struct cli_windows *windows, struct track *track)
+{
+    if (!track->timer)
+        return;
+    g_sequence_remove(g_steal_pointer(&track->timer));
+    const struct timer *first = first_timer(windows);
+    windows->deadline_ns = first ? first->rings_ns : NEVER;
+}
+
+/* Makes sure that the timer rings by the track's deadline. */
+static void set_timer(struct cli_windows *windows, struct track *track)
+{
+    struct timer timer = {deadline_of(&windows->settings, track), windows->serial++, track->key};
+    if (track->timer && ((const struct timer *)g_sequence_get(track->timer))->rings_ns <= timer.rings_ns)
+        return;
+    stop_timer(windows, track);
+    track->timer = g_sequence_insert_sorted(windows->timers, g_memdup2(&timer, sizeof timer), compare_timers, NULL);
+    windows->deadline_ns = MIN(windows->deadline_ns, timer.rings_ns);
+}
+
+static void forget(struct cli_windows *windows, struct track *track)
+{
+    stop_timer(windows, track);
+    cli_alert_unref(track->alert);
+    ibs_aging_remove(&windows->tracks, track);
+}
+
+/* The last place is kept for all the sources that find no other. */
+static struct track *track_of(struct cli_windows *windows, const struct cli_source_key *key, bool *crowded)
+{
+    static const struct cli_source_key crowd = {"all the sources without a place"};
+    struct track *track = ibs_aging_find(&windows->tracks, key);
+    *crowded = !track && windows->tracks.count >= windows->tracks.limit - 1;
+    if (*crowded)
+        track = ibs_aging_find(&windows->tracks, &crowd);
+    return track ? track : ibs_aging_add(&windows->tracks, *crowded ? &crowd : key, 0);
+}
+
+static bool reaches_threshold(const struct cli_window_settings *settings, struct track *track, int64_t now_ns)
+{
+    if (settings->gap_ns && now_ns - track->last_ns > settings->gap_ns)
+        track->seen = track->untold = 0;
+    track->last_ns = now_ns;
+    track->seen = (uint16_t)MIN(track->seen + 1U, settings->threshold);
+    track->untold = (uint16_t)MIN(track->untold + 1U, settings->threshold);
+    if (settings->within_ns) {
+        track->times[track->oldest] = now_ns;
+        track->oldest = (uint16_t)((track->oldest + 1U) % settings->threshold);
+    }
+    return track->seen == settings->threshold &&
+           (!settings->within_ns || now_ns - track->times[track->oldest] <= settings->within_ns);
+}
+
+static void send_folded(const struct cli_windows *windows, struct track *track, int64_t now_ns)
+{
+    windows->actions.send(windows->actions.context, track->alert, now_ns, false);
+    g_clear_pointer(&track->alert, cli_alert_unref);
+}
+
+static void start_alert(struct cli_windows *windows, struct track *track, int64_t now_ns, bool crowded)
+{
+    track->alert = windows->actions.describe(windows->actions.context, crowded);
+    track->alert->count = track->untold;
+    if (windows->settings.is_condition) {
+        track->alert->state = CLI_ALERT_FIRING;
+        track->silenced = !windows->actions.send(windows->actions.context, track->alert, now_ns, false);
+        track->fold_ends_ns = now_ns + SILENCE_CHECK_NS;
+        windows->firing += !track->silenced;
+    } else if (!track->fold_ns) {
+        send_folded(windows, track, now_ns);
+        track->fold_ns = windows->settings.fold_ns;
+        track->fold_ends_ns = now_ns + track->fold_ns;
+    }
+    set_timer(windows, track);
+}
+
+void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
+                       int64_t event_time_ns)
+{
+    bool crowded = false;
+    struct track *track = track_of(windows, key, &crowded);
+    if (windows->settings.is_condition && track->alert) {
+        track->last_ns = now_ns;
+        return;
+    }
+    if (!reaches_threshold(&windows->settings, track, now_ns)) {
+        set_timer(windows, track);
+        return;
+    }
+    if (track->alert) {
+        track->alert->count += track->untold;
+        track->alert->last_time_ns = event_time_ns;
+    } else {
+        start_alert(windows, track, now_ns, crowded);
+    }
+    track->untold = 0;
+}
+
+static void end_condition(struct cli_windows *windows, struct track *track, int64_t now_ns)
+{
+    atomic_store(&track->alert->ended, true);
+    if (!track->silenced) {
+        windows->firing--;
+        windows->actions.resolve(windows->actions.context, track->alert, now_ns);
+    }
+    forget(windows, track);
+}
+
+void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns)
+{
+    struct track *track = ibs_aging_find(&windows->tracks, key);
+    if (track && track->alert)
+        end_condition(windows, track, now_ns);
+}
+
+/* While the repeats go on, each fold is twice as long as the one before. */
+static void end_fold(const struct cli_windows *windows, struct track *track)
+{
+    int64_t grown_ns = MAX(MIN(2 * track->fold_ns, LONGEST_GROWN_FOLD_NS), windows->settings.fold_ns);
+    track->fold_ns = track->alert ? grown_ns : 0;
+    if (track->alert)
+        send_folded(windows, track, track->fold_ends_ns);
+    track->fold_ends_ns += track->fold_ns;
+}
+
+void cli_windows_expire(struct cli_windows *windows, int64_t now_ns)
+{
+    const struct cli_window_settings *settings = &windows->settings;
+    int64_t rang_ns = windows->deadline_ns;
+    struct track *track = ibs_aging_find(&windows->tracks, &first_timer(windows)->key);
+    bool fires = settings->is_condition && track->alert;
+    stop_timer(windows, track);
+    if (fires && resolve_time(settings, track) <= rang_ns) {
+        end_condition(windows, track, rang_ns);
+        return;
+    }
+    if (fires && track->silenced) {
+        track->silenced = !windows->actions.send(windows->actions.context, track->alert, rang_ns, true);
+        track->fold_ends_ns = now_ns + SILENCE_CHECK_NS;
+        windows->firing += !track->silenced;
+    } else if (track->fold_ns && track->fold_ends_ns <= rang_ns) {
+        end_fold(windows, track);
+    }
+    if (!track->alert && !track->fold_ns && forget_time(settings, track) <= rang_ns)
+        forget(windows, track);
+    else
+        set_timer(windows, track);
+}
+
+bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_settings *settings)
+{
+    const struct cli_window_settings *old = &windows->settings;
+    if (old->threshold != settings->threshold || old->is_condition != settings->is_condition ||
+        !old->within_ns != !settings->within_ns)
+        return false;
+    windows->settings = *settings;
+    for (void *track = ibs_aging_oldest(&windows->tracks); track; track = ibs_aging_newer(&windows->tracks, track))
+        set_timer(windows, track);
+    return true;
+}
+
+void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve)
+{
+    g_sequence_free(windows->timers);
+    for (struct track *track; (track = ibs_aging_oldest(&windows->tracks));) {
+        track->timer = NULL;
+        if (track->alert && !windows->settings.is_condition)
+            send_folded(windows, track, now_ns);
+        if (track->alert && resolve)
+            end_condition(windows, track, now_ns);
+        else
+            forget(windows, track);
+    }
+    ibs_aging_clear(&windows->tracks);
+    g_free(windows);
+}
+
+int64_t cli_windows_deadline(const struct cli_windows *windows)
+{
+    return windows->deadline_ns;
+}
+
+uint64_t cli_windows_firing(const struct cli_windows *windows)
+{
+    return windows->firing;
+}

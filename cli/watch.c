@@ -1,0 +1,148 @@
+/* `ibscope watch`: joins a source to the rules, and the rules to the sinks. */
+#include <signal.h>
+
+#include "cli/alert/metrics_server.h"
+#include "cli/alert/settings.h"
+#include "cli/input/signals.h"
+#include "cli/render/output.h"
+
+struct watch {
+    const struct cli_watch_settings *settings;
+    struct cli_input *input;
+    struct cli_sinks *sinks;
+    struct cli_engine *engine;
+    struct cli_observer *observer;
+    struct cli_metric_sources metrics;
+    struct cli_metrics_server *server; /* or NULL */
+};
+
+static atomic_bool reload_requested;
+
+static void on_hang_up(G_GNUC_UNUSED int number)
+{
+    atomic_store(&reload_requested, true);
+}
+
+/* A sink whose reader has gone must not end the program before the other sinks are flushed. */
+static void catch_signals(void)
+{
+    sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_hang_up, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+static void do_chores(const struct watch *watch)
+{
+    struct ibs_error error;
+    cli_metrics_serve(watch->server);
+    if (!atomic_exchange(&reload_requested, false))
+        return;
+    if (cli_engine_load(watch->engine, &error))
+        cli_say("the rules were reloaded");
+    else
+        cli_say("%s; the old rules stay", error.message);
+}
+
+static bool attach(struct watch *watch, struct ibs_analysis *analysis, unsigned options)
+{
+    watch->metrics.analysis = analysis;
+    cli_observer_attach(watch->observer, analysis, options);
+    return cli_fabric_files_load(&watch->settings->fabric_files,
+                                 ibs_management_fabric(ibs_analysis_management(analysis)));
+}
+
+static enum cli_status watch_capture(struct watch *watch)
+{
+    struct cli_input *input = watch->input;
+    bool selective = cli_input_is_selective(input);
+    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = cli_observer_listener(watch->observer)}) ||
+        !attach(watch, cli_input_analysis(input), selective ? CLI_OBSERVE_SELECTED : 0))
+        return CLI_FAILED;
+    const struct ibs_scan *scan = cli_input_scan(input);
+    if (!ibs_scan_is_stream(scan))
+        cli_sinks_allow_waiting(watch->sinks);
+    for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
+        const struct ibs_packet *packet = NULL;
+        step = cli_input_next(input, &packet);
+        if (step == IBS_SCAN_PACKET) {
+            cli_observer_packet(watch->observer, packet, !selective || cli_input_selects(input, packet));
+            continue;
+        }
+        cli_observer_tick(watch->observer, ibs_scan_now_ns(scan));
+        do_chores(watch);
+        if (cli_sinks_output_is_broken(watch->sinks))
+            cli_input_stop(input);
+    }
+    return CLI_DONE;
+}
+
+static enum cli_status watch_subscription(struct watch *watch)
+{
+    struct ibs_error error = {0};
+    struct cli_subscription *subscription =
+        cli_subscription_open(&watch->settings->subscription, cli_input_live(watch->input), watch->observer, &error);
+    if (!subscription)
+        return cli_fail("%s", error.message);
+    watch->metrics.subscription = subscription;
+    cli_catch_stop_signals();
+    bool attached = attach(watch, cli_subscription_analysis(subscription), CLI_OBSERVE_NO_FRAMES);
+    while (attached && cli_subscription_step(subscription,
+                                             cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
+        do_chores(watch);
+    cli_subscription_close(subscription);
+    if (error.fault == IBS_FAULT_NONE)
+        return attached ? CLI_DONE : CLI_FAILED;
+    cli_say("%s", error.message);
+    return CLI_INPUT_DAMAGED;
+}
+
+static enum cli_status run(struct watch *watch)
+{
+    const struct cli_watch_settings *settings = watch->settings;
+    struct ibs_error error;
+    if (!cli_engine_load(watch->engine, &error))
+        return cli_fail("%s", error.message);
+    if (settings->check_rules)
+        return CLI_DONE;
+    catch_signals();
+    for (guint i = 0; i < settings->sinks->len; i++) {
+        const struct cli_sink_spec *spec = &g_array_index(settings->sinks, struct cli_sink_spec, i);
+        if (!cli_sinks_add(watch->sinks, spec, &error))
+            return cli_fail("--sink %s: %s", spec->driver->kind, error.message);
+    }
+    watch->metrics =
+        (struct cli_metric_sources){.observer = watch->observer, .engine = watch->engine, .sinks = watch->sinks};
+    if (settings->metrics && !(watch->server = cli_metrics_listen(settings->metrics, &watch->metrics, &error)))
+        return cli_fail("--metrics %s: %s", settings->metrics, error.message);
+    return settings->subscribe ? watch_subscription(watch) : watch_capture(watch);
+}
+
+static enum cli_status run_and_flush(const struct cli_watch_settings *settings, struct cli_input *input)
+{
+    struct watch watch = {.settings = settings, .input = input, .sinks = cli_sinks_new(&settings->format)};
+    watch.engine = cli_engine_new(&settings->rule_files, &settings->format, watch.sinks);
+    watch.observer = cli_observer_new(watch.engine);
+    enum cli_status status = run(&watch);
+
+    enum ibs_severity worst = IBS_INFO;
+    cli_metrics_close(watch.server);
+    cli_observer_free(watch.observer);
+    cli_sinks_allow_waiting(watch.sinks);
+    if (cli_engine_close(watch.engine, &worst))
+        cli_input_note_severity(input, worst);
+    return cli_worse_status(status, cli_sinks_close(watch.sinks, settings->flush_ns));
+}
+
+enum cli_status cli_watch(int argc, char **argv)
+{
+    struct cli_watch_settings settings = {0};
+    enum cli_status status = CLI_DONE;
+    struct cli_input *input = cli_watch_parse(&settings, argc, argv, &status);
+    if (input && settings.print_rules)
+        ibs_append(cli_output(), cli_default_rules());
+    else if (input)
+        status = run_and_flush(&settings, input);
+    if (input)
+        status = cli_input_close(input, status);
+    cli_watch_settings_clear(&settings);
+    return status;
+}
