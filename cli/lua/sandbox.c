@@ -28,7 +28,7 @@ struct budget {
     enum limit exceeded;
     long instructions;
     double library_steps;
-    int64_t cpu_start_ms;
+    int64_t cpu_deadline_ms; /* set at the first check, which most calls never reach */
 };
 
 static struct budget *budget_of(lua_State *lua)
@@ -66,25 +66,30 @@ static void exceed(lua_State *lua, enum limit limit)
 }
 
 /* One instruction can be slow, such as a comparison of long strings, so the processor's time is watched too. */
-static void on_instructions(lua_State *lua, G_GNUC_UNUSED lua_Debug *place)
+static void check_budget(lua_State *lua, struct budget *budget)
 {
-    struct budget *budget = budget_of(lua);
     struct timespec cpu;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
     int64_t cpu_ms = (int64_t)cpu.tv_sec * 1000 + cpu.tv_nsec / 1000000;
-    if (budget->instructions == 0)
-        budget->cpu_start_ms = cpu_ms;
-    budget->instructions += HOOK_PERIOD;
-    if (budget->instructions > CLI_LUA_MAX_INSTRUCTIONS || cpu_ms - budget->cpu_start_ms > MAX_CPU_MS)
+    if (!budget->cpu_deadline_ms)
+        budget->cpu_deadline_ms = cpu_ms + MAX_CPU_MS;
+    if (budget->instructions > CLI_LUA_MAX_INSTRUCTIONS || budget->library_steps > MAX_LIBRARY_STEPS ||
+        cpu_ms > budget->cpu_deadline_ms)
         exceed(lua, OVER_TIME);
+}
+
+static void on_instructions(lua_State *lua, G_GNUC_UNUSED lua_Debug *place)
+{
+    struct budget *budget = budget_of(lua);
+    budget->instructions += HOOK_PERIOD;
+    check_budget(lua, budget);
 }
 
 void cli_lua_charge(lua_State *lua, double steps)
 {
     struct budget *budget = budget_of(lua);
     budget->library_steps += MAX(steps, 0);
-    if (budget->library_steps > MAX_LIBRARY_STEPS)
-        exceed(lua, OVER_TIME);
+    check_budget(lua, budget);
 }
 
 static enum limit limit_behind(lua_State *lua, int status)

@@ -107,8 +107,8 @@ static void append_refusal(GString *text, uint32_t syndrome)
 {
     enum ibs_aeth_kind kind = ibs_syndrome_kind(syndrome);
     if (kind == IBS_AETH_RNR_NAK) {
-        ibs_append(text, ": receiver not ready, wait ");
-        g_string_append_printf(text, "%g ms", (double)ibs_rnr_timer_ns(ibs_syndrome_value(syndrome)) / 1e6);
+        g_string_append_printf(text, ": receiver not ready, wait %g ms",
+                               (double)ibs_rnr_timer_ns(ibs_syndrome_value(syndrome)) / 1e6);
     } else if (kind == IBS_AETH_NAK) {
         ibs_append(text, ": ");
         append_name_or_number(text, ibs_nak_names, ibs_syndrome_value(syndrome), "reserved code ");
