@@ -10,7 +10,7 @@ enum {
 };
 
 /* clang-format off */
-const struct ibs_name ibs_notice_type_names[] = {
+static const struct ibs_name notice_type_names[] = {
     {IBS_NOTICE_FATAL, "fatal"}, {IBS_NOTICE_URGENT, "urgent"}, {IBS_NOTICE_SECURITY, "security"},
     {IBS_NOTICE_SUBNET_MANAGEMENT, "subnet management"}, {IBS_NOTICE_INFO, "info"}, {IBS_NOTICE_EMPTY, "empty"}, {0},
 };

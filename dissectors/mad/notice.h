@@ -37,7 +37,6 @@ enum {
     IBS_SMP_NOTICE_SIZE = 64 /* an SMP has no room for the IssuerGID */
 };
 
-extern const struct ibs_name ibs_notice_type_names[];
 extern const struct ibs_name ibs_producer_type_names[];
 extern const struct ibs_name ibs_trap_names[];
 extern const struct ibs_name ibs_local_change_names[];
@@ -45,7 +44,7 @@ extern const struct ibs_name ibs_local_change_names[];
 /* clang-format off */
 #define IBS_NOTICE_FIELDS(WIRE, DERIVED) \
     WIRE(notice, is_generic,    IBS_BITS(0, 0, 1),  BIT,    "Generic, not a vendor's") \
-    WIRE(notice, type,          IBS_BITS(0, 1, 7),  ENUM,   "Type", .names = ibs_notice_type_names) \
+    WIRE(notice, type,          IBS_BITS(0, 1, 7),  ENUM,   "Type", .names = notice_type_names) \
     WIRE(notice, producer_type, IBS_BYTES(1, 3),    ENUM,   "Producer", .names = ibs_producer_type_names, \
          .present = is_generic) \
     DERIVED(notice, vendor_id,  IBS_BYTES(1, 3),    HEX,    "Vendor ID", .present = is_vendors) \
@@ -172,7 +171,7 @@ IBS_DECLARE_LAYOUT(trap_cc_key, 54, IBS_TRAP_CC_KEY_FIELDS);
     WIRE(inform_info, is_generic,      IBS_BYTES(22, 1),   NUMBER, "Generic notices, not a vendor's") \
     WIRE(inform_info, subscribe,       IBS_BYTES(23, 1),   NUMBER, "Subscribe (0: unsubscribe)") \
     WIRE(inform_info, type,            IBS_BYTES(24, 2),   ENUM,   "Type (65535: all)", \
-         .names = ibs_notice_type_names) \
+         .names = notice_type_names) \
     WIRE(inform_info, trap_number,     IBS_BYTES(26, 2),   ENUM,   "Trap (65535: all)", .names = ibs_trap_names, \
          .present = wants_generic) \
     DERIVED(inform_info, device_id,    IBS_BYTES(26, 2),   HEX,    "Device ID", .present = wants_vendors) \

@@ -3,7 +3,7 @@
 
 #include "dissectors/mad/attributes.h"
 
-const struct ibs_name ibs_join_state_names[] = {
+static const struct ibs_name join_state_names[] = {
     {1, "FullMember"}, {2, "NonMember"}, {4, "SendOnlyNonMember"}, {8, "SendOnlyFullMember"}, {0}};
 
 static const struct ibs_name selector_names[] = {

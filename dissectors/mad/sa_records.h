@@ -7,8 +7,6 @@
 #include "dissectors/mad/port.h"
 #include "dissectors/mad/tables.h"
 
-extern const struct ibs_name ibs_join_state_names[];
-
 /* clang-format off */
 /* A selector, and in the rest of the byte the value that it compares with. */
 #define IBS_SELECTOR_ROW(WIRE, id, name, byte, label) \
@@ -175,7 +173,7 @@ IBS_DECLARE_LAYOUT(path_record, 64, IBS_PATH_RECORD_FIELDS);
     WIRE(mc_member_record, flow_label, IBS_BITS(44, 4, 20), HEX,    "Flow label") \
     WIRE(mc_member_record, hop_limit,  IBS_BYTES(47, 1),    NUMBER, "Hop limit") \
     WIRE(mc_member_record, scope,      IBS_BITS(48, 0, 4),  ENUM,   "Scope", .names = scope_names) \
-    WIRE(mc_member_record, join_state, IBS_BITS(48, 4, 4),  FLAGS,  "Join state", .names = ibs_join_state_names) \
+    WIRE(mc_member_record, join_state, IBS_BITS(48, 4, 4),  FLAGS,  "Join state", .names = join_state_names) \
     WIRE(mc_member_record, proxy_join, IBS_BITS(49, 0, 1),  BIT,    "Joined by proxy")
 IBS_DECLARE_LAYOUT(mc_member_record, 52, IBS_MC_MEMBER_RECORD_FIELDS);
 

@@ -41,7 +41,8 @@ static uint8_t *fill(struct sample *sample, int mgmt_class, int attribute_id, co
         return mad + IB_SA_DATA_OFFS;
     if (mgmt_class == IB_CC_CLASS)
         return mad + (attribute_id == IB_CC_ATTR_CONGESTION_LOG ? IB_CC_LOG_DATA_OFFS : IB_CC_DATA_OFFS);
-    return mad + (mgmt_class == IB_PERFORMANCE_CLASS ? IB_PC_DATA_OFFS : IB_SMP_DATA_OFFS);
+    G_STATIC_ASSERT(IB_PC_DATA_OFFS == IB_SMP_DATA_OFFS);
+    return mad + IB_SMP_DATA_OFFS;
 }
 
 static void compare_headers(struct sample *sample)
@@ -90,7 +91,7 @@ static void compare_headers(struct sample *sample)
 /* With a `count`, `ours` is the stem of that many numbered fields. Two groups of libibmad 44 are left to OpenSM's
  * structs, as its own rows for them are misplaced: QP1Dropped, and the FEC modes of HDR and NDR. */
 /* clang-format off */
-static const struct run {
+static const struct run { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows read best */
     int mgmt_class, attribute_id;
     const char *place;
     enum MAD_FIELDS first;
