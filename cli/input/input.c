@@ -26,6 +26,7 @@ struct cli_input {
     uint32_t snap_length;
     size_t buffer_size;
     struct cli_selection *selection;
+    bool selective;
 
     enum ibs_severity fail_on;
     bool fail_on_reached;
@@ -109,6 +110,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     if (parse(input, command, argc, argv, status)) {
         input->is_live = cli_live_requested(&input->live) || (command->defaults_to_first_device && !input->names[0]);
         if (check(input, command)) {
+            input->selective = !cli_selection_is_empty(input->selection);
             name_the_port(input);
             return input;
         }
@@ -327,7 +329,7 @@ bool cli_input_has_results(const struct cli_input *input)
 
 bool cli_input_is_selective(const struct cli_input *input)
 {
-    return !cli_selection_is_empty(input->selection);
+    return input->selective;
 }
 
 bool cli_input_selection_needs_packets(const struct cli_input *input)
@@ -337,7 +339,7 @@ bool cli_input_selection_needs_packets(const struct cli_input *input)
 
 bool cli_input_selects(struct cli_input *input, const struct ibs_packet *packet)
 {
-    if (cli_selection_matches(input->selection, packet))
+    if (!input->selective || cli_selection_matches(input->selection, packet))
         return true;
     if (cli_selection_failed(input->selection))
         cli_input_stop(input);

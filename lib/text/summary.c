@@ -9,13 +9,13 @@
 #include "lib/text/mad_summary.h"
 #include "lib/text/value.h"
 
-static void append_number(GString *text, const char *label, uint64_t value)
+IBS_INLINE void append_number(GString *text, const char *label, uint64_t value)
 {
     ibs_append(text, label);
     ibs_append_decimal(text, value);
 }
 
-static void append_hex(GString *text, const char *label, uint64_t value)
+IBS_INLINE void append_hex(GString *text, const char *label, uint64_t value)
 {
     ibs_append(text, label);
     ibs_append_hex(text, value, 1);
@@ -163,7 +163,7 @@ static void append_other(GString *text, const struct ibs_packet *packet)
     }
 }
 
-static void append_link(GString *text, const struct ibs_packet *packet, const char *relation, ibs_frame_id other)
+IBS_INLINE void append_link(GString *text, const struct ibs_packet *packet, const char *relation, ibs_frame_id other)
 {
     append_number(text, relation, ibs_frame_number(other));
     if (ibs_frame_file(other) != ibs_frame_file(packet->id))
@@ -197,7 +197,7 @@ static void append_marks(GString *text, uint32_t marks)
 static void append_verdict(GString *text, const struct ibs_packet *packet)
 {
     const struct ibs_verdict *verdict = &packet->verdict;
-    if (verdict->marks & ~(uint32_t)IBS_MARK_SOURCE_QP_KNOWN)
+    if (verdict->marks & ~(uint32_t)(IBS_MARK_SOURCE_QP_KNOWN | IBS_MARK_CONSUMES_RECEIVE))
         append_marks(text, verdict->marks);
     if (verdict->marks & IBS_MARK_PSN_GAP) {
         ibs_append(text, " [");

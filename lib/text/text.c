@@ -14,25 +14,58 @@ static const char hex_digits[] = "0123456789abcdef";
 static const char digit_pairs[] =
     PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4") PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9");
 
-/* The last `digits` digits of the value. */
-static inline void append_digits(GString *text, uint64_t value, unsigned digits)
+char *ibs_text_grow(GString *text, size_t size)
 {
-    char *start = ibs_text_extend(text, digits);
-    for (; digits >= 2; digits -= 2, value /= 100)
-        memcpy(start + digits - 2, digit_pairs + value % 100 * 2, 2);
-    if (digits)
-        *start = (char)('0' + value % 10);
+    size_t used = text->len;
+    g_string_set_size(text, used + size);
+    return g_string_truncate(text, used)->str + used;
 }
 
-void ibs_append_decimal(GString *text, uint64_t value)
+/* The last `digits` digits of the value. Returns their end. */
+IBS_INLINE char *put_digits(char *at, uint32_t value, unsigned digits)
 {
-    enum {
-        MOST_DIGITS = 20
-    };
-    unsigned digits = 1;
-    for (uint64_t power = 10; digits < MOST_DIGITS && value >= power; power *= 10)
-        digits++;
-    append_digits(text, value, digits);
+    char *end = at + digits;
+#pragma GCC unroll 4
+    for (; digits >= 2; digits -= 2, value /= 100)
+        memcpy(at + digits - 2, digit_pairs + (size_t)(value % 100) * 2, 2);
+    if (digits)
+        *at = (char)('0' + value % 10);
+    return end;
+}
+
+IBS_INLINE void append_digits(GString *text, uint64_t value, unsigned digits)
+{
+    put_digits(ibs_text_extend(text, digits), (uint32_t)value, digits);
+}
+
+IBS_INLINE char *put_up_to_four_digits(char *at, uint32_t value)
+{
+    if (value < 100)
+        return value < 10 ? put_digits(at, value, 1) : put_digits(at, value, 2);
+    return value < 1000 ? put_digits(at, value, 3) : put_digits(at, value, 4);
+}
+
+IBS_INLINE char *put_up_to_eight_digits(char *at, uint32_t value)
+{
+    if (value < 10000)
+        return put_up_to_four_digits(at, value);
+    return put_digits(put_up_to_four_digits(at, value / 10000), value % 10000, 4);
+}
+
+void ibs_append_several_digits(GString *text, uint64_t value)
+{
+    const uint64_t eight = 100000000;
+    char *at = ibs_text_reserve(text, sizeof "18446744073709551615");
+    if (G_LIKELY(value < eight)) {
+        ibs_text_commit(text, put_up_to_eight_digits(at, (uint32_t)value));
+        return;
+    }
+    uint64_t high = value / eight;
+    if (high < eight)
+        at = put_up_to_eight_digits(at, (uint32_t)high);
+    else
+        at = put_digits(put_up_to_four_digits(at, (uint32_t)(high / eight)), (uint32_t)(high % eight), 8);
+    ibs_text_commit(text, put_digits(at, (uint32_t)(value % eight), 8));
 }
 
 void ibs_append_signed(GString *text, int64_t value)
@@ -79,18 +112,15 @@ void ibs_append_padding(GString *text, size_t start, size_t width)
 
 void ibs_append_time_of_day(GString *text, int64_t time_ns, unsigned digits)
 {
-    uint64_t seconds = (uint64_t)time_ns / NS_PER_SECOND % SECONDS_PER_DAY;
-    append_digits(text, seconds / 3600, 2);
-    ibs_append_char(text, ':');
-    append_digits(text, seconds / 60 % 60, 2);
-    ibs_append_char(text, ':');
-    append_digits(text, seconds % 60, 2);
-    if (digits == 0)
-        return;
-    ibs_append_char(text, '.');
-    append_digits(text, (uint64_t)time_ns % NS_PER_SECOND, 9);
-    text->len -= 9 - MIN(digits, 9);
-    text->str[text->len] = '\0';
+    uint32_t seconds = (uint32_t)((uint64_t)time_ns / NS_PER_SECOND % SECONDS_PER_DAY);
+    char *at = put_digits(ibs_text_reserve(text, sizeof "23:59:59.123456789"), seconds / 3600, 2);
+    *at++ = ':';
+    at = put_digits(at, seconds / 60 % 60, 2);
+    *at++ = ':';
+    at = put_digits(at, seconds % 60, 2);
+    *at = '.';
+    put_digits(at + 1, (uint32_t)((uint64_t)time_ns % NS_PER_SECOND), 9);
+    ibs_text_commit(text, digits ? at + 1 + MIN(digits, 9) : at);
 }
 
 void ibs_append_time(GString *text, int64_t time_ns, unsigned digits)

@@ -8,35 +8,56 @@
 
 #include "dissectors/address.h"
 
-/* Lengthens the text by `size` bytes, which the caller fills. */
-static inline char *ibs_text_extend(GString *text, size_t size)
+/* For ibs_text_reserve() alone. */
+char *ibs_text_grow(GString *text, size_t size) __attribute__((cold));
+
+/* The end of the text, with room for `size` more bytes. Write there, then call ibs_text_commit() with the new end. */
+IBS_INLINE char *ibs_text_reserve(GString *text, size_t size)
 {
-    size_t start = text->len;
-    if (G_LIKELY(start + size < text->allocated_len)) {
-        text->len += size;
-        text->str[text->len] = '\0';
-    } else {
-        g_string_set_size(text, start + size);
-    }
-    return text->str + start;
+    return G_LIKELY(text->len + size < text->allocated_len) ? text->str + text->len : ibs_text_grow(text, size);
 }
 
-static inline void ibs_append_len(GString *text, const char *bytes, size_t size)
+IBS_INLINE void ibs_text_commit(GString *text, char *end)
+{
+    text->len = (size_t)(end - text->str);
+    *end = '\0';
+}
+
+/* Lengthens the text by `size` bytes, which the caller fills. */
+IBS_INLINE char *ibs_text_extend(GString *text, size_t size)
+{
+    char *start = ibs_text_reserve(text, size);
+    text->len += size;
+    start[size] = '\0';
+    return start;
+}
+
+IBS_INLINE void ibs_append_len(GString *text, const char *bytes, size_t size)
 {
     memcpy(ibs_text_extend(text, size), bytes, size);
 }
 
-static inline void ibs_append(GString *text, const char *string)
+IBS_INLINE void ibs_append(GString *text, const char *string)
 {
     ibs_append_len(text, string, strlen(string));
 }
 
-static inline void ibs_append_char(GString *text, char character)
+IBS_INLINE void ibs_append_char(GString *text, char character)
 {
     *ibs_text_extend(text, 1) = character;
 }
 
-void ibs_append_decimal(GString *text, uint64_t value);
+/* For ibs_append_decimal() alone. */
+void ibs_append_several_digits(GString *text, uint64_t value);
+
+IBS_INLINE void ibs_append_decimal(GString *text, uint64_t value)
+{
+    if (value < 10)
+        ibs_append_char(text, (char)('0' + value));
+    else
+        ibs_append_several_digits(text, value);
+}
+
 void ibs_append_signed(GString *text, int64_t value);
 /* "0x" and at least `digits` digits. */
 void ibs_append_hex(GString *text, uint64_t value, unsigned digits);
