@@ -65,6 +65,19 @@ static const char *protocol_of(const struct ibs_dissection *packet)
     return packet->network_kind == IBS_NETWORK_GRH ? "RoCEv1" : "RoCEv2";
 }
 
+/* Wireshark has read LIDs out of an Ethernet frame that ibdump labelled as InfiniBand. */
+static void mend_addresses(packet_info *pinfo, const struct ibs_packet *packet)
+{
+    if (packet->frame.link_type != IBS_LINK_ERF || packet->dissection.lrh != IBS_ABSENT)
+        return;
+    struct ibs_address source, destination;
+    ibs_dissection_addresses(&packet->dissection, &source, &destination);
+    int type = source.kind == IBS_ADDRESS_IPV4 ? AT_IPv4 : AT_IPv6;
+    int size = type == AT_IPv4 ? FT_IPv4_LEN : FT_IPv6_LEN;
+    alloc_address_wmem(pinfo->pool, &pinfo->src, type, size, source.bytes);
+    alloc_address_wmem(pinfo->pool, &pinfo->dst, type, size, destination.bytes);
+}
+
 static void replace(column_info *columns, int column, const char *text)
 {
     col_set_writable(columns, column, true);
@@ -84,6 +97,7 @@ void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet)
             col_prepend_fstr(pinfo->cinfo, COL_INFO, "%s", text->str);
         return;
     }
+    mend_addresses(pinfo, packet);
     ibs_append_summary(text, packet);
     replace(pinfo->cinfo, COL_INFO, text->str);
     replace(pinfo->cinfo, COL_PROTOCOL, protocol_of(&packet->dissection));

@@ -107,7 +107,9 @@ static proto_item *add_text(proto_tree *tree, int id, const char *text)
 static void show_summary(proto_item *item, const struct ibs_finding *finding)
 {
     proto_tree *tree = proto_item_add_subtree(item, summary_subtree);
-    tree = proto_item_add_subtree(add_text(tree, summary_id, finding->message), summary_subtree);
+    item = add_text(tree, summary_id, finding->message);
+    proto_item_set_text(item, "%s, in all: %s", ibs_finding_types[finding->kind].title, finding->message);
+    tree = proto_item_add_subtree(item, summary_subtree);
     for (unsigned i = 0; i < finding->subjects->len; i++)
         add_text(tree, subject_id, finding->subjects->pdata[i]);
     if (finding->advice)
@@ -117,6 +119,8 @@ static void show_summary(proto_item *item, const struct ibs_finding *finding)
 void plugin_expert_show(packet_info *pinfo, proto_item *item, const struct ibs_packet *packet,
                         const struct plugin_hindsight *hindsight)
 {
+    /* An expert item gives its parent another kind of subtree, which the window would fold and unfold apart. */
+    int subtree = item && PITEM_FINFO(item) ? PITEM_FINFO(item)->tree_type : -1;
     uint32_t marks = packet->verdict.marks;
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
         if (marks & troubles[i].mark)
@@ -136,4 +140,6 @@ void plugin_expert_show(packet_info *pinfo, proto_item *item, const struct ibs_p
     const char *failure = plugin_capture_failure(pinfo->num);
     if (failure)
         expert_add_info_format(pinfo, item, &stopped_item, "The analysis has stopped: %s", failure);
+    if (subtree != -1)
+        PITEM_FINFO(item)->tree_type = subtree;
 }

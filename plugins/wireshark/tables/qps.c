@@ -19,7 +19,7 @@ enum {
 /* The columns that count marked packets. */
 #define MARKED(X) \
     X("Resent", IBS_MARK_RETRANSMISSION) \
-    X("Retries", IBS_MARK_RETRY_AFTER_NAK | IBS_MARK_RETRY_AFTER_RNR | IBS_MARK_RETRY_AFTER_TIMEOUT) \
+    X("Timeouts", IBS_MARK_RETRY_AFTER_TIMEOUT) \
     X("Reordered", IBS_MARK_REORDERED) \
     X("NAKs", IBS_MARK_NAK) \
     X("RNR NAKs", IBS_MARK_RNR_NAK) \

@@ -1,6 +1,9 @@
 """Fixtures of the Wireshark plugin's tests."""
+import subprocess
+
 import pytest
 
+from support import paths
 from support import wireshark as programs
 
 
@@ -11,3 +14,14 @@ def wireshark():
         pytest.skip("the plugin is not built, or tshark is missing")
     with programs.with_plugin() as staged:
         yield staged
+
+
+@pytest.fixture
+def joined(tmp_path):
+    """A function that puts captures, or samples named as "roce/loss", end to end in one pcapng: tshark starts slowly."""
+    def join(*parts):
+        files = [paths.CAPTURES / f"{part}.pcap" if isinstance(part, str) else part for part in parts]
+        subprocess.run(["mergecap", "-a", "-I", "none", "-w", tmp_path / "joined.pcapng", *files], check=True)
+        return tmp_path / "joined.pcapng"
+
+    return join

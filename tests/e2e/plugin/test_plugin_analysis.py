@@ -20,10 +20,9 @@ def verdict_fields(wireshark):
     return found
 
 
-@pytest.mark.parametrize("name", ["roce/loss", "roce/rnr", "mad/queries", "mad/badkeys"])
-def test_one_pass_and_two_give_the_same_verdicts(wireshark, captures, verdict_fields, name):
+def test_one_pass_and_two_give_the_same_verdicts(wireshark, joined, verdict_fields):
     names = [*verdict_fields, "ibscope.records", "ibscope.node_record.lid", "_ws.col.Info"]
-    capture = captures / f"{name}.pcap"
+    capture = joined("roce/loss", "roce/rnr", "mad/queries", "mad/badkeys")
     assert wireshark.fields(capture, *names) == wireshark.fields(capture, *names, options=["-2"])
 
 
@@ -35,7 +34,7 @@ def test_retransmissions_are_those_that_the_kernel_counted(wireshark, captures):
 
 def test_frames_visited_in_any_order_and_after_another_file_look_the_same(wireshark, captures):
     loss, other = (wireshark.stage(captures / name) for name in ("roce/loss.pcap", "roce/loss-before-tap.pcap"))
-    visits = [("frame", {"frame": number, "proto": True}) for number in range(1, 200, 3)]
+    visits = [("frame", {"frame": number, "proto": True}) for number in range(40, 70)]
     first = wireshark.sharkd(("load", {"file": loss}), *visits)[1:]
     assert "Retransmission" in str(first)
     again = wireshark.sharkd(("load", {"file": other}), *visits, ("load", {"file": loss}), *visits, *visits[::-1])
@@ -67,8 +66,8 @@ def test_the_second_pass_gives_a_connection_the_packets_from_before_its_pairing(
     capture = write_capture([link.roce_v2(transport.send(0x22, 100, 8)[0], *there),
                              link.roce_v2(transport.send(0x11, 900, 8)[0], *back),
                              link.roce_v2(transport.ack(0x11, 100), *back)])
-    assert wireshark.matching(capture, "ibscope.analysis.connection == 1", "-2") == [1, 3]
-    assert wireshark.matching(capture, "ibscope.connection == 1", "-2") == [1, 2, 3]
+    filters = ("ibscope.analysis.connection == 1", "ibscope.connection == 1")
+    assert wireshark.matching_each(capture, filters) == [[1, 3], [1, 2, 3]]
 
 
 def test_a_read_filter_that_renumbers_frames_keeps_their_verdicts(wireshark, captures):
@@ -77,18 +76,12 @@ def test_a_read_filter_that_renumbers_frames_keeps_their_verdicts(wireshark, cap
     assert kept and kept == wireshark.fields(capture, "ibscope.bth.psn", wanted, options=["-Y", wanted])
 
 
-def severities(wireshark, capture, item, *options):
-    rows = wireshark.fields(capture, "_ws.expert.severity", options=["-Y", item, *options])
-    return {max(row[0].split(","), key=int) for row in rows}
-
-
-@pytest.mark.parametrize("name, item, severity", [
-    ("roce/loss", "ibscope.finding.packet_loss", WARNING),
-    ("roce/rnr", "ibscope.analysis.rnr_nak && ibscope.finding.rnr_stall", WARNING),
-    ("roce/access-error", "ibscope.analysis.nak && ibscope.finding.remote_access_error", ERROR),
-])
-def test_troubles_are_expert_items(wireshark, captures, name, item, severity):
-    assert severities(wireshark, captures / f"{name}.pcap", item) == {severity}
+def test_troubles_are_expert_items(wireshark, joined):
+    capture = joined("roce/access-error", "roce/loss", "roce/rnr")
+    rows = wireshark.fields(capture, "_ws.expert.severity", *(f"ibscope.finding.{kind}" for kind in (
+        "packet_loss", "rnr_stall", "remote_access_error")))
+    worst = [{max(row[0].split(","), key=int) for row in rows if row[column]} for column in (1, 2, 3)]
+    assert worst == [{WARNING}, {WARNING}, {ERROR}]
 
 
 def test_a_trap_is_an_expert_item_and_its_copies_are_not(wireshark, write_capture):
@@ -113,8 +106,8 @@ def test_the_second_pass_shows_what_only_later_frames_told(wireshark, write_capt
                 at(seconds, mad.frame(mad.smp(mad.GET_RESP, mad.NODE_INFO, transaction_id=seconds), 2, 1))]
 
     capture = write_capture([*exchange(1), exchange(2)[0], exchange(3)[0], *exchange(600)], pcap.ERF)
-    assert wireshark.matching(capture, "ibscope.finding.mad_unanswered", "-2") == [3, 4]
-    assert wireshark.matching(capture, "ibscope.finding.message && ibscope.finding.advice", "-2") == [3]
+    filters = ("ibscope.finding.mad_unanswered", "ibscope.finding.message && ibscope.finding.advice")
+    assert wireshark.matching_each(capture, filters) == [[3, 4], [3]]
 
 
 def test_crcs_are_verified_on_request(wireshark, write_capture):

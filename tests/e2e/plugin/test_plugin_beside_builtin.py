@@ -58,9 +58,9 @@ def test_a_protocol_above_rdma_gets_the_marks_in_front_of_its_summary(wireshark,
     assert second[0] == "[PSNs before this one are missing] " + first[0]
 
 
-@pytest.mark.parametrize("name", ["mad/badkeys", "roce/rping", "roce/snaplen96"])
-def test_the_built_in_tree_is_untouched(wireshark, captures, name):
-    capture, options = captures / f"{name}.pcap", ["-T", "json", "-J", "frame eth ip udp tcp arp infiniband data"]
+def test_the_built_in_tree_is_untouched(wireshark, joined):
+    capture = joined("mad/badkeys", "roce/rping", "roce/snaplen96")
+    options = ["-T", "json", "-J", "frame eth ip udp tcp arp infiniband data"]
     ours = wireshark.tshark(capture, *options).stdout
     theirs = subprocess.check_output(["tshark", "-n", "-r", capture, *options], stderr=subprocess.DEVNULL, text=True)
 
@@ -83,6 +83,12 @@ def test_the_info_column_tells_the_truth_where_the_built_in_dissector_fails(wire
     assert without_plugin(wireshark, capture, "_ws.col.Protocol")[2] == ("TFTP",)
     assert cut[0] == cnp[0] == tftp[0] == "RoCEv2"
     assert "write" in cut[1].lower() and "truncated" in cut[1] and "CNP" in cnp[1] and "write" in tftp[1].lower()
+
+
+def test_an_ethernet_frame_labelled_as_infiniband_gets_its_own_addresses(wireshark, write_capture):
+    capture = write_capture([link.erf(link.roce_v2(transport.ack(0x11, 1)))], pcap.ERF)
+    assert wireshark.fields(capture, "_ws.col.Source", "_ws.col.Destination", "_ws.col.Protocol") == [
+        (link.HOST_A, link.HOST_B, "RoCEv2")]
 
 
 def test_the_info_column_is_the_command_lines_summary(wireshark, ibscope, captures):

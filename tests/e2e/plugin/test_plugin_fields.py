@@ -1,7 +1,6 @@
 """Every field in Wireshark's tree has the value, the name and the bytes that it should."""
-import ipaddress
+import json
 import struct
-import subprocess
 from collections import defaultdict
 from xml.etree import ElementTree
 
@@ -9,15 +8,18 @@ import pytest
 
 from support import link, mad, paths, pcap, transport
 
-PREFIX = "ibscope."
+# tshark's `-T ek` writes ibscope.bth.psn as ibscope_ibscope_bth_psn.
+PREFIX = "ibscope_ibscope_"
 # The plugin's own, which `dump --json` does not have.
-OWN = {"payload", "records"}
+OWN = ("payload", "records", "source", "destination", "address", "connection", "finding_", "trap_")
+# Wireshark reads the time in the ERF header, which in the samples is this close to that of the pcap record.
+CLOCKS_DIFFER_NS = 10_000
 
 
 def add_json(values, name, value):
     if isinstance(value, dict):
         for key, inner in value.items():
-            add_json(values, f"{name}.{key}", inner)
+            add_json(values, f"{name}_{key}", inner)
     elif isinstance(value, list) and name.endswith("_path"):
         values[name].append(",".join(map(str, value)))
     elif isinstance(value, list):
@@ -27,63 +29,69 @@ def add_json(values, name, value):
         values[name].append(value)
 
 
-def json_values(packet, record_name):
-    values = defaultdict(list)
+def add_tree(values, layer):
+    for key, value in layer.items():
+        several = value if isinstance(value, list) else [value]
+        if key == "_ws_expert":
+            for item in several:
+                add_tree(values, item)
+        elif key.startswith(PREFIX):
+            values[key[len(PREFIX):]] = several
+
+
+def is_same(name, shown, value):
+    if value is True or shown is None:
+        return value is True and shown is None
+    if isinstance(value, str):
+        return value in (shown, shown.replace(":", ""))
+    number = int(shown, 0) if isinstance(shown, str) else shown
+    return number == value or name.endswith("_ns") and abs(number - value) < CLOCKS_DIFFER_NS
+
+
+def is_extra(name, shown, wanted):
+    """As against a header, a bit of a flag word, or the short name of a field inside another."""
+    if name.startswith("analysis_"):
+        return True
+    return not (shown[0] in (None, True, False) or name.startswith(OWN) or any(key.endswith(name) for key in wanted))
+
+
+def assert_same_fields(layer, packet):
+    shown, wanted = {}, defaultdict(list)
+    add_tree(shown, layer)
+    names = list(shown)
     for key, value in packet.items():
         if key not in ("frame", "time"):
-            add_json(values, record_name if key == "records" else key, value)
-    return values
-
-
-def as_json(field, like):
-    """Wireshark's text of a value, in the type that JSON gives it."""
-    shown = field.get("show")
-    if isinstance(like, bool):
-        return True
-    if isinstance(like, int):
-        return int(shown, 0)
-    return shown if shown == like else shown.replace(":", "")
-
-
-def is_value(field, name):
-    """As against a header, a bit of a flag word, an alias or the trimmings of an expert item."""
-    is_bit = field.get("showname", "").endswith((": Set", ": Not set"))
-    is_header = len(field) and not field.get("value")
-    return not (field.get("hide") or is_bit or is_header or name in OWN or name.startswith(("trap.", "finding.")))
-
-
-def tree_values(tree, wanted):
-    values = defaultdict(list)
-    for field in tree.iter("field"):
-        name = field.get("name").removeprefix(PREFIX)
-        if name in wanted:
-            values[name].append(as_json(field, wanted[name][0]))
-        elif field.get("name").startswith(PREFIX) and is_value(field, name) and field.get("show"):
-            values[name].append(field.get("show"))
-    return values
-
-
-def trees(wireshark, capture):
-    """Our part of each frame's tree, by frame number."""
-    document = ElementTree.fromstring(wireshark.tshark(capture, "-T", "pdml", "-J", "ibscope").stdout)
-    found = ((number, packet.find("proto[@name='ibscope']")) for number, packet in enumerate(document, 1))
-    return {number: tree for number, tree in found if tree is not None}
+            add_json(wanted, names[names.index(key) + 1] if key == "records" else key, value)
+    for name, values in wanted.items():
+        pairs = zip(shown[name], values, strict=True)
+        assert all(is_same(name, *pair) for pair in pairs), (packet["frame"], name, shown[name], values)
+    assert [name for name in shown.keys() - wanted.keys() if is_extra(name, shown[name], wanted)] == [], packet["frame"]
 
 
 def assert_agrees(wireshark, ibscope, capture):
-    shown = trees(wireshark, capture)
-    packets = ibscope.json_lines("dump", capture)
-    assert packets and list(shown) == [packet["frame"] for packet in packets]
-    for packet in packets:
-        tree = shown[packet["frame"]]
-        record = tree.find("field[@name='ibscope.records']/field")
-        wanted = json_values(packet, record is not None and record.get("name").removeprefix(PREFIX))
-        assert tree_values(tree, wanted) == wanted, f"frame {packet['frame']}"
+    lines = wireshark.tshark(capture, "-T", "ek", "-J", "ibscope").stdout.splitlines()[1::2]
+    packets = {packet["frame"]: packet for packet in ibscope.json_lines("dump", capture)}
+    assert packets and max(packets) <= len(lines)
+    for number, line in enumerate(lines, 1):
+        layer = json.loads(line)["layers"].get("ibscope")
+        assert bool(layer) == (number in packets), number
+        if layer:
+            assert_same_fields(layer, packets[number])
 
 
-@pytest.mark.parametrize("capture", paths.samples(), ids=lambda path: path.stem)
-def test_every_field_agrees_with_the_command_line(wireshark, ibscope, capture):
+def trees(wireshark, capture):
+    """Our part of each frame's tree, with labels and positions."""
+    document = ElementTree.fromstring(wireshark.tshark(capture, "-T", "pdml", "-J", "ibscope").stdout)
+    return [packet.find("proto[@name='ibscope']") for packet in document]
+
+
+@pytest.mark.parametrize("capture", paths.samples("mad"), ids=lambda path: path.stem)
+def test_every_field_of_management_traffic_agrees_with_the_command_line(wireshark, ibscope, capture):
     assert_agrees(wireshark, ibscope, capture)
+
+
+def test_every_field_of_roce_agrees_with_the_command_line(wireshark, ibscope, joined):
+    assert_agrees(wireshark, ibscope, joined(*paths.samples("roce")))
 
 
 def test_attributes_that_no_sample_has_agree_too(wireshark, ibscope, write_capture):
@@ -114,21 +122,13 @@ ENCAPSULATIONS = {
 }
 
 
-@pytest.mark.parametrize("name", ENCAPSULATIONS)
-def test_a_field_highlights_its_own_bytes_in_any_encapsulation(wireshark, write_capture, name):
-    link_type, frame = ENCAPSULATIONS[name]
-    tree = trees(wireshark, write_capture([frame], link_type))[1]
-    bth, psn, length = (tree.find(f".//field[@name='ibscope.{field}']")
-                        for field in ("bth", "bth.psn", "reth.dma_length"))
-    assert (psn.get("value"), length.get("value")) == ("000005", "00000028")
-    assert int(psn.get("pos")) - int(bth.get("pos")) == 9
-
-
-def test_pcapng_with_several_link_types_agrees(wireshark, ibscope, captures, tmp_path):
-    merged = tmp_path / "merged.pcapng"
-    parts = [captures / name for name in ("mad/badkeys.pcap", "roce/atomic.pcap", "roce/sll2.pcap")]
-    subprocess.run(["mergecap", "-a", "-w", merged, *parts], check=True)
-    assert_agrees(wireshark, ibscope, merged)
+def test_a_field_highlights_its_own_bytes_in_any_encapsulation(wireshark, write_capture, joined):
+    capture = joined(*(write_capture([frame], link_type) for link_type, frame in ENCAPSULATIONS.values()))
+    for name, tree in zip(ENCAPSULATIONS, trees(wireshark, capture), strict=True):
+        bth, psn, length = (tree.find(f".//field[@name='ibscope.{field}']")
+                            for field in ("bth", "bth.psn", "reth.dma_length"))
+        assert (psn.get("value"), length.get("value")) == ("000005", "00000028"), name
+        assert int(psn.get("pos")) - int(bth.get("pos")) == 9, name
 
 
 def test_labels_draw_bits_and_name_values(wireshark, write_capture):
@@ -138,7 +138,7 @@ def test_labels_draw_bits_and_name_values(wireshark, write_capture):
     shown = trees(wireshark, write_capture(frames, pcap.ERF))
 
     def label(frame, name):
-        return shown[frame].find(f".//field[@name='ibscope.{name}']").get("showname")
+        return shown[frame - 1].find(f".//field[@name='ibscope.{name}']").get("showname")
 
     assert label(1, "bth.pad_count").startswith("..11 .... = ")
     assert label(2, "port_info.capability_mask.is_sm") == ".... .... .... .... .... .... .... ..1. = IsSM: Set"
@@ -147,18 +147,26 @@ def test_labels_draw_bits_and_name_values(wireshark, write_capture):
     assert label(3, "mad.attribute_id") == "Attribute: PortRcvErrorDetails (21, 0x15)"
 
 
-@pytest.mark.parametrize("display_filter, frames", [
-    ("ibscope.notice.details.lid == 7", [1, 2]),  # one name, from two layouts
-    ('ibscope.mad.attribute_id_name == "NodeRecord"', [3]),
-    ("ibscope.node_info.num_ports == 36 && ibscope.node_record.node_info.num_ports == 36", [3]),
-    (f"ibscope.notice.details.gid == {link.GID_B}", [4]),
-    ('ibscope.mad.method == "Trap" && ibscope.notice', [1, 2, 4]),
-])
-def test_filters(wireshark, write_capture, display_filter, frames):
+def test_filters(wireshark, write_capture):
     capture = write_capture([mad.trap(128, mad.switch_details(7)), mad.trap(129, mad.port_details(7, 1)),
                              mad.frame(mad.sa(mad.GET_RESP, 0x11, bytes(4) + bytes([1, 1, 2, 36]))),
-                             mad.trap(64, mad.gid_details(ipaddress.ip_address(link.GID_B)))], pcap.ERF)
-    assert wireshark.matching(capture, display_filter) == frames
+                             mad.trap(64, mad.gid_details(link.GID_B))], pcap.ERF)
+    expected = {
+        "ibscope.notice.details.lid == 7": [1, 2],  # one name, from two layouts
+        'ibscope.mad.attribute_id_name == "NodeRecord"': [3],
+        "ibscope.node_info.num_ports == 36": [3],
+        "ibscope.node_record.node_info.num_ports == 36": [3],
+        f"ibscope.notice.details.gid == {link.GID_B}": [4],
+        'ibscope.mad.method == "Trap" && ibscope.notice': [1, 2, 4],
+        'ibscope.source == "lid:1"': [3],
+    }
+    assert wireshark.matching_each(capture, expected) == list(expected.values())
+
+
+def test_every_field_of_the_command_line_is_registered(wireshark, ibscope):
+    registered = {line.split("\t")[2] for line in wireshark.run("tshark", "-G", "fields").stdout.splitlines()}
+    listed = {f"ibscope.{field['name']}" for field in ibscope.json_lines("fields")}
+    assert len(listed) > 1000 and listed - registered == set()
 
 
 def test_text_from_the_wire_stays_text(wireshark, write_capture):
@@ -168,7 +176,24 @@ def test_text_from_the_wire_stays_text(wireshark, write_capture):
         assert "%n%s" in output and "x1b[2J" in output and "\x1b" not in output
 
 
-def test_a_table_past_the_limit_on_tree_items_says_so(wireshark, captures):
-    capture, limit = captures / "mad/queries.pcap", ("-o", "gui.max_tree_items:1000")
-    cut = wireshark.tshark(capture, *limit, "-O", "ibscope", "-Y", "ibscope.records_left_out").stdout
-    assert "Records past Wireshark's limit" in cut and "Dissector bug" not in cut
+def link_record_table(segments):
+    """An RMPP transfer with 25 LinkRecords in each segment, from LIDs 1, 2 and so on."""
+    for number in range(1, segments + 1):
+        first, last = number == 1, number == segments
+        header = mad.rmpp(flags=1 | first << 1 | last << 2, segment=number, length=220 * (segments if first else last))
+        records = b"".join(struct.pack(">HBBH2x", number * 25 - 24 + i, 1, 2, 9) for i in range(25))
+        yield mad.frame(mad.sa(mad.GET_TABLE | mad.RESPONSE, 0x20, records, header, attribute_offset=1))
+
+
+def test_the_last_segment_shows_the_whole_table_over_the_reassembled_bytes(wireshark, write_capture):
+    lids = trees(wireshark, write_capture(link_record_table(3), pcap.ERF))[-1].findall(
+        ".//field[@name='ibscope.link_record.from_lid']")
+    assert [(int(lid.get("show")), int(lid.get("value"), 16)) for lid in lids] == [(n, n) for n in range(1, 76)]
+
+
+def test_a_table_past_the_limit_on_tree_items_says_so(wireshark, write_capture):
+    capture = write_capture(link_record_table(40), pcap.ERF)
+    total, left_out, lids = wireshark.fields(capture, "ibscope.records", "ibscope.records_left_out",
+                                             "ibscope.link_record.from_lid",
+                                             options=["-o", "gui.max_tree_items:2000"])[-1]
+    assert total == "1000" and int(left_out) + len(lids.split(",")) == 1000

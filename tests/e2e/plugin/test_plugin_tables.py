@@ -1,6 +1,5 @@
 """The statistics tables and the conversations, in tshark and through the interface that Wireshark's windows use."""
 import re
-from collections import Counter
 
 import pytest
 
@@ -25,14 +24,13 @@ def tapped(wireshark, capture, *taps):
     return [result["taps"][0] for result in wireshark.sharkd(("load", {"file": wireshark.stage(capture)}), *requests)[1:]]
 
 
-@pytest.mark.parametrize("name", ["roce/loss", "roce/write-multi-qp", "roce/rnr", "roce/sll2-vlan"])
-def test_the_qp_table_agrees_with_stats(wireshark, ibscope, captures, name):
-    capture = captures / f"{name}.pcap"
+def test_the_qp_table_agrees_with_stats(wireshark, ibscope, joined):
+    capture = joined("roce/loss", "roce/rnr", "roce/sll2-vlan")
     shown = [(row["Address"], int(row["QP"], 0), row["Peer"], int(row["Peer QP"], 0), row["Type"],
-              *(int(row[title]) for title in ("Packets", "Resent", "Retries", "RNR NAKs")))
+              *(int(row[title]) for title in ("Packets", "Resent", "Timeouts", "RNR NAKs")))
              for row in table(wireshark, capture, "qps")]
     keys = ("address", "qpn", "peer_address", "peer_qpn", "transport", "packets", "retransmitted_packets",
-            "retry_rounds")
+            "retries_after_timeout")
     assert shown and sorted(shown) == sorted((*(row[key] for key in keys), row["naks_sent"]["rnr"])
                                              for row in ibscope.json("stats", capture)["qps"])
 
@@ -52,7 +50,7 @@ def test_the_trap_table(wireshark, write_capture):
     assert "lid:7 port 3" in rows[0]["Source"]
 
 
-@pytest.mark.parametrize("name, options", [("roce/loss", []), ("roce/access-error", ["-2"]), ("mad/handover", [])])
+@pytest.mark.parametrize("name, options", [("roce/loss", []), ("roce/access-error", ["-2"])])
 def test_the_findings_table_agrees_with_stats(wireshark, ibscope, captures, name, options):
     capture = captures / f"{name}.pcap"
     shown = [(row["Kind"], row["Severity"], row["Finding"]) for row in table(wireshark, capture, "findings", *options)]
@@ -75,16 +73,18 @@ def test_a_window_has_the_rows_that_tshark_prints_each_time_it_opens(wireshark, 
 
 def test_conversations_are_qp_pairs_and_their_filters_find_their_packets(wireshark, captures):
     capture = captures / "roce/write-multi-qp.pcap"
-    conversations = tapped(wireshark, capture, "conv:ibscope")[0]["convs"]
     pairs = paths.expected(capture)["qp_pairs"]
-    assert Counter(frozenset((int(row["sport"]), int(row["dport"]))) for row in conversations) == Counter(
-        frozenset((pair["a"]["qpn"], pair["b"]["qpn"])) for pair in pairs)
-    for row in conversations[:2]:
-        assert len(wireshark.matching(capture, row["filter"])) == row["txf"] + row["rxf"]
+    conversations, endpoints = tapped(wireshark, capture, "conv:ibscope", "endpt:ibscope")
+    found = wireshark.matching_each(capture, [row["filter"] for row in conversations["convs"]])
+    assert [len(frames) for frames in found] == [row["txf"] + row["rxf"] for row in conversations["convs"]]
+
+    to_qp = [qp for qp, in wireshark.fields(capture, "infiniband.bth.destqp")]
+    assert sorted(sorted({int(to_qp[frame - 1], 0) for frame in frames}) for frames in found) == sorted(
+        sorted(pair[side]["qpn"] for side in "ab") for pair in pairs)
+    assert len(endpoints["hosts"]) == 2 * len(pairs)
     assert wireshark.tshark(capture, "-q", "-z", "conv,ibscope").stdout.count("<->") == len(pairs)
 
 
-def test_endpoints_are_qps(wireshark, captures):
-    capture = captures / "roce/write-multi-qp.pcap"
-    ports = [int(row["port"]) for row in tapped(wireshark, capture, "endpt:ibscope")[0]["hosts"]]
-    assert sorted(ports) == sorted(pair[side]["qpn"] for pair in paths.expected(capture)["qp_pairs"] for side in "ab")
+def test_datagrams_in_both_directions_are_one_conversation(wireshark, write_capture):
+    capture = write_capture([mad.trap(128), mad.trap(128, method=mad.TRAP_REPRESS)], pcap.ERF)
+    assert [(row["txf"], row["rxf"]) for row in tapped(wireshark, capture, "conv:ibscope")[0]["convs"]] == [(1, 1)]

@@ -72,6 +72,12 @@ class Wireshark:
         output = self.tshark(capture, "-Y", display_filter, "-o", 'gui.column.format:"No.","%m"', *options).stdout
         return [int(number) for number in output.split()]
 
+    def matching_each(self, capture, filters):
+        """As matching() for each filter, in one run and on the second pass."""
+        requests = (("frames", {"filter": text}) for text in filters)
+        results = self.sharkd(("load", {"file": self.stage(capture)}), *requests)[1:]
+        return [[frame["num"] for frame in frames] for frames in results]
+
     def sharkd(self, *requests):
         """The result of each (method, parameters). sharkd loads a file and then visits frames, as the window does."""
         lines = (json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}) + "\n"
