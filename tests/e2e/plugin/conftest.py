@@ -18,7 +18,7 @@ def wireshark():
 
 @pytest.fixture
 def joined(tmp_path):
-    """A function that puts captures, or samples named as "roce/loss", end to end in one pcapng: tshark starts slowly."""
+    """A function that joins captures, or samples named as "roce/loss", in one pcapng: tshark starts slowly."""
     def join(*parts):
         files = [paths.CAPTURES / f"{part}.pcap" if isinstance(part, str) else part for part in parts]
         subprocess.run(["mergecap", "-a", "-I", "none", "-w", tmp_path / "joined.pcapng", *files], check=True)

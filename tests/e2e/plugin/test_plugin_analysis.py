@@ -42,7 +42,8 @@ def test_frames_visited_in_any_order_and_after_another_file_look_the_same(wiresh
 
 
 def test_a_reset_session_forgets_what_was_sent(wireshark, write_capture):
-    capture = write_capture([link.roce_v2(transport.write(0x11, psn, 8)[0]) for psn in (1, 2, 3) * 2], gap_ns=pcap.SECOND)
+    frames = [link.roce_v2(transport.write(0x11, psn, 8)[0]) for psn in (1, 2, 3) * 2]
+    capture = write_capture(frames, gap_ns=pcap.SECOND)
     assert len(wireshark.matching(capture, "ibscope.analysis.retransmission")) == 3
     assert wireshark.matching(capture, "ibscope.analysis.retransmission", "-M", "3") == []
 
@@ -115,3 +116,13 @@ def test_crcs_are_verified_on_request(wireshark, write_capture):
     capture = write_capture([good, other[:-5] + b"\x01" + other[-4:]])
     assert wireshark.matching(capture, "ibscope.analysis.bad_icrc") == []
     assert wireshark.matching(capture, "ibscope.analysis.bad_icrc", "-o", "ibscope.verify_crc:TRUE") == [2]
+
+
+def test_past_a_limit_packets_are_still_decoded_and_say_that_the_analysis_stopped(wireshark, write_capture):
+    senders = 2**16 + 1
+    pauses = [link.ethernet(0x8808, b"\0\1\0\xff", source=b"\2\0" + sender.to_bytes(4, "big"))
+              for sender in range(senders)]
+    capture = write_capture([*pauses, link.roce_v2(transport.ack(0x11, 7))])
+    rows = wireshark.fields(capture, "frame.number", "ibscope.pause.quanta", "ibscope.bth.psn",
+                            options=["-Y", "ibscope.analysis.stopped"])
+    assert rows == [(str(senders), "255", ""), (str(senders + 1), "", "7")]

@@ -21,7 +21,8 @@ def table(wireshark, capture, option, *options):
 
 def tapped(wireshark, capture, *taps):
     requests = (("tap", {"tap0": tap}) for tap in taps)
-    return [result["taps"][0] for result in wireshark.sharkd(("load", {"file": wireshark.stage(capture)}), *requests)[1:]]
+    results = wireshark.sharkd(("load", {"file": wireshark.stage(capture)}), *requests)[1:]
+    return [result["taps"][0] for result in results]
 
 
 def test_the_qp_table_agrees_with_stats(wireshark, ibscope, joined):
@@ -67,7 +68,8 @@ def test_a_bad_table_option_is_refused(wireshark, captures, option, cause):
 def test_a_window_has_the_rows_that_tshark_prints_each_time_it_opens(wireshark, captures, name, option):
     capture = captures / f"{name}.pcap"
     first, second = tapped(wireshark, capture, *[f"nstat:ibscope,{option}"] * 2)
-    cells = [[f"{cell:.6f}" if isinstance(cell, float) else str(cell) for cell in row] for row in first["tables"][0]["i"]]
+    cells = [[f"{cell:.6f}" if isinstance(cell, float) else str(cell) for cell in row]
+             for row in first["tables"][0]["i"]]
     assert first == second and cells and cells == [list(row.values()) for row in table(wireshark, capture, option)]
 
 
