@@ -4,17 +4,27 @@
 #include "cli/render/output.h"
 #include "cli/render/packet_json.h"
 #include "cli/render/packet_text.h"
+#include "cli/render/printer.h"
 #include "lib/capture/writer.h"
 
+/* What the printer's threads read, on a cache line that nothing writes to. */
+struct form {
+    _Alignas(64) gboolean verbose;
+    gboolean hex, json;
+    char **columns;
+    const char *const *names, *const *files;
+};
+
 struct dump {
-    gboolean verbose, hex, json, all;
+    struct form form;
+    gboolean all;
     char **typed_columns;
     char *typed_count;
     char *write_path;
 
-    char **columns;
     uint64_t limit;
     struct cli_input *input;
+    struct cli_printer *printer;
     struct ibs_writer *writer;
     struct ibs_error write_error;
     uint64_t shown;
@@ -24,9 +34,9 @@ struct dump {
 static bool check_forms(const struct dump *dump)
 {
     bool has_columns = dump->typed_columns != NULL;
-    if (dump->write_path && (dump->verbose || dump->hex || dump->json || has_columns))
+    if (dump->write_path && (dump->form.verbose || dump->form.hex || dump->form.json || has_columns))
         cli_say("-w writes a capture and prints nothing: leave out -v, -x, -e and --json, or -w");
-    else if (has_columns && (dump->verbose || dump->hex || dump->json))
+    else if (has_columns && (dump->form.verbose || dump->form.hex || dump->form.json))
         cli_say("-e prints columns alone: leave out -v, -x and --json, or -e");
     else if (g_strcmp0(dump->write_path, "-") == 0 && cli_output_is_terminal())
         cli_say("a capture is binary, and the output is a terminal: redirect it, or give -w a file name");
@@ -37,8 +47,8 @@ static bool check_forms(const struct dump *dump)
 
 static bool check_options(struct dump *dump)
 {
-    dump->columns = cli_split_values(dump->typed_columns);
-    for (char **name = dump->columns; *name; name++) {
+    dump->form.columns = cli_split_values(dump->typed_columns);
+    for (char **name = dump->form.columns; *name; name++) {
         struct ibs_error error;
         if (!cli_check_column(*name, &error)) {
             cli_say("-e: %s", error.message);
@@ -48,14 +58,15 @@ static bool check_options(struct dump *dump)
     return cli_parse_count("-c", dump->typed_count, 1, UINT64_MAX, &dump->limit) && check_forms(dump);
 }
 
-static void print_json(const struct dump *dump, const struct ibs_packet *packet)
+static void append_json(GString *text, const struct ibs_packet *packet, const void *context)
 {
-    struct cli_json json = {.text = cli_output(), .files = cli_input_files(dump->input)};
+    const struct form *form = context;
+    struct cli_json json = {.text = text, .files = form->files};
     cli_json_begin_object(&json, NULL);
     cli_json_packet_members(&json, packet);
     if (packet->dissection.content != IBS_CONTENT_RDMA)
         cli_json_string(&json, "content", ibs_content_key(packet->dissection.content));
-    if (dump->hex) {
+    if (form->hex) {
         uint32_t size = 0;
         const uint8_t *bytes = cli_packet_bytes(packet, &size);
         ibs_append_char(cli_json_member(&json, "bytes"), '"');
@@ -66,16 +77,32 @@ static void print_json(const struct dump *dump, const struct ibs_packet *packet)
     cli_json_end_line(&json);
 }
 
-static void print_text(const struct dump *dump, const struct ibs_packet *packet)
+static void append_text(GString *text, const struct ibs_packet *packet, const void *context)
 {
-    GString *text = cli_output();
-    cli_append_packet_line(text, packet, cli_input_files(dump->input));
-    if (dump->verbose)
-        cli_append_packet_fields(text, packet, cli_input_files(dump->input));
-    if (dump->hex)
+    const struct form *form = context;
+    cli_append_packet_line(text, packet, form->files);
+    if (form->verbose)
+        cli_append_packet_fields(text, packet, form->files);
+    if (form->hex)
         cli_append_packet_bytes(text, packet);
-    if (dump->verbose || dump->hex)
+    if (form->verbose || form->hex)
         ibs_append_char(text, '\n');
+}
+
+static void append_columns(GString *text, const struct ibs_packet *packet, const void *context)
+{
+    const struct form *form = context;
+    cli_append_columns(text, packet, form->names[ibs_frame_file(packet->id)], form->columns);
+}
+
+static struct cli_printer *new_printer(struct dump *dump)
+{
+    struct form *form = &dump->form;
+    form->names = cli_input_names(dump->input);
+    form->files = cli_input_files(dump->input);
+    cli_packet_format format = *form->columns ? append_columns : append_text;
+    bool watched = ibs_scan_is_stream(cli_input_scan(dump->input)) || cli_output_is_terminal();
+    return cli_printer_new(form->json ? append_json : format, form, !watched && !dump->write_path);
 }
 
 /* Not before the input has proved to be a capture, so that a mistake costs no existing file. */
@@ -91,14 +118,7 @@ static bool show(struct dump *dump, const struct ibs_packet *packet)
 {
     if (dump->write_path)
         return open_writer(dump) && ibs_writer_add(dump->writer, &packet->frame, &dump->write_error);
-    if (dump->json)
-        print_json(dump, packet);
-    else if (*dump->columns)
-        cli_append_columns(cli_output(), packet, cli_input_names(dump->input)[ibs_frame_file(packet->id)],
-                           dump->columns);
-    else
-        print_text(dump, packet);
-    return cli_output_drain();
+    return cli_printer_add(dump->printer, packet);
 }
 
 static bool take_packet(struct dump *dump, const struct ibs_packet *packet)
@@ -148,9 +168,11 @@ static void report(const struct dump *dump)
 static enum cli_status run(struct dump *dump)
 {
     const struct ibs_packet *packet = NULL;
+    dump->printer = new_printer(dump);
     for (enum ibs_scan_step step; (step = cli_input_next(dump->input, &packet)) != IBS_SCAN_END;)
         if (!(step == IBS_SCAN_PACKET ? take_packet(dump, packet) : take_pause(dump)))
             cli_input_stop(dump->input);
+    cli_printer_close(dump->printer);
 
     bool usable = cli_input_has_results(dump->input);
     struct ibs_error later_error;
@@ -168,11 +190,11 @@ enum cli_status cli_dump(int argc, char **argv)
 {
     struct dump dump = {.limit = UINT64_MAX};
     const GOptionEntry options[] = {
-        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &dump.verbose, "Show every field", NULL},
-        {"hex", 'x', 0, G_OPTION_ARG_NONE, &dump.hex, "Show the packet's bytes", NULL},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &dump.form.verbose, "Show every field", NULL},
+        {"hex", 'x', 0, G_OPTION_ARG_NONE, &dump.form.hex, "Show the packet's bytes", NULL},
         {"field", 'e', 0, G_OPTION_ARG_STRING_ARRAY, &dump.typed_columns, "Print this field as a column; repeatable",
          "FIELD"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &dump.json, "Print one JSON object a packet", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &dump.form.json, "Print one JSON object a packet", NULL},
         {"write", 'w', 0, G_OPTION_ARG_FILENAME, &dump.write_path,
          "Write the packets as a capture; - is standard output", "FILE"},
         {"count", 'c', 0, G_OPTION_ARG_STRING, &dump.typed_count, "Stop after N selected packets", "N"},
@@ -195,7 +217,7 @@ enum cli_status cli_dump(int argc, char **argv)
         status = check_options(&dump) && cli_input_open(dump.input, NULL) ? run(&dump) : CLI_FAILED;
         status = cli_input_close(dump.input, status);
     }
-    g_strfreev(dump.columns);
+    g_strfreev(dump.form.columns);
     g_strfreev(dump.typed_columns);
     g_free(dump.typed_count);
     g_free(dump.write_path);

@@ -274,7 +274,7 @@ static bool is_time_to_stop(struct cli_input *input, bool stream)
 static enum ibs_scan_step take_pause(struct cli_input *input)
 {
     bool stream = ibs_scan_is_stream(input->scan);
-    bool output_open = stream ? cli_output_flush() : cli_output_drain();
+    bool output_open = stream || cli_output_is_terminal() ? cli_output_flush() : cli_output_drain();
     if (output_open && !is_time_to_stop(input, stream)) {
         explain_silence(input);
         cli_progress_update(&input->progress, input->scan);
@@ -369,6 +369,11 @@ static enum cli_status report_end(const struct cli_input *input)
     if (!input->ended)
         return CLI_DONE;
     const struct ibs_error *error = ibs_scan_error(input->scan);
+    /* Ctrl-C ends the producer of a pipe too, perhaps in the middle of a record. */
+    if (error->fault == IBS_FAULT_DAMAGED && cli_stop_requested() && ibs_scan_is_stream(input->scan)) {
+        cli_say("interrupted: %s", error->message);
+        return CLI_DONE;
+    }
     if (error->fault != IBS_FAULT_NONE) {
         cli_say("%s", error->message);
         return error->fault == IBS_FAULT_UNUSABLE ? CLI_FAILED : CLI_INPUT_DAMAGED;

@@ -39,17 +39,28 @@ static int write_all(const char *bytes, size_t size)
     return 0;
 }
 
-bool cli_output_flush(void)
+static void write_out(GString *text)
 {
-    if (cli_output()->len > 0 && write_errno == 0) {
+    if (text->len > 0 && write_errno == 0) {
         if (cli_output_is_terminal())
             cli_show_progress(NULL);
-        write_errno = write_all(buffer->str, buffer->len);
+        write_errno = write_all(text->str, text->len);
         if (write_errno != 0 && write_errno != EPIPE)
             cli_say("cannot write the output: %s", g_strerror(write_errno));
     }
-    g_string_truncate(buffer, 0);
+    g_string_truncate(text, 0);
+}
+
+bool cli_output_flush(void)
+{
+    write_out(cli_output());
     return write_errno == 0;
+}
+
+void cli_output_write(GString *text)
+{
+    write_out(cli_output());
+    write_out(text);
 }
 
 bool cli_output_drain(void)

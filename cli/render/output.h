@@ -12,6 +12,8 @@ GString *cli_output(void);
 bool cli_output_drain(void);
 /* Writes the buffer now. False as above. */
 bool cli_output_flush(void);
+/* Flushes, then writes and empties a text of the caller's. */
+void cli_output_write(GString *text);
 /* Flushes. CLI_FAILED where a write failed, which was reported then; a reader that went away is no failure. */
 enum cli_status cli_output_finish(void);
 

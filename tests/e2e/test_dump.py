@@ -170,6 +170,16 @@ def test_a_pipe_is_shown_as_it_arrives_and_a_signal_ends_it(ibscope, number):
 
 
 @pytest.mark.threads
+@pytest.mark.parametrize("options", [[], ["--json"], ["--all", "-x"]])
+def test_several_cores_print_what_one_does(ibscope, captures, write_capture, options):
+    records = pcap.read(captures / "roce/snaplen96.pcap").records * 40
+    records.insert(700, pcap.Record(records[700].time_ns, bytes(262144), 262144))
+    capture = write_capture(records)
+    assert len(records) > 5000
+    assert ibscope("dump", *options, capture).raw == ibscope("dump", *options, "-", stdin=capture.read_bytes()).raw
+
+
+@pytest.mark.threads
 def test_count_ends_an_open_pipe(ibscope):
     with ibscope.start("dump", "-c", 2, "-") as process:
         process.stdin.write(pcap.encode([SEND] * 3))
