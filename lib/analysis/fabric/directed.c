@@ -87,7 +87,7 @@ static void remember(struct ibs_fabric *fabric, uint64_t digest, struct ibs_port
     struct ibs_aging_table *routes = &fabric->by_route;
     struct known_route *known = ibs_aging_find(routes, &digest);
     if (known) {
-        ibs_aging_touch(routes, known, 0);
+        ibs_aging_keep(routes, known);
     } else {
         if (ibs_aging_is_full(routes))
             ibs_aging_remove(routes, ibs_aging_oldest(routes));

@@ -4,6 +4,7 @@
 #include "lib/analysis/hash.h"
 
 enum {
+    CACHE_LINE = 64,
     FIRST_ROOM = 16,
     BUCKETS_PER_SLOT = 2
 };
@@ -61,6 +62,17 @@ void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
         number = slot->chain;
     }
     return NULL;
+}
+
+void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key)
+{
+    if (!table->count)
+        return;
+    uint32_t number = *bucket_of(table, hash_of(table, key));
+    const uint8_t *slot = (const uint8_t *)slot_at(table, number + !number);
+    for (uint32_t offset = 0; offset < table->slot_size; offset += CACHE_LINE)
+        __builtin_prefetch(slot + offset);
+    __builtin_prefetch(slot + table->slot_size - 1);
 }
 
 static void chain(struct ibs_aging_table *table, uint32_t number)
@@ -138,11 +150,20 @@ void ibs_aging_remove(struct ibs_aging_table *table, void *item)
     slot->chain = table->vacant;
     table->vacant = number;
     table->count--;
+    /* The oldest is likely to go next. */
+    if (table->oldest)
+        __builtin_prefetch(bucket_of(table, slot_at(table, table->oldest)->hash));
 }
 
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns)
 {
     enter_as_newest(table, leave_age_list(table, (struct slot *)item - 1), now_ns);
+}
+
+void ibs_aging_keep(struct ibs_aging_table *table, void *item)
+{
+    if (table->count > table->limit / 2)
+        ibs_aging_touch(table, item, ibs_aging_time(item));
 }
 
 int64_t ibs_aging_time(const void *item)

@@ -23,11 +23,15 @@ void ibs_aging_clear(struct ibs_aging_table *table);
 
 /* A pointer to an item holds until the next item is added. */
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key);
+/* Starts to fetch the item from memory, so that the waits for several tables overlap. */
+void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key);
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);
 void ibs_aging_remove(struct ibs_aging_table *table, void *item);
 /* Makes it the newest. */
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns);
+/* The same where age only decides what makes room: it costs nothing until the table is half full. */
+void ibs_aging_keep(struct ibs_aging_table *table, void *item);
 /* When it was added or last touched. */
 int64_t ibs_aging_time(const void *item);
 

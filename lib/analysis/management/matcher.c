@@ -4,7 +4,7 @@
 #include "lib/analysis/management/role.h"
 
 enum {
-    MAX_OPEN = 1 << 17,
+    MAX_OPEN = 1 << 16,
     /* Asking this often shows that the requester heard nothing, whatever the capture misses. */
     TELLING_TRIES = 3,
     /* CM's limit. A requester that goes on is judged in rounds of this many. */

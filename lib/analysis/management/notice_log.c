@@ -33,6 +33,7 @@ void ibs_find_notice(struct ibs_mad_view *mad)
                       ibs_mad_notice(mad->bytes, mad->size, &mad->notice) && mad->notice.size >= IBS_SMP_NOTICE_SIZE;
     if (!mad->has_notice)
         return;
+    ibs_notice_source_of(&mad->notice, &mad->notice_source);
     /* Not the toggle, the count or the issuer's GID, in which a copy may differ. */
     uint64_t digest = ibs_hash_word(0, ibs_be64(mad->notice.bytes));
     mad->notice_digest =
@@ -41,11 +42,9 @@ void ibs_find_notice(struct ibs_mad_view *mad)
 
 static struct source *source_for(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    struct ibs_notice_source key;
-    ibs_notice_source_of(&mad->notice, &key);
-    struct source *source = ibs_aging_find(&log->sources, &key);
+    struct source *source = ibs_aging_find(&log->sources, &mad->notice_source);
     if (source) {
-        ibs_aging_touch(&log->sources, source, mad->now_ns);
+        ibs_aging_keep(&log->sources, source);
         return source;
     }
     if (ibs_aging_is_full(&log->sources)) {
@@ -53,7 +52,7 @@ static struct source *source_for(struct ibs_notice_log *log, const struct ibs_ma
         log->totals.unlisted += idlest->row.count;
         ibs_aging_remove(&log->sources, idlest);
     }
-    source = ibs_aging_add(&log->sources, &key, mad->now_ns);
+    source = ibs_aging_add(&log->sources, &mad->notice_source, mad->now_ns);
     source->row.first_frame = mad->packet->id;
     source->row.first_ns = mad->time_ns;
     return source;

@@ -74,7 +74,7 @@ static struct requester_item *requester_for(struct ibs_mad_summary *summary, con
     struct requester_key key = {.peer = request->source, .mgmt_class = request->topic.mgmt_class};
     struct requester_item *item = ibs_aging_find(&summary->requesters, &key);
     if (item) {
-        ibs_aging_touch(&summary->requesters, item, request->now_ns);
+        ibs_aging_keep(&summary->requesters, item);
         return item;
     }
     if (ibs_aging_is_full(&summary->requesters)) {
@@ -85,6 +85,12 @@ static struct requester_item *requester_for(struct ibs_mad_summary *summary, con
     item->requester.peer = request->source;
     item->requester.first_ns = request->time_ns;
     return item;
+}
+
+void ibs_summary_prefetch(const struct ibs_mad_summary *summary, const struct ibs_mad_view *request)
+{
+    ibs_aging_prefetch(&summary->requesters,
+                       &(struct requester_key){.peer = request->source, .mgmt_class = request->topic.mgmt_class});
 }
 
 static void vote(struct requester_item *item, const struct ibs_mad_topic *topic)

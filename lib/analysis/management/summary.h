@@ -13,6 +13,7 @@ struct ibs_mad_summary {
 void ibs_summary_init(struct ibs_mad_summary *summary);
 void ibs_summary_clear(struct ibs_mad_summary *summary);
 
+void ibs_summary_prefetch(const struct ibs_mad_summary *summary, const struct ibs_mad_view *request);
 void ibs_summary_request(struct ibs_mad_summary *summary, const struct ibs_mad_view *request, bool retry);
 void ibs_summary_answer(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked,
                         const struct ibs_mad_view *answer, int64_t latency_ns);
