@@ -6,7 +6,7 @@
 enum {
     CACHE_LINE = 64,
     FIRST_ROOM = 16,
-    BUCKETS_PER_SLOT = 2
+    BUCKETS_PER_SLOT = 4
 };
 
 /* Lies just before its item. */
@@ -30,18 +30,24 @@ static uint32_t *bucket_of(const struct ibs_aging_table *table, uint32_t hash)
     return &table->buckets[(uint64_t)hash * table->room * BUCKETS_PER_SLOT >> 32];
 }
 
-static uint32_t hash_of(const struct ibs_aging_table *table, const void *key)
+/* The NH hash, whose products do not wait for each other as the steps of ibs_hash_bytes() do. */
+IBS_INLINE uint32_t hash_of(const struct ibs_aging_table *table, const void *key)
 {
-    return (uint32_t)(ibs_hash_bytes(table->seed, key, table->key_size) >> 32);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < IBS_AGING_KEY_WORDS && i * sizeof sum < table->key_size; i++) {
+        uint64_t word = ibs_le64((const uint8_t *)key + i * sizeof sum) + table->seeds[i];
+        sum += (word >> 32) * (uint32_t)word;
+    }
+    return (uint32_t)(ibs_hash_word(0, sum) >> 32);
 }
 
 void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_size, uint32_t limit)
 {
-    g_assert(item_size % sizeof(uint64_t) == 0);
-    *table = (struct ibs_aging_table){.key_size = (uint32_t)key_size,
-                                      .slot_size = (uint32_t)(sizeof(struct slot) + item_size),
-                                      .limit = limit,
-                                      .seed = ibs_hash_seed()};
+    g_assert(key_size % sizeof(uint64_t) == 0 && key_size <= sizeof table->seeds && item_size % sizeof(uint64_t) == 0);
+    *table = (struct ibs_aging_table){
+        .key_size = (uint32_t)key_size, .slot_size = (uint32_t)(sizeof(struct slot) + item_size), .limit = limit};
+    for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++)
+        table->seeds[i] = ibs_hash_seed();
 }
 
 void ibs_aging_clear(struct ibs_aging_table *table)

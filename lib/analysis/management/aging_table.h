@@ -8,16 +8,21 @@
 
 #include <glib.h>
 
+enum {
+    IBS_AGING_KEY_WORDS = 4 /* at most */
+};
+
 struct ibs_aging_table {
     uint8_t *slots;
     uint32_t *buckets;
     uint32_t key_size, slot_size, limit;
     uint32_t room, used, count;
     uint32_t oldest, newest, vacant; /* slots, counted from 1 */
-    uint64_t seed;
+    uint64_t seeds[IBS_AGING_KEY_WORDS];
 };
 
-/* An item starts with its key, which has no undefined padding, and is whole 8-byte words. `limit` is a power of two. */
+/* An item starts with its key, which has no undefined padding; both are whole 8-byte words. `limit` is a power of two.
+ */
 void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_size, uint32_t limit);
 void ibs_aging_clear(struct ibs_aging_table *table);
 

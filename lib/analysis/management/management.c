@@ -110,11 +110,8 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
                                 .now_ns = management->now_ns};
     ibs_mad_peers(&packet->dissection, mad, view.size, &view.source, &view.destination);
     ibs_find_notice(&view);
-    if (view.has_notice && view.topic.method == IBS_METHOD_TRAP) {
-        /* In a storm, each table is far larger than the cache. */
-        ibs_aging_prefetch(&management->notices.sources, &view.notice_source);
-        ibs_summary_prefetch(&management->summary, &view);
-    }
+    if (view.has_notice)
+        ibs_notice_log_prefetch(&management->notices, &view);
     enum ibs_match match = follow_transaction(management, &view);
     if (view.has_notice)
         ibs_notice_log_feed(&management->notices, &view, match == IBS_MATCH_RETRY);

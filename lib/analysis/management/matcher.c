@@ -101,7 +101,7 @@ static struct request *find(const struct ibs_matcher *matcher, struct request_ke
 static bool answer_would_show(const struct ibs_matcher *matcher, const struct request *request)
 {
     if (request->topic.mgmt_class == IBS_CLASS_CM)
-        return ibs_summary_was_ever_answered(matcher->summary, &request->key.requester, IBS_CLASS_CM);
+        return ibs_summary_was_ever_answered(matcher->summary, &request->key.requester, &request->topic);
     return matcher->summary->totals.answered > 0;
 }
 

@@ -25,6 +25,15 @@ void ibs_notice_log_clear(struct ibs_notice_log *log)
     ibs_aging_clear(&log->sources);
 }
 
+/* Leaves out the toggle, the count and the issuer's GID, in which a copy may differ. */
+static uint32_t digest_of(const uint8_t *notice)
+{
+    uint64_t sum = ibs_hash_word(0, ibs_le64(notice)) + ibs_hash_word(1, ibs_be64(notice + sizeof sum) << 16);
+    for (size_t offset = 2 * sizeof sum; offset < IBS_SMP_NOTICE_SIZE; offset += sizeof sum)
+        sum += ibs_hash_word(offset * UINT64_C(0x9E3779B97F4A7C15), ibs_le64(notice + offset));
+    return (uint32_t)(sum >> 32);
+}
+
 void ibs_find_notice(struct ibs_mad_view *mad)
 {
     uint32_t method = mad->topic.method;
@@ -34,10 +43,13 @@ void ibs_find_notice(struct ibs_mad_view *mad)
     if (!mad->has_notice)
         return;
     ibs_notice_source_of(&mad->notice, &mad->notice_source);
-    /* Not the toggle, the count or the issuer's GID, in which a copy may differ. */
-    uint64_t digest = ibs_hash_word(0, ibs_be64(mad->notice.bytes));
-    mad->notice_digest =
-        (uint32_t)(ibs_hash_bytes(digest, ibs_notice_details(mad->notice.bytes), ibs_trap_raw_size) >> 32);
+    mad->notice_digest = digest_of(mad->notice.bytes);
+}
+
+void ibs_notice_log_prefetch(const struct ibs_notice_log *log, const struct ibs_mad_view *mad)
+{
+    if (mad->topic.method == IBS_METHOD_TRAP)
+        ibs_aging_prefetch(&log->sources, &mad->notice_source);
 }
 
 static struct source *source_for(struct ibs_notice_log *log, const struct ibs_mad_view *mad)

@@ -16,6 +16,8 @@ void ibs_notice_log_clear(struct ibs_notice_log *log);
 
 /* Fills in the view's notice, where its method is one that announces notices or confirms them. */
 void ibs_find_notice(struct ibs_mad_view *mad);
+/* In a storm the sources do not fit the cache: this lets the wait for them overlap other work. */
+void ibs_notice_log_prefetch(const struct ibs_notice_log *log, const struct ibs_mad_view *mad);
 /* Takes a MAD that has a notice, and marks its verdict. `resent`: the same request is still open. */
 void ibs_notice_log_feed(struct ibs_notice_log *log, const struct ibs_mad_view *mad, bool resent);
 GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log);

@@ -44,6 +44,8 @@ static uint64_t key_of(const struct ibs_mad_topic *topic)
 
 static struct ibs_mad_row *find_row(const struct ibs_mad_summary *summary, const struct ibs_mad_topic *topic)
 {
+    if (summary->latest_row && memcmp(&summary->latest_row->topic, topic, sizeof *topic) == 0)
+        return summary->latest_row;
     uint64_t key = key_of(topic);
     struct row_item *item = ibs_aging_find(&summary->rows, &key);
     return item ? &item->row : NULL;
@@ -53,7 +55,7 @@ static struct ibs_mad_row *find_row(const struct ibs_mad_summary *summary, const
 static struct ibs_mad_row *row_for(struct ibs_mad_summary *summary, const struct ibs_mad_topic *topic,
                                    ibs_frame_id frame)
 {
-    struct ibs_mad_row *row = find_row(summary, topic);
+    struct ibs_mad_row *row = summary->latest_row = find_row(summary, topic);
     if (row || ibs_aging_is_full(&summary->rows))
         return row;
     uint64_t key = key_of(topic);
@@ -64,9 +66,12 @@ static struct ibs_mad_row *row_for(struct ibs_mad_summary *summary, const struct
 }
 
 static struct requester_item *find_requester(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *peer,
-                                             uint8_t mgmt_class)
+                                             const struct ibs_mad_topic *topic)
 {
-    return ibs_aging_find(&summary->requesters, &(struct requester_key){.peer = *peer, .mgmt_class = mgmt_class});
+    if (topic->method == IBS_METHOD_TRAP)
+        return NULL;
+    return ibs_aging_find(&summary->requesters,
+                          &(struct requester_key){.peer = *peer, .mgmt_class = topic->mgmt_class});
 }
 
 static struct requester_item *requester_for(struct ibs_mad_summary *summary, const struct ibs_mad_view *request)
@@ -85,12 +90,6 @@ static struct requester_item *requester_for(struct ibs_mad_summary *summary, con
     item->requester.peer = request->source;
     item->requester.first_ns = request->time_ns;
     return item;
-}
-
-void ibs_summary_prefetch(const struct ibs_mad_summary *summary, const struct ibs_mad_view *request)
-{
-    ibs_aging_prefetch(&summary->requesters,
-                       &(struct requester_key){.peer = request->source, .mgmt_class = request->topic.mgmt_class});
 }
 
 static void vote(struct requester_item *item, const struct ibs_mad_topic *topic)
@@ -117,6 +116,9 @@ void ibs_summary_request(struct ibs_mad_summary *summary, const struct ibs_mad_v
     else if (!retry)
         summary->totals.unlisted++;
 
+    /* A Trap asks for nothing, and the notices are counted by source. */
+    if (request->topic.method == IBS_METHOD_TRAP)
+        return;
     struct requester_item *item = requester_for(summary, request);
     ++*(retry ? &item->requester.retries : &item->requester.requests);
     item->requester.first_ns = MIN(item->requester.first_ns, request->time_ns);
@@ -151,7 +153,7 @@ void ibs_summary_answer(struct ibs_mad_summary *summary, const struct ibs_mad_to
         ibs_histogram_add(&row->latency_ns, (uint64_t)latency_ns);
     }
     count_status(summary, row, status);
-    struct requester_item *item = find_requester(summary, &answer->destination, asked->mgmt_class);
+    struct requester_item *item = find_requester(summary, &answer->destination, asked);
     if (item) {
         item->requester.answered++;
         item->requester.errors += status != 0;
@@ -173,15 +175,15 @@ void ibs_summary_unanswered(struct ibs_mad_summary *summary, const struct ibs_un
     struct ibs_mad_row *row = find_row(summary, &request->topic);
     if (row)
         row->unanswered++;
-    struct requester_item *item = find_requester(summary, &request->requester, request->topic.mgmt_class);
+    struct requester_item *item = find_requester(summary, &request->requester, &request->topic);
     if (item)
         item->requester.unanswered++;
 }
 
 bool ibs_summary_was_ever_answered(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *requester,
-                                   uint8_t mgmt_class)
+                                   const struct ibs_mad_topic *topic)
 {
-    const struct requester_item *item = find_requester(summary, requester, mgmt_class);
+    const struct requester_item *item = find_requester(summary, requester, topic);
     return item && item->requester.answered;
 }
 

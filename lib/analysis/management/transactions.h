@@ -33,7 +33,7 @@ struct ibs_mad_row {
     struct ibs_histogram latency_ns;                        /* from the first try */
 };
 
-/* What one address asked of one class. */
+/* What one address asked of one class. Traps are left to the notices. */
 struct ibs_requester {
     struct ibs_mad_peer peer;
     struct ibs_mad_topic topic; /* its class; and the method and attribute that make up most of it, if any do */
