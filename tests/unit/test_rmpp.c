@@ -182,7 +182,7 @@ static void a_transfer_past_32_mib_is_dropped(void **state)
     struct bench *bench = *state;
     struct mad mad = segment_of(SA, 7, 40 << 20, 2);
     send_segment(bench, 40 << 20, 1);
-    for (uint32_t number = 2; number <= (32 << 20) / 200 + 1; number++) {
+    for (uint32_t number = 2; number <= ((32 << 20) - SA_HEADERS) / 200 + 1; number++) {
         assert_int_equal(totals(bench)->rmpp_too_large, 0);
         put(&mad, 28, 4, number);
         send_mad(bench, SM, HOST, mad);
