@@ -56,7 +56,7 @@ static const struct cli_shown view[] = {
     {"AFTER",    "duration_ns",        .rank = 3},
     {"BY",       "ended_by",           .rank = 5},
     {"FRAME",    "first_frame",        .rank = 6},
-    {"REASON",   "reject_reason_name", 1, .traits = CLI_SHOWN_TROUBLE},
+    {"REASON",   "reject_reason_name", 7, .traits = CLI_SHOWN_TROUBLE | CLI_SHOWN_BELOW},
     {0},
 };
 /* clang-format on */

@@ -13,7 +13,7 @@ enum {
 struct slot {
     struct cli_field field;
     size_t width;
-    bool has_content, visible;
+    bool has_content, visible, below;
 };
 
 struct cli_layout {
@@ -170,19 +170,22 @@ static unsigned fill(struct cli_layout *layout)
 {
     size_t used = layout->captioned ? GAP : 0;
     for (struct slot *slot = layout->slots; slot < layout->end; slot++)
-        slot->visible = false;
+        slot->visible = slot->below = false;
     for (;;) {
         struct slot *next = NULL;
         for (struct slot *slot = layout->slots; slot < layout->end; slot++)
-            if (slot->has_content && !slot->visible && !is_caption(layout, slot) &&
+            if (slot->has_content && !slot->visible && !slot->below && !is_caption(layout, slot) &&
                 (!next || slot->field.shown->rank < next->field.shown->rank))
                 next = slot;
         if (!next)
             return used > GAP && used - GAP > layout->room ? 0 : UINT_MAX;
-        if (next->field.shown->rank > 0 && used + next->width > layout->room)
+        next->visible = next->field.shown->rank == 0 || used + next->width <= layout->room;
+        if (next->visible)
+            used += next->width + GAP;
+        else if (next->field.shown->traits & CLI_SHOWN_BELOW)
+            next->below = true;
+        else
             return next->field.shown->rank;
-        next->visible = true;
-        used += next->width + GAP;
     }
 }
 
@@ -254,6 +257,15 @@ static void print_caption(struct cli_layout *layout, const struct cli_table *tab
     }
 }
 
+static void print_below(struct cli_layout *layout, const struct cli_table *table, const void *record)
+{
+    for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
+        bool left_over = !slot->visible && slot->field.shown->traits & CLI_SHOWN_BELOW;
+        if (left_over && format(layout, table, slot, record))
+            cli_append_wrapped(cli_output(), "    ", layout->value->str, layout->room);
+    }
+}
+
 void cli_layout_rows(struct cli_layout *layout, const struct cli_table *table)
 {
     for (size_t row = 0; row < table->count && cli_output_drain(); row++) {
@@ -269,6 +281,7 @@ void cli_layout_rows(struct cli_layout *layout, const struct cli_table *table)
             place(slot, layout->value->str, value_width(layout, slot), telling ? style : CLI_DIM, &owed);
         }
         ibs_append_char(cli_output(), '\n');
+        print_below(layout, table, record);
     }
 }
 

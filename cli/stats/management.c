@@ -64,6 +64,13 @@ static bool read_request_rate(const void *record, struct ibs_cell *cell)
     return true;
 }
 
+/* Only where it is certain to be more than half of them. */
+static bool read_usual_request(const void *record, struct ibs_cell *cell)
+{
+    const struct ibs_requester *row = record;
+    return row->topic_requests > (row->requests + row->retries) / 2 && read_topic(&row->topic, cell);
+}
+
 static bool read_severity(const void *member, struct ibs_cell *cell)
 {
     return ibs_cell_set_text(cell, ibs_severity_key(*(const enum ibs_severity *)member));
@@ -133,7 +140,7 @@ static const struct cli_shown transaction_view[] = {
     {"P50",        "latency_ns.p50",  .rank = 2},
     {"P99",        "latency_ns.p99",  .rank = 4},
     {"MAX",        "latency_ns.max",  .rank = 7},
-    {"STATUS",     NULL,              6, TROUBLE, {.unit = IBS_UNIT_TEXT, .read = read_statuses}},
+    {"STATUS",     NULL,              6, CLI_SHOWN_TROUBLE | CLI_SHOWN_BELOW, {.unit = IBS_UNIT_TEXT, .read = read_statuses}},
     {0},
 };
 
@@ -148,18 +155,19 @@ static const struct ibs_column requester_columns[] = {
     {"unanswered",          IBS_UNIT_COUNT,      REQUESTER(unanswered)},
     {"errors",              IBS_UNIT_COUNT,      REQUESTER(errors)},
     {"requests_per_second", IBS_UNIT_REAL,       .read = read_request_rate},
-    {"typical_request",     IBS_UNIT_TEXT,       REQUESTER(topic), read_topic},
+    {"usual_request",       IBS_UNIT_TEXT,       .read = read_usual_request},
     {0},
 };
 
 static const struct cli_shown requester_view[] = {
     {"REQUESTER",  "address",             .rank = 0},
+    {"CLASS",      "mgmt_class_name",     .rank = 1},
     {"REQUESTS",   "requests",            0, .traits = CLI_SHOWN_ALWAYS},
     {"PER-SEC",    "requests_per_second", .rank = 2},
     {"RETRIES",    "retries",             5, TROUBLE},
     {"NO-REPLY",   "unanswered",          3, TROUBLE},
     {"ERRORS",     "errors",              4, TROUBLE},
-    {"TYPICALLY",  "typical_request",     .rank = 1},
+    {"MOSTLY",     "usual_request",       .rank = 1},
     {0},
 };
 
@@ -179,8 +187,8 @@ static const struct ibs_column notice_columns[] = {
 
 static const struct cli_shown notice_view[] = {
     {"TRAP",     "trap_number", .rank = 0},
-    {"NOTICE",   "title",       .rank = 1},
-    {"SOURCE",   "source",      .rank = 0},
+    {"NOTICE",   "title",       .rank = 0},
+    {"SOURCE",   "source",      1, .traits = CLI_SHOWN_BELOW},
     {"COUNT",    "count",       .rank = 0},
     {"SEVERITY", "severity",    .rank = 2},
     {"FRAME",    "first_frame", .rank = 3},

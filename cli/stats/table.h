@@ -9,7 +9,8 @@ enum cli_shown_trait {
     CLI_SHOWN_ALWAYS = 1 << 0,  /* also where no row has anything in it */
     CLI_SHOWN_TROUBLE = 1 << 1, /* anything but 0 is worth a look */
     CLI_SHOWN_CAPTION = 1 << 2, /* moves to a line of its own where the terminal is too narrow */
-    CLI_SHOWN_HEX = 1 << 3,
+    CLI_SHOWN_BELOW = 1 << 3,   /* likewise, but under its row */
+    CLI_SHOWN_HEX = 1 << 4,
 };
 
 /* A column as people see it. A view is a list of these that ends with a NULL heading. */

@@ -1,0 +1,246 @@
+"""The report: its data, its limits, and the page in headless Chromium."""
+import json
+import os
+import re
+import shutil
+
+import pytest
+
+from support import link, mad, paths, pcap, transport
+
+LOSS = paths.CAPTURES / "roce/loss.pcap"
+SWEEP = paths.CAPTURES / "mad/sweep.pcap"
+LINKFLAP = paths.CAPTURES / "mad/linkflap.pcap"
+RETRANSMISSION, NAK = 3, 5
+LIMIT = 5 * 1000 * 1000
+
+
+@pytest.fixture
+def report(ibscope, tmp_path):
+    def write(*arguments, **options):
+        path = tmp_path / "report.html"
+        ibscope("report", "-o", path, *arguments, **options)
+        return path
+
+    return write
+
+
+def data_of(path):
+    return json.loads(re.search(r'<script type="application/json" id="data">(.*?)</script>', path.read_text())[1])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    chromium, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
+    if not chromium or not driver:
+        pytest.skip("needs chromium and chromedriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,2400"):
+        options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(service=webdriver.chrome.service.Service(driver), options=options) as chrome:
+        yield chrome
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, path):
+        self.browser.get(path.as_uri())
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
+
+    def column(self, heading):
+        return self.texts(f"#table-qps td:nth-child({self.texts('#table-qps th').index(heading) + 1})")
+
+    def sort_by(self, heading):
+        self.find(f"#table-qps th:nth-child({self.texts('#table-qps th').index(heading) + 1}) button").click()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test where anything reached the console, or the page fetched something."""
+    yield Page(browser)
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_the_page_of_a_lossy_capture(report, page):
+    page.open(report(LOSS))
+    assert page.texts("h2") == ["Findings", "Throughput", "Queue pairs", "PSN against time", "Latency"]
+    assert "Packets lost in the fabric" in page.texts("#findings h3")[0]
+    assert page.texts("#throughput rect.tone-resent") and page.texts("#throughput rect.tone-nak")
+    resent = sum(map(int, page.column("RETRANS")))
+    assert len(page.texts(".whole circle.tone-resent")) == resent > 0
+
+
+def test_sorting_and_searching(report, page):
+    page.open(report(LOSS))
+    page.sort_by("PACKETS")
+    assert page.column("PACKETS") == ["410", "352", "64", "61"]
+    page.sort_by("PACKETS")
+    assert page.column("PACKETS") == ["61", "64", "352", "410"]
+    search = page.find("#table-qps input[type=search]")
+    for words, packets in (("0x11", ["61", "410"]), ("18", ["64", "352"]), ("192.0.2.2 READ", ["64"]), ("none", [])):
+        search.clear()
+        search.send_keys(words)
+        assert page.column("PACKETS") == packets
+    assert "MTU" not in page.texts("#table-qps th")
+    page.find("#table-qps input[type=checkbox]").click()
+    assert "MTU" in page.texts("#table-qps th")
+
+
+def test_dragging_zooms(report, page):
+    from selenium.webdriver import ActionChains
+    page.open(report(LOSS))
+    before = page.texts(".trace .close-up circle")
+    ActionChains(page.browser).drag_and_drop_by_offset(page.find(".whole svg"), 280, 0).perform()
+    assert page.texts(".close-up .remark")[0] == "Close-up"
+    assert page.texts(".trace .close-up circle") != before
+
+
+def test_the_fabric_is_drawn_by_tiers(ibscope, report, page):
+    fabric = ibscope.json("fabric", SWEEP)
+    page.open(report(SWEEP))
+    assert len(page.texts("#fabric .link")) == len(fabric["links"])
+    heights = page.browser.execute_script("""return [...document.querySelectorAll("#fabric .node")].map(
+        (node) => [node.querySelector("title").textContent, node.transform.baseVal[0].matrix.f])""")
+    assert len(heights) == len(fabric["nodes"])
+    spines, leaves, hosts = ({y for name, y in heights if word in name} for word in ("spine", "leaf", "\nca,"))
+    assert len(spines) == len(leaves) == len(hosts) == 1 and min(spines) < min(leaves) < min(hosts)
+    assert any("1xSDR" in text for text in page.texts("#fabric .link.tone-degraded"))
+
+
+def test_traps_and_changes_show(report, page):
+    page.open(report(LINKFLAP))
+    assert page.texts("#throughput rect.tone-trap") and page.texts("#fabric .link.tone-down")
+    assert "link state change" in page.texts("#table-notices td")
+    assert page.texts("#table-changes td") and page.texts("#table-transactions td")
+
+
+def test_text_from_the_wire_and_file_names_stay_text(report, page, tmp_path):
+    markup = b'</script><b id=odd>&amp;"<!--\x1b\xff'
+    records, link_type = pcap.read(SWEEP)
+    renamed = [record._replace(data=record.data.replace(b"MF0;leaf02:MSB7800/U1".ljust(40, b"\0"), markup.ljust(40)))
+               for record in records]
+    page.open(report(pcap.write(tmp_path / "<i id=odd>.pcap", renamed, link_type)))
+    assert page.texts("#odd") == [] and page.texts("h1") == ["<i id=odd>.pcap"]
+    for place in ("#findings li", "#fabric .node title", "#table-links td"):
+        assert any('</script><b id=odd>&amp;"<!--\\x1b\\xff' in text for text in page.texts(place)), place
+
+
+def test_captures_with_next_to_nothing_in_them(report, page, write_capture):
+    page.open(report(write_capture([link.ethernet(0x0806, bytes(28))])))
+    assert page.texts("h2") == ["Findings"] and "no_rdma_traffic" in page.texts("#findings h3")[0]
+    single = link.roce_v2(transport.send(20, 0, 100)[0])
+    page.open(report(write_capture([single]), write_capture([pcap.at(1, link.roce_v2(transport.send(20, 1, 9)[0]))])))
+    assert "frame 2:1" in page.texts(".whole circle")[1]
+
+
+def test_a_large_capture_gives_a_small_page_that_says_what_it_left_out(report, page, write_capture):
+    def request(qpn):
+        return link.erf(link.infiniband(transport.send(qpn, 7, 4)[0], slid=10 + qpn % 1000))
+
+    frames = [request(qpn) for qpn in range(2, 20_002)]
+    frames += [mad.trap(128, mad.switch_details(lid), issuer_lid=lid, transaction_id=lid) for lid in range(2, 1502)]
+    frames += [request(5)] * 3
+    path = report(write_capture(frames, pcap.ERF, gap_ns=pcap.MILLISECOND))
+    assert path.stat().st_size < LIMIT / 3
+    page.open(path)
+    assert "of 21,500 rows" in page.texts("#table-qps .left-out")[0]
+    assert "of 1,500 rows" in page.texts("#table-notices .left-out")[0]
+    assert page.column("FROM")[0] == "lid:15" and page.texts(".trace h3")[0].startswith("lid:15 ")
+
+
+def test_a_large_fabric_keeps_its_switches(report, page, tmp_path):
+    spines, leaves, hosts = range(0x100, 0x104), range(0x200, 0x240), range(5, 41)
+    lines = [f'Switch\t64 "S-{spine:016x}"\t# "spine{spine}" base port 0 lid {spine} lmc 0' for spine in spines]
+    lines += [f'Ca\t1 "H-{leaf << 8 | port:016x}"\t# "node{leaf}-{port}"' for leaf in leaves for port in hosts]
+    for leaf in leaves:
+        lines += [f'Switch\t40 "S-{leaf:016x}"\t# "leaf{leaf}" base port 0 lid {leaf} lmc 0']
+        lines += [f'[{port}]\t"S-{spine:016x}"[{leaf - 0x1FF}]\t# "spine{spine}" lid {spine} 4xHDR'
+                  for port, spine in enumerate(spines, 1)]
+        lines += [f'[{port}]\t"H-{leaf << 8 | port:016x}"[1]\t# "node{leaf}-{port}" lid 0 4xHDR' for port in hosts]
+    topology = tmp_path / "topology.txt"
+    topology.write_text("\n".join(lines))
+    page.open(report("--topology", topology, LOSS))
+    assert len(page.texts("#fabric .node.switch")) == len(spines) + len(leaves)
+    assert "372 of 2,372 nodes" in page.texts("#fabric .left-out")[0]
+
+
+def test_the_samples_keep_a_late_and_rare_trouble(report, write_capture):
+    """Forty busier QPs take every place first, and the PSN wraps."""
+    def request(qpn, psn):
+        return link.roce_v2(transport.send(qpn, psn, 4)[0])
+
+    start, count = 2**24 - 1000, 3000
+    frames = [request(qpn, qpn * 10_000 + psn) for psn in range(100) for qpn in range(100, 140)]
+    for psn in range(start, start + count):
+        frames += [request(20, psn), link.roce_v2(transport.ack(17, psn), link.HOST_B, link.HOST_A)]
+    lost = start + count
+    frames += [request(20, lost), request(20, lost + 1),
+               link.roce_v2(transport.ack(17, lost, transport.NAK_SEQUENCE), link.HOST_B, link.HOST_A),
+               request(20, lost), request(20, lost + 1)]
+    trace = data_of(report(write_capture(frames)))["traces"][0]
+    assert (trace["peer_qpn"], trace["packets"]) == (20, 2 * count + 5)
+    points = trace["points"]
+    assert len(points) < 1500 and points[0][1] == start
+    assert [(psn, kind) for _, psn, kind, _ in points[-3:]] == [
+        (lost, NAK), (lost, RETRANSMISSION), (lost + 1, RETRANSMISSION)]
+    assert [frame for *_, frame in points[-200:]] == list(range(len(frames) - 199, len(frames) + 1))
+
+
+def test_the_timeline_loses_no_packet_when_times_go_back(report, write_capture):
+    times = [100, 100.000001, 5, 90_000, 0]
+    frames = [pcap.at(time, link.roce_v2(transport.send(20, psn, 100)[0])) for psn, time in enumerate(times)]
+    timeline = data_of(report(write_capture(frames)))["timeline"]
+    want = [0] * len(timeline["bins"])
+    for time in times:
+        want[(round(time * pcap.SECOND) - timeline["start_ns"]) // timeline["bin_ns"]] += 1
+    assert [row["packets"] for row in timeline["bins"]] == want and len(want) <= 512
+
+
+@pytest.mark.threads
+def test_a_pipe_gives_the_same_data(ibscope, report, tmp_path):
+    piped = tmp_path / "piped.html"
+    piped.write_bytes(ibscope("report", "-o", "-", "-", stdin=LOSS.read_bytes()).raw)
+    assert data_of(piped) == data_of(report(LOSS))
+
+
+def test_selection_is_applied_and_stated(report):
+    path = report("--qp", 17, "--fail-on", "warning", LOSS, status=1)
+    assert data_of(path)["tables"]["qps"]["total"] == 2 and "a selection" in path.read_text()
+
+
+def test_a_cut_capture_says_so_on_the_page(report, tmp_path):
+    cut = tmp_path / "cut.pcap"
+    cut.write_bytes(LOSS.read_bytes()[:100_001])
+    assert "not read to its end" in report(cut, status=3).read_text()
+
+
+def test_failures_destroy_nothing(ibscope, tmp_path):
+    old, capture = tmp_path / "old.html", tmp_path / "job.pcap"
+    old.write_text("an earlier report")
+    shutil.copy(LOSS, capture)
+    ibscope("report", "-o", old, __file__, status=2)
+    assert "overwrite the input" in ibscope("report", "-o", capture, capture, status=2).stderr
+    assert old.read_text() == "an earlier report" and capture.read_bytes() == LOSS.read_bytes()
+
+
+@pytest.mark.parametrize("options, cause", [
+    ((), "-o report.html"), (("-o", "/dev/full"), "No space"), (("-o", paths.CAPTURES), "directory"),
+    (("-o", paths.CAPTURES / "missing/report.html"), "No such file"),
+])
+def test_output_that_cannot_be_written(ibscope, options, cause):
+    assert cause in ibscope("report", *options, LOSS, status=2).stderr
