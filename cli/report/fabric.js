@@ -6,7 +6,8 @@ const LINK_STATES = [
     {tone: "degraded", label: "Degraded"},
     {tone: "down", label: "Down"},
 ];
-const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 150, narrowest: 16, nodeHeight: 26, letter: 7};
+const MAP = {width: 1180, tierHeight: 130, margin: 24, labelRoom: 150, narrowest: 16, nodeHeight: 26, letter: 7,
+    mostHosts: 64};
 
 const shortened = (name, letters) => name.length > letters ? `${name.slice(0, letters - 1)}\u2026` : name;
 
@@ -34,7 +35,7 @@ function linkShape({a, b, aPort, bPort, rate, state, parallel}) {
     const arch = a.y === b.y ? 70 : 0;
     const control = [(a.x + b.x) / 2 + bend * Math.sin(angle), (a.y + b.y) / 2 - bend * Math.cos(angle) - arch];
     return svg("path", {class: `link tone-${state}`, d: `M${top.x},${top.y} Q${control} ${bottom.x},${bottom.y}`},
-        tooltip(`${a.name} port ${aPort} to ${b.name} port ${bPort}\n${state === "down" ? "" : `${rate}, `}${state}`));
+        !b.members && tooltip(`${a.name} port ${aPort} to ${b.name} port ${bPort}\n${state === "down" ? "" : `${rate}, `}${state}`));
 }
 
 function nodeShape(node) {
@@ -46,7 +47,8 @@ function nodeShape(node) {
     const light = (lit) => () => node.shapes.forEach((shape) => shape.classList.toggle("lit", lit));
     return svg("g", {class: `node ${node.type}`, transform: `translate(${node.x},${node.y})`,
         pointerenter: light(true), pointerleave: light(false)},
-    tooltip(`${node.name}\n${node.type}, GUID ${node.guid}${node.lid ? `, LID ${node.lid}` : ""}`),
+    tooltip(node.members?.join(", ") ??
+        `${node.name}\n${node.type}, GUID ${node.guid}${node.lid ? `, LID ${node.lid}` : ""}`),
     svg("rect", {x: -width / 2, y: -height / 2, width, height, rx: 4}), svg("text", label, name));
 }
 
@@ -60,6 +62,25 @@ function joinLinks(nodes, rows) {
         b.neighbours.push(a);
         return {a, b, aPort, bPort, rate, state, parallel};
     });
+}
+
+// Where there are too many to draw in a row, the hosts that have one healthy link become one node under each switch.
+function folded(nodes, links) {
+    if (nodes.filter(({tier}) => tier === 0).length <= MAP.mostHosts) return [nodes, links];
+    const groups = new Map();
+    const gone = new Set();
+    for (const link of links) {
+        const [host, leaf] = link.a.tier === 0 ? [link.a, link.b] : [link.b, link.a];
+        if (host.tier > 0 || leaf.tier === 0 || host.neighbours.length > 1 || link.state !== "up") continue;
+        groups.set(leaf, [...groups.get(leaf) ?? [], host.name]);
+        gone.add(host).add(link);
+    }
+    const stems = [...groups].map(([leaf, members]) => ({
+        a: leaf, state: "up", parallel: 0,
+        b: {name: counted(members.length, "host"), type: "ca", tier: 0, members, neighbours: [leaf], shapes: []},
+    }));
+    return [[...nodes.filter((node) => !gone.has(node)), ...stems.map(({b}) => b)],
+        [...links.filter((link) => !gone.has(link)), ...stems]];
 }
 
 function fabricMap(nodes, links) {
@@ -88,15 +109,14 @@ function fabricBlocks(fabric) {
     const links = joinLinks(nodes, fabric.links);
     const linkRow = ({a, aPort, b, bPort, rate, state}) => [a.name, aPort, b.name, bPort, state === "down" ? null : rate, state];
     return [
-        remark(`${counted(fabric.node_count, "node")} and ${counted(fabric.link_count, "link")}, as last seen. ` +
-            "Point at one for its details."),
+        remark(`${counted(fabric.node_count, "node")}, as last seen. Point at a node or a link for its details.`),
         fabric.managers.length > 0 && remark(`Subnet managers: ${fabric.managers.join("; ")}.`),
         fabric.gaps && html("p", {class: "caveat remark"}, `The capture shows only part of the fabric: ${fabric.gaps}.`),
         leftOut(nodes.length, fabric.node_count, "nodes, with their links", "fabric"),
         leftOut(links.length, fabric.link_count, "links", "fabric"),
         leftOut(fabric.managers.length, fabric.manager_count, "subnet managers", "fabric"),
         legend(LINK_STATES.filter(({tone}) => links.some(({state}) => state === tone))),
-        fabricMap(nodes, links),
+        fabricMap(...folded(nodes, links)),
         simpleTable("links", "Links to look at",
             [["NODE", "text"], ["PORT", "id"], ["PEER", "text"], ["PORT", "id"], ["RATE", "text"], ["STATE", "text"]],
             links.filter(({state}) => state !== "up").map(linkRow)),

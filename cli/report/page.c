@@ -132,6 +132,17 @@ static void append_finding(GString *page, const struct ibs_finding *finding, con
     ibs_append(page, "</article>\n");
 }
 
+/* A trap is no finding, yet a reader who stops here must hear of it. */
+static void append_notice_hint(GString *page, const struct ibs_analysis *analysis)
+{
+    uint64_t notices = ibs_management_notice_totals(ibs_analysis_management(analysis))->notices;
+    if (notices == 0)
+        return;
+    ibs_append(page, "<p>The fabric also sent <a href=\"#management\">");
+    ibs_append_count(page, notices, "notice");
+    ibs_append(page, "</a> of its own.</p>\n");
+}
+
 static void append_findings(GString *page, const struct cli_report *report)
 {
     const GPtrArray *findings = report->findings;
@@ -147,7 +158,8 @@ static void append_findings(GString *page, const struct cli_report *report)
         }
     }
     if (findings->len == 0)
-        ibs_append(page, "<p class=\"finding healthy\">None: the capture shows nothing wrong.</p>\n");
+        ibs_append(page, "<p class=\"finding\">None.</p>\n");
+    append_notice_hint(page, cli_input_analysis(report->input));
     if (shown < findings->len)
         append_markup(page, "<p class=\"left-out\">Left out: %u further findings, which ibscope stats lists.</p>\n",
                       findings->len - shown);

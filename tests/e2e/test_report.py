@@ -176,6 +176,7 @@ def test_a_large_fabric_keeps_its_switches(report, page, tmp_path):
     topology.write_text("\n".join(lines))
     page.open(report("--topology", topology, LOSS))
     assert len(page.texts("#fabric .node.switch")) == len(spines) + len(leaves)
+    assert page.texts("#fabric .node.ca text")[0] == "36 hosts"
     assert "372 of 2,372 nodes" in page.texts("#fabric .left-out")[0]
 
 
