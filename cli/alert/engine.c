@@ -150,13 +150,18 @@ bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type)
 
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event)
 {
+    struct cli_watcher *chosen[CLI_MAX_RULES];
+    size_t count = 0;
     move_forward(engine, event->time_ns);
     for (guint i = 0; i < engine->watchers->len; i++) {
-        struct cli_watcher *watcher = engine->watchers->pdata[i];
-        if (!cli_rule_selects(watcher->rule, event))
-            continue;
-        cli_watcher_show(watcher, event);
-        engine->deadline_ns = MIN(engine->deadline_ns, cli_windows_deadline(watcher->windows));
+        chosen[count] = engine->watchers->pdata[i];
+        count += chosen[count]->rule->on == event->type && cli_rule_selects(chosen[count]->rule, event);
+    }
+    for (size_t i = 0; i < count; i++)
+        cli_watcher_prefetch(chosen[i], event);
+    for (size_t i = 0; i < count; i++) {
+        cli_watcher_show(chosen[i], event);
+        engine->deadline_ns = MIN(engine->deadline_ns, cli_windows_deadline(chosen[i]->windows));
     }
 }
 

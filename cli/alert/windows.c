@@ -11,37 +11,32 @@
 #define SILENCE_CHECK_NS (5 * CLI_SECOND_NS)
 
 enum {
+    SPARE_TIMERS = 1024,
     MAX_SOURCES = 1 << 17,
     MAX_TABLE_BYTES = 32 << 20
 };
 
-struct timer {
-    int64_t rings_ns;
-    uint64_t serial; /* so that equal times keep their order */
-    struct cli_source_key key;
-};
-
 struct track {
     struct cli_source_key key;
-    int64_t last_ns;
     struct cli_alert *alert; /* the folded one that waits, or the condition that fires */
-    uint16_t seen;           /* events in a row, up to the threshold */
-    uint16_t untold;         /* of those, the ones that no alert has counted */
-    uint16_t oldest;         /* in `times` */
-    bool silenced;
+    int64_t last_ns;
+    uint64_t untold;      /* events that no alert has counted */
+    int64_t last_time_ns; /* of the last of those, on the capture's clock */
+    uint16_t seen;        /* events in a row, up to the threshold */
+    uint16_t oldest;      /* in `times` */
+    bool silenced, timed;
+    int64_t rings_ns;     /* with `timed` */
     int64_t fold_ns;      /* the length of the fold that is open, or 0 */
     int64_t fold_ends_ns; /* of a silenced condition: when to offer it again */
-    GSequenceIter *timer;
-    int64_t times[]; /* of the last `threshold` events, where there is a `within` */
+    int64_t times[];      /* of the last `threshold` events, where there is a `within` */
 };
 
 struct cli_windows {
     struct cli_window_settings settings;
     struct cli_window_actions actions;
     struct ibs_aging_table tracks;
-    GSequence *timers;
-    uint64_t serial, firing;
-    int64_t deadline_ns;
+    GArray *timers;
+    uint64_t firing;
 };
 
 struct cli_source_key cli_source_key_of(const char *text, size_t size)
@@ -58,8 +53,7 @@ struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
                                     const struct cli_window_actions *actions)
 {
     struct cli_windows *windows = g_new(struct cli_windows, 1);
-    *windows = (struct cli_windows){
-        .settings = *settings, .actions = *actions, .timers = g_sequence_new(g_free), .deadline_ns = NEVER};
+    *windows = (struct cli_windows){.settings = *settings, .actions = *actions, .timers = g_array_new(FALSE, FALSE, sizeof(struct cli_timer))};
     size_t track_size = sizeof(struct track) + (settings->within_ns ? settings->threshold * sizeof(int64_t) : 0);
     uint32_t limit = MAX_SOURCES;
     while (limit * track_size > MAX_TABLE_BYTES)
@@ -86,43 +80,29 @@ static int64_t deadline_of(const struct cli_window_settings *settings, const str
     return track->fold_ns ? track->fold_ends_ns : forget_time(settings, track);
 }
 
-static int compare_timers(const void *a, const void *b, G_GNUC_UNUSED void *unused)
-{
-    const struct timer *first = a;
-    const struct timer *second = b;
-    if (first->rings_ns != second->rings_ns)
-        return first->rings_ns < second->rings_ns ? -1 : 1;
-    return (first->serial > second->serial) - (first->serial < second->serial);
-}
-
-static const struct timer *first_timer(const struct cli_windows *windows)
-{
-    return g_sequence_is_empty(windows->timers) ? NULL : g_sequence_get(g_sequence_get_begin_iter(windows->timers));
-}
-
-static void stop_timer(struct cli_windows *windows, struct track *track)
-{
-    if (!track->timer)
-        return;
-    g_sequence_remove(g_steal_pointer(&track->timer));
-    const struct timer *first = first_timer(windows);
-    windows->deadline_ns = first ? first->rings_ns : NEVER;
-}
-
-/* Makes sure that the timer rings by the track's deadline. */
+/* Makes sure that a timer rings by the track's deadline. */
 static void set_timer(struct cli_windows *windows, struct track *track)
 {
-    struct timer timer = {deadline_of(&windows->settings, track), windows->serial++, track->key};
-    if (track->timer && ((const struct timer *)g_sequence_get(track->timer))->rings_ns <= timer.rings_ns)
+    struct cli_timer timer = {deadline_of(&windows->settings, track), track->key};
+    if (timer.rings_ns == NEVER || (track->timed && track->rings_ns <= timer.rings_ns))
         return;
-    stop_timer(windows, track);
-    track->timer = g_sequence_insert_sorted(windows->timers, g_memdup2(&timer, sizeof timer), compare_timers, NULL);
-    windows->deadline_ns = MIN(windows->deadline_ns, timer.rings_ns);
+    track->timed = true;
+    track->rings_ns = timer.rings_ns;
+    cli_timers_add(windows->timers, &timer);
+}
+
+static void reset_timers(struct cli_windows *windows)
+{
+    struct ibs_aging_table *tracks = &windows->tracks;
+    g_array_set_size(windows->timers, 0);
+    for (struct track *track = ibs_aging_oldest(tracks); track; track = ibs_aging_newer(tracks, track)) {
+        track->timed = false;
+        set_timer(windows, track);
+    }
 }
 
 static void forget(struct cli_windows *windows, struct track *track)
 {
-    stop_timer(windows, track);
     cli_alert_unref(track->alert);
     ibs_aging_remove(&windows->tracks, track);
 }
@@ -141,10 +121,9 @@ static struct track *track_of(struct cli_windows *windows, const struct cli_sour
 static bool reaches_threshold(const struct cli_window_settings *settings, struct track *track, int64_t now_ns)
 {
     if (settings->gap_ns && now_ns - track->last_ns > settings->gap_ns)
-        track->seen = track->untold = 0;
+        track->seen = 0;
     track->last_ns = now_ns;
     track->seen = (uint16_t)MIN(track->seen + 1U, settings->threshold);
-    track->untold = (uint16_t)MIN(track->untold + 1U, settings->threshold);
     if (settings->within_ns) {
         track->times[track->oldest] = now_ns;
         track->oldest = (uint16_t)((track->oldest + 1U) % settings->threshold);
@@ -153,19 +132,27 @@ static bool reaches_threshold(const struct cli_window_settings *settings, struct
            (!settings->within_ns || now_ns - track->times[track->oldest] <= settings->within_ns);
 }
 
+static bool send_alert(const struct cli_windows *windows, struct track *track, int64_t now_ns)
+{
+    track->alert->count = track->untold;
+    track->alert->last_time_ns = track->last_time_ns;
+    track->untold = 0;
+    return windows->actions.send(windows->actions.context, track->alert, now_ns, false);
+}
+
 static void send_folded(const struct cli_windows *windows, struct track *track, int64_t now_ns)
 {
-    windows->actions.send(windows->actions.context, track->alert, now_ns, false);
+    send_alert(windows, track, now_ns);
     g_clear_pointer(&track->alert, cli_alert_unref);
 }
 
 static void start_alert(struct cli_windows *windows, struct track *track, int64_t now_ns, bool crowded)
 {
     track->alert = windows->actions.describe(windows->actions.context, crowded);
-    track->alert->count = track->untold;
+    track->untold = MIN(track->untold, windows->settings.threshold);
     if (windows->settings.is_condition) {
         track->alert->state = CLI_ALERT_FIRING;
-        track->silenced = !windows->actions.send(windows->actions.context, track->alert, now_ns, false);
+        track->silenced = !send_alert(windows, track, now_ns);
         track->fold_ends_ns = now_ns + SILENCE_CHECK_NS;
         windows->firing += !track->silenced;
     } else if (!track->fold_ns) {
@@ -173,7 +160,13 @@ static void start_alert(struct cli_windows *windows, struct track *track, int64_
         track->fold_ns = windows->settings.fold_ns;
         track->fold_ends_ns = now_ns + track->fold_ns;
     }
-    set_timer(windows, track);
+}
+
+void cli_windows_prefetch(const struct cli_windows *windows, const struct cli_source_key *key)
+{
+    const struct track *track = ibs_aging_find(&windows->tracks, key);
+    if (track)
+        __builtin_prefetch(&track->seen);
 }
 
 void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
@@ -185,17 +178,14 @@ void cli_windows_count(struct cli_windows *windows, const struct cli_source_key 
         track->last_ns = now_ns;
         return;
     }
-    if (!reaches_threshold(&windows->settings, track, now_ns)) {
-        set_timer(windows, track);
+    bool reached = reaches_threshold(&windows->settings, track, now_ns);
+    track->untold++;
+    track->last_time_ns = event_time_ns;
+    if (track->alert)
         return;
-    }
-    if (track->alert) {
-        track->alert->count += track->untold;
-        track->alert->last_time_ns = event_time_ns;
-    } else {
+    if (reached)
         start_alert(windows, track, now_ns, crowded);
-    }
-    track->untold = 0;
+    set_timer(windows, track);
 }
 
 static void end_condition(struct cli_windows *windows, struct track *track, int64_t now_ns)
@@ -213,6 +203,8 @@ void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_ke
     struct track *track = ibs_aging_find(&windows->tracks, key);
     if (track && track->alert)
         end_condition(windows, track, now_ns);
+    if (windows->timers->len > 2 * windows->tracks.count + SPARE_TIMERS)
+        reset_timers(windows);
 }
 
 /* While the repeats go on, each fold is twice as long as the one before. */
@@ -228,10 +220,13 @@ static void end_fold(const struct cli_windows *windows, struct track *track)
 void cli_windows_expire(struct cli_windows *windows, int64_t now_ns)
 {
     const struct cli_window_settings *settings = &windows->settings;
-    int64_t rang_ns = windows->deadline_ns;
-    struct track *track = ibs_aging_find(&windows->tracks, &first_timer(windows)->key);
+    struct cli_timer timer = cli_timers_take_first(windows->timers);
+    int64_t rang_ns = timer.rings_ns;
+    struct track *track = ibs_aging_find(&windows->tracks, &timer.key);
+    if (!track || !track->timed || track->rings_ns != rang_ns)
+        return;
     bool fires = settings->is_condition && track->alert;
-    stop_timer(windows, track);
+    track->timed = false;
     if (fires && resolve_time(settings, track) <= rang_ns) {
         end_condition(windows, track, rang_ns);
         return;
@@ -256,16 +251,14 @@ bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_sett
         !old->within_ns != !settings->within_ns)
         return false;
     windows->settings = *settings;
-    for (void *track = ibs_aging_oldest(&windows->tracks); track; track = ibs_aging_newer(&windows->tracks, track))
-        set_timer(windows, track);
+    reset_timers(windows);
     return true;
 }
 
 void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve)
 {
-    g_sequence_free(windows->timers);
+    g_array_unref(windows->timers);
     for (struct track *track; (track = ibs_aging_oldest(&windows->tracks));) {
-        track->timer = NULL;
         if (track->alert && !windows->settings.is_condition)
             send_folded(windows, track, now_ns);
         if (track->alert && resolve)
@@ -279,7 +272,7 @@ void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve
 
 int64_t cli_windows_deadline(const struct cli_windows *windows)
 {
-    return windows->deadline_ns;
+    return windows->timers->len ? g_array_index(windows->timers, struct cli_timer, 0).rings_ns : NEVER;
 }
 
 uint64_t cli_windows_firing(const struct cli_windows *windows)

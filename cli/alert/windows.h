@@ -4,16 +4,13 @@
 #define CLI_ALERT_WINDOWS_H
 
 #include "cli/alert/alert.h"
+#include "cli/alert/timers.h"
 
 /* A time of 0 does not apply. */
 struct cli_window_settings {
     uint32_t threshold; /* 1 or more */
     int64_t within_ns, gap_ns, fold_ns, resolve_after_ns;
     bool is_condition;
-};
-
-struct cli_source_key {
-    uint8_t bytes[32];
 };
 
 struct cli_source_key cli_source_key_of(const char *text, size_t size);
@@ -36,6 +33,8 @@ void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve
 /* False where the settings differ too much for what it remembers to hold. */
 bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_settings *settings);
 
+/* Starts to fetch a source's state into the cache, so that the waits of several rules overlap. */
+void cli_windows_prefetch(const struct cli_windows *windows, const struct cli_source_key *key);
 void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
                        int64_t event_time_ns);
 void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns);

@@ -28,6 +28,7 @@ struct cli_rule *cli_rule_new(const char *name);
 void cli_rule_free(void *rule);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void cli_rule_read(lua_State *lua, struct cli_rule *rule);
+/* For an event of the type that the rule is `on`. */
 bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event);
 
 #endif

@@ -5,7 +5,6 @@
 #include "cli/text_file.h"
 
 enum {
-    MAX_RULES = 256,
     MAX_SILENCES = 4096,
     LONGEST_RULE_NAME = 64,
     LONGEST_FILE = 1024 * 1024
@@ -42,8 +41,8 @@ static struct cli_rule *rule_named(lua_State *lua, struct cli_rulebook *rulebook
     for (guint i = 0; i < rulebook->rules->len; i++)
         if (strcmp(((const struct cli_rule *)rulebook->rules->pdata[i])->name, name) == 0)
             return rulebook->rules->pdata[i];
-    if (rulebook->rules->len == MAX_RULES)
-        luaL_error(lua, "there can be %d rules at most", MAX_RULES);
+    if (rulebook->rules->len == CLI_MAX_RULES)
+        luaL_error(lua, "there can be %d rules at most", CLI_MAX_RULES);
     struct cli_rule *rule = cli_rule_new(name);
     g_ptr_array_add(rulebook->rules, rule);
     return rule;
