@@ -20,6 +20,7 @@ struct recorder {
     struct cli_ring *ring;
     uint64_t frames; /* written */
     bool troubled;
+    bool busy; /* a frame has come since the last pause */
     /* The end by the capture's clock, and by ours for a stream that falls silent. */
     int64_t end_ns;
     int64_t end_monotonic_us;
@@ -95,6 +96,7 @@ static bool write_frame(struct recorder *recorder, const struct ibs_frame *frame
 static bool take_packet(struct recorder *recorder, const struct ibs_packet *packet)
 {
     const struct ibs_frame *frame = &packet->frame;
+    recorder->busy = true;
     if (frame->link_type == IBS_LINK_NO_PACKET)
         return true;
     if (recorder->options.max_ns && recorder->end_ns == NEVER)
@@ -109,8 +111,11 @@ static bool take_packet(struct recorder *recorder, const struct ibs_packet *pack
 
 static bool take_pause(struct recorder *recorder)
 {
+    /* A busy port may have packets from before the end still waiting in the kernel. */
+    bool may_lag = recorder->busy && cli_input_is_live(recorder->input);
+    recorder->busy = false;
     return !ibs_scan_is_stream(cli_input_scan(recorder->input)) ||
-           (cli_ring_flush(recorder->ring) && g_get_monotonic_time() < recorder->end_monotonic_us);
+           (cli_ring_flush(recorder->ring) && (may_lag || g_get_monotonic_time() < recorder->end_monotonic_us));
 }
 
 static bool open_input(struct recorder *recorder)
@@ -129,7 +134,7 @@ static void announce(const struct recorder *recorder)
 {
     g_autoptr(GString) files = g_string_new(NULL);
     cli_ring_append_files(recorder->ring, files);
-    cli_say("recording to %s; Ctrl-C stops", files->str);
+    cli_say("recording%s; Ctrl-C stops", files->str);
 }
 
 static void report(const struct recorder *recorder)
@@ -137,7 +142,6 @@ static void report(const struct recorder *recorder)
     const struct ibs_capture_counts *counts = ibs_analysis_counts(cli_input_analysis(recorder->input));
     g_autoptr(GString) line = g_string_new("wrote ");
     ibs_append_count(line, recorder->frames, "frame");
-    ibs_append(line, "; kept in ");
     cli_ring_append_files(recorder->ring, line);
     if (counts->drops_known)
         g_string_append_printf(line, "; dropped by the capture: %" PRIu64, counts->dropped);
@@ -153,6 +157,8 @@ static void record(struct recorder *recorder)
 {
     if (recorder->options.max_ns)
         end_within(recorder, recorder->options.max_ns);
+    if (recorder->options.max_ns && cli_input_is_live(recorder->input))
+        recorder->end_ns = g_get_real_time() * NS_PER_US + recorder->options.max_ns;
     if (!recorder->options.silent && ibs_scan_is_stream(cli_input_scan(recorder->input)))
         announce(recorder);
     const struct ibs_packet *packet = NULL;
@@ -184,13 +190,25 @@ static enum cli_status run(struct recorder *recorder)
     return CLI_DONE;
 }
 
+static void stop_on_hangup(int number G_GNUC_UNUSED)
+{
+    (void)raise(SIGTERM);
+}
+
+static void keep_signals_from_cutting_the_file(void)
+{
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+    if (signal(SIGHUP, stop_on_hangup) == SIG_IGN)
+        (void)signal(SIGHUP, SIG_IGN); /* under nohup */
+}
+
 enum cli_status cli_capture(int argc, char **argv)
 {
     struct recorder recorder = {.end_ns = NEVER, .end_monotonic_us = NEVER};
     enum cli_status status = CLI_DONE;
     recorder.input = cli_capture_parse(argc, argv, &recorder.options, &status);
     if (recorder.input) {
-        (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+        keep_signals_from_cutting_the_file();
         recorder.ring = cli_ring_new(&recorder.options.ring, cli_input_is_live(recorder.input));
         status = run(&recorder);
         status = cli_input_close(recorder.input, status);

@@ -12,7 +12,7 @@ struct cli_ring {
     char *stem;         /* "dir/job-" of "dir/job.pcap"; NULL where there is one file */
     const char *suffix; /* ".pcap" */
     uint64_t oldest, newest;
-    bool started;
+    bool started, has_removed;
 
     struct ibs_writer *writer;
     int64_t first_ns; /* of the open file's first frame */
@@ -98,6 +98,7 @@ bool cli_ring_finish(struct cli_ring *ring)
 static bool remove_oldest(struct cli_ring *ring)
 {
     g_autofree char *path = path_of(ring, ring->oldest++);
+    ring->has_removed = true;
     return unlink(path) == 0 || errno == ENOENT ||
            ibs_fail(&ring->error, IBS_FAULT_UNUSABLE, "%s: the ring's oldest file cannot be removed: %s", path,
                     g_strerror(errno));
@@ -151,6 +152,7 @@ uint64_t cli_ring_bytes(const struct cli_ring *ring)
 void cli_ring_append_files(const struct cli_ring *ring, GString *text)
 {
     g_autofree char *newest = path_of(ring, ring->newest);
+    g_string_append(text, ring->has_removed ? ", of which the last are in " : " to ");
     if (ring->oldest != ring->newest) {
         g_autofree char *oldest = path_of(ring, ring->oldest);
         g_string_append_printf(text, "%" PRIu64 " files, %s to ", ring->newest - ring->oldest + 1, oldest);

@@ -31,7 +31,7 @@ const char *cli_ring_error(const struct cli_ring *ring);
 void cli_ring_hold(struct cli_ring *ring);
 /* Written so far, removed files included. */
 uint64_t cli_ring_bytes(const struct cli_ring *ring);
-/* "a.pcap", or "3 files, a-00000007.pcap to a-00000009.pcap". */
+/* Where the frames went: " to a.pcap", or ", of which the last are in 3 files, a-00000007.pcap to a-00000009.pcap". */
 void cli_ring_append_files(const struct cli_ring *ring, GString *text);
 
 #endif

@@ -111,7 +111,7 @@ def test_a_limit_that_parts_a_request_from_its_answer_is_no_trouble(ibscope, cap
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, "--duration"])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, "--duration"])
 def test_an_open_pipe_is_written_as_it_comes_and_can_be_stopped(ibscope, tmp_path, stop):
     file = tmp_path / "sniffer.pcap"
     data = pcap.encode(sends(4, gap=0.001) if stop != "--duration" else [])

@@ -3,6 +3,7 @@ import os
 import pwd
 import re
 import signal
+import time
 
 import pytest
 from support import network, pcap, sysfs
@@ -76,6 +77,24 @@ def test_the_flight_recorder_stops_by_itself(ibscope, net, captures, tmp_path):
     assert "remote_access_error" in ibscope.finish(process).stderr
     access_error_nak = (b"\x11", b"\x62")
     assert access_error_nak in [(data[42:43], data[54:55]) for data in frames(*tmp_path.glob("sniffer-*"))]
+
+
+def test_a_duration_covers_the_packets_that_waited_in_the_kernel(ibscope, net, captures, tmp_path):
+    sample = captures / "roce/loss.pcap"
+    earliest_end = time.monotonic() + 2
+    process = net.listen("capture", "-i", TAP, "--duration", "2s", cwd=tmp_path)
+    process.stderr.readline()
+    latest_end = time.monotonic() + 2
+    process.send_signal(signal.SIGSTOP)
+    net.replay(sample)
+    replayed_in_time = time.monotonic() < earliest_end
+    time.sleep(max(0, latest_end - time.monotonic()))
+    net.replay(sample)
+    process.send_signal(signal.SIGCONT)
+    ibscope.finish(process)
+    if not replayed_in_time:
+        pytest.skip("the machine is too busy to replay within the duration")
+    assert frames(tmp_path / "sniffer.pcap") == frames(sample)
 
 
 def test_drops_make_up_the_difference(net, captures, tmp_path):
