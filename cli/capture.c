@@ -83,10 +83,11 @@ static void on_notice(struct recorder *recorder, const struct ibs_packet *packet
 }
 
 /* These return whether to go on. */
-static bool write_frame(struct recorder *recorder, const struct ibs_frame *frame)
+static bool write_packet(struct recorder *recorder, const struct ibs_packet *packet)
 {
     const struct cli_capture_options *options = &recorder->options;
-    struct ibs_frame kept = options->decap ? ibs_frame_unwrap_mirror(frame) : *frame;
+    struct ibs_frame kept =
+        options->decap ? ibs_frame_unwrap_mirror(&packet->frame, &packet->dissection) : packet->frame;
     if (options->snap_length)
         kept = ibs_frame_snap(&kept, (uint32_t)options->snap_length);
     return cli_ring_add(recorder->ring, &kept) && ++recorder->frames != options->max_frames &&
@@ -106,7 +107,7 @@ static bool take_packet(struct recorder *recorder, const struct ibs_packet *pack
     if (packet->verdict.marks & IBS_MARK_NOTICE)
         on_notice(recorder, packet);
     bool selected = !cli_input_is_selective(recorder->input) || cli_input_selects(recorder->input, packet);
-    return (!selected || write_frame(recorder, frame)) && (!recorder->troubled || recorder->options.linger_ns);
+    return (!selected || write_packet(recorder, packet)) && (!recorder->troubled || recorder->options.linger_ns);
 }
 
 static bool take_pause(struct recorder *recorder)
@@ -124,6 +125,8 @@ static bool open_input(struct recorder *recorder)
     /* Cutting in the kernel is cheaper, but leaves too little for these to look at. */
     bool reads_deep = options->stops_on_trouble || options->decap || cli_input_is_selective(recorder->input);
     cli_input_tune_live(recorder->input, reads_deep ? 0 : (uint32_t)options->snap_length, options->buffer_size);
+    if (options->silent)
+        cli_input_be_silent(recorder->input);
     struct ibs_analysis_options analysis = {0};
     if (options->stops_on_trouble)
         analysis.listener = (struct ibs_listener){.sighted = on_sighting, .context = recorder};

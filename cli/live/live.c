@@ -27,14 +27,6 @@ GOptionEntry *cli_live_option_entries(struct cli_live_options *options)
     return memcpy(g_malloc(sizeof entries), entries, sizeof entries);
 }
 
-GOptionGroup *cli_live_option_group(struct cli_live_options *options)
-{
-    GOptionGroup *group = g_option_group_new("live", "Live capture:", "Show the options for live capture", NULL, NULL);
-    g_autofree GOptionEntry *entries = cli_live_option_entries(options);
-    g_option_group_add_entries(group, entries);
-    return group;
-}
-
 void cli_live_options_clear(struct cli_live_options *options)
 {
     g_free(options->interface);
@@ -79,10 +71,7 @@ static bool find_port(const GArray *devices, const char *name, const char *port,
                       struct ibs_error *error)
 {
     g_auto(GStrv) parts = g_strsplit(name ? name : "", ":", 2);
-    if (parts[0])
-        target->device = cli_find_rdma_device(devices, parts[0]);
-    else if (!name && devices->len)
-        target->device = &g_array_index(devices, struct cli_rdma_device, 0);
+    target->device = name && !parts[0] ? NULL : cli_find_rdma_device(devices, parts[0]);
     if (!target->device) {
         explain_no_device(devices, name, error);
         return false;

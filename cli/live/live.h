@@ -12,9 +12,8 @@ struct cli_live_options {
     char *user;
 };
 
-/* The options that fill `options`, as a new list that the caller frees with g_free(), or as a group. */
+/* The options that fill `options`, as a new list that the caller frees with g_free(). */
 GOptionEntry *cli_live_option_entries(struct cli_live_options *options);
-GOptionGroup *cli_live_option_group(struct cli_live_options *options);
 void cli_live_options_clear(struct cli_live_options *options);
 
 bool cli_live_requested(const struct cli_live_options *options);

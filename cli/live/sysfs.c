@@ -213,7 +213,7 @@ GArray *cli_read_rdma_devices(void)
 const struct cli_rdma_device *cli_find_rdma_device(const GArray *devices, const char *name)
 {
     for (guint i = 0; i < devices->len; i++)
-        if (strcmp(g_array_index(devices, struct cli_rdma_device, i).name, name) == 0)
+        if (!name || strcmp(g_array_index(devices, struct cli_rdma_device, i).name, name) == 0)
             return &g_array_index(devices, struct cli_rdma_device, i);
     return NULL;
 }

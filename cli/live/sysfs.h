@@ -44,6 +44,7 @@ struct cli_rdma_device {
 
 /* Of struct cli_rdma_device, in the natural order of their names. Like libibverbs, it honours SYSFS_PATH. */
 GArray *cli_read_rdma_devices(void);
+/* A NULL `name` finds the first. */
 const struct cli_rdma_device *cli_find_rdma_device(const GArray *devices, const char *name);
 const struct cli_rdma_port *cli_find_rdma_port(const struct cli_rdma_device *device, uint64_t number);
 /* Whether RDMA hardware shares this network interface's port: RoCE, or the adapter under IPoIB. */

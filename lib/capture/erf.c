@@ -6,26 +6,7 @@
 
 #include "lib/capture/pcap_file.h"
 
-enum record_type {
-    TYPE_ETHERNET = 2,
-    TYPE_COLOR_HDLC = 10,
-    TYPE_COLOR_ETHERNET = 11,
-    TYPE_DSM_COLOR_HDLC = 15,
-    TYPE_DSM_COLOR_ETHERNET = 16,
-    TYPE_COLOR_MULTICHANNEL_HDLC = 17,
-    TYPE_COLOR_HASH_POS = 19,
-    TYPE_COLOR_HASH_ETHERNET = 20,
-    TYPE_INFINIBAND = 21,
-    TYPE_IPV4 = 22,
-    TYPE_IPV6 = 23,
-    TYPE_LAST_PUBLIC = 31,
-    TYPE_PAD = 48,
-};
-
 enum {
-    MORE_EXTENSIONS = 0x80,
-    EXTENSION_SIZE = 8,
-    ETHERNET_PAD_SIZE = 2,
     FLAG_VARYING_LENGTH = 0x04,
     FLAG_RESERVED = 0x80,
     RECORDS_TO_JUDGE = 3,
@@ -35,19 +16,19 @@ enum {
 
 static unsigned type_of(const uint8_t *header)
 {
-    return header[IBS_ERF_AT_TYPE] & (MORE_EXTENSIONS - 1U);
+    return header[IBS_ERF_AT_TYPE] & (IBS_ERF_MORE_EXTENSIONS - 1U);
 }
 
 uint16_t ibs_erf_counted_loss(const uint8_t *header)
 {
     switch (type_of(header)) {
-    case TYPE_COLOR_HDLC: /* these keep a classifier's colour where the counter would be */
-    case TYPE_COLOR_ETHERNET:
-    case TYPE_DSM_COLOR_HDLC:
-    case TYPE_DSM_COLOR_ETHERNET:
-    case TYPE_COLOR_MULTICHANNEL_HDLC:
-    case TYPE_COLOR_HASH_POS:
-    case TYPE_COLOR_HASH_ETHERNET:
+    case IBS_ERF_COLOR_HDLC: /* these keep a classifier's colour where the counter would be */
+    case IBS_ERF_COLOR_ETHERNET:
+    case IBS_ERF_DSM_COLOR_HDLC:
+    case IBS_ERF_DSM_COLOR_ETHERNET:
+    case IBS_ERF_COLOR_MULTICHANNEL_HDLC:
+    case IBS_ERF_COLOR_HASH_POS:
+    case IBS_ERF_COLOR_HASH_ETHERNET:
         return 0;
     default:
         return ibs_be16(header + IBS_ERF_AT_LOSS);
@@ -57,15 +38,15 @@ uint16_t ibs_erf_counted_loss(const uint8_t *header)
 static uint16_t payload_link_type(const uint8_t *header)
 {
     switch (type_of(header)) {
-    case TYPE_INFINIBAND:
+    case IBS_ERF_INFINIBAND:
         return IBS_LINK_INFINIBAND;
-    case TYPE_ETHERNET:
-    case TYPE_COLOR_ETHERNET:
-    case TYPE_DSM_COLOR_ETHERNET:
-    case TYPE_COLOR_HASH_ETHERNET:
+    case IBS_ERF_ETHERNET:
+    case IBS_ERF_COLOR_ETHERNET:
+    case IBS_ERF_DSM_COLOR_ETHERNET:
+    case IBS_ERF_COLOR_HASH_ETHERNET:
         return IBS_LINK_ETHERNET;
-    case TYPE_IPV4:
-    case TYPE_IPV6:
+    case IBS_ERF_IPV4:
+    case IBS_ERF_IPV6:
         return IBS_LINK_RAW_IP;
     default:
         return IBS_LINK_NO_PACKET;
@@ -76,9 +57,9 @@ static uint16_t payload_link_type(const uint8_t *header)
 static uint32_t payload_offset(const uint8_t *header, uint32_t size)
 {
     uint32_t offset = IBS_ERF_FIXED_SIZE;
-    for (bool more = header[IBS_ERF_AT_TYPE] & MORE_EXTENSIONS; more; offset += EXTENSION_SIZE)
-        more = offset < size && header[offset] & MORE_EXTENSIONS;
-    return offset + (payload_link_type(header) == IBS_LINK_ETHERNET ? ETHERNET_PAD_SIZE : 0);
+    for (bool more = header[IBS_ERF_AT_TYPE] & IBS_ERF_MORE_EXTENSIONS; more; offset += IBS_ERF_EXTENSION_SIZE)
+        more = offset < size && header[offset] & IBS_ERF_MORE_EXTENSIONS;
+    return offset + (payload_link_type(header) == IBS_LINK_ETHERNET ? IBS_ERF_ETHERNET_PAD_SIZE : 0);
 }
 
 struct ibs_frame ibs_erf_payload(const struct ibs_frame *frame)
@@ -114,7 +95,7 @@ void ibs_erf_write_header(uint8_t header[IBS_ERF_FIXED_SIZE], const struct ibs_f
     uint16_t lengths[] = {IBS_HTON16((uint16_t)(frame->captured + IBS_ERF_FIXED_SIZE)), 0,
                           IBS_HTON16((uint16_t)frame->length)};
     memcpy(header, &stamp, sizeof stamp);
-    header[IBS_ERF_AT_TYPE] = TYPE_INFINIBAND;
+    header[IBS_ERF_AT_TYPE] = IBS_ERF_INFINIBAND;
     header[IBS_ERF_AT_FLAGS] = (uint8_t)(FLAG_VARYING_LENGTH | frame->interface % IBS_ERF_PORTS);
     memcpy(header + IBS_ERF_AT_RECORD_LENGTH, lengths, sizeof lengths);
 }
@@ -122,7 +103,7 @@ void ibs_erf_write_header(uint8_t header[IBS_ERF_FIXED_SIZE], const struct ibs_f
 static bool is_sound(const uint8_t *header)
 {
     unsigned type = type_of(header);
-    return ((type > 0 && type <= TYPE_LAST_PUBLIC) || type == TYPE_PAD) &&
+    return ((type > 0 && type <= IBS_ERF_LAST_PUBLIC) || type == IBS_ERF_PAD) &&
            ibs_be16(header + IBS_ERF_AT_RECORD_LENGTH) >= IBS_ERF_FIXED_SIZE;
 }
 
@@ -134,7 +115,7 @@ static bool is_typical(const uint8_t *header)
     uint32_t wire_length = ibs_be16(header + IBS_ERF_AT_WIRE_LENGTH);
     if (!is_sound(header) || flags & FLAG_RESERVED)
         return false;
-    if (type_of(header) == TYPE_PAD)
+    if (type_of(header) == IBS_ERF_PAD)
         return ibs_be32(header + IBS_ERF_AT_LOSS) == 0;
     return wire_length > 0 && (!(flags & FLAG_VARYING_LENGTH) || size <= wire_length + MOST_PADDING);
 }
@@ -160,7 +141,7 @@ enum ibs_likeness ibs_erf_likeness(const uint8_t *bytes, size_t size)
         const uint8_t *header = bytes + offset;
         if (!is_typical(header))
             return IBS_UNLIKE;
-        if (type_of(header) != TYPE_PAD) {
+        if (type_of(header) != IBS_ERF_PAD) {
             int64_t second = ibs_le32(header + 4);
             if (last_second >= 0 && ABS(second - last_second) > SECONDS_IN_A_YEAR)
                 return IBS_UNLIKE;
@@ -185,7 +166,7 @@ static bool parse(void *state, struct ibs_cursor *cursor, struct ibs_error *erro
         if (!ibs_cursor_has(cursor, size))
             break;
         cursor->at += size;
-        if (type_of(header) == TYPE_PAD)
+        if (type_of(header) == IBS_ERF_PAD)
             continue;
         uint32_t length = payload_offset(header, size) + ibs_be16(header + IBS_ERF_AT_WIRE_LENGTH);
         *lost += ibs_erf_loss(header);

@@ -2,20 +2,8 @@
 #ifndef IBS_CAPTURE_ERF_H
 #define IBS_CAPTURE_ERF_H
 
+#include "dissectors/erf.h"
 #include "lib/capture/format.h"
-
-/* Offsets. The time is at 0, little-endian, in seconds and 2^-32ths; the rest is big-endian. */
-enum {
-    IBS_ERF_AT_TYPE = 8,
-    IBS_ERF_AT_FLAGS = 9,
-    IBS_ERF_AT_RECORD_LENGTH = 10,
-    IBS_ERF_AT_LOSS = 12,
-    IBS_ERF_AT_WIRE_LENGTH = 14,
-    IBS_ERF_FIXED_SIZE = 16,
-};
-enum {
-    IBS_ERF_PORTS = 4
-};
 
 /* The capture port that the record came from. */
 IBS_INLINE uint32_t ibs_erf_port(const uint8_t *header)

@@ -5,13 +5,8 @@
 
 #include "lib/capture/erf.h"
 
-/* As ibdump's --decap has them. */
 enum {
-    AT_MIRROR_TYPE = 10,
-    MIRROR_TYPE = 0x1123,
-    MIRROR_HEADER_SIZE = 16,
-    MIRROR_TRAILER_SIZE = 2,
-    UNWRAPPED_ERF_PORT = 1,
+    UNWRAPPED_ERF_PORT = 1 /* how ibdump marks them */
 };
 
 struct ibs_frame ibs_frame_snap(const struct ibs_frame *frame, uint32_t snap_length)
@@ -23,16 +18,17 @@ struct ibs_frame ibs_frame_snap(const struct ibs_frame *frame, uint32_t snap_len
     return cut;
 }
 
-struct ibs_frame ibs_frame_unwrap_mirror(const struct ibs_frame *frame)
+struct ibs_frame ibs_frame_unwrap_mirror(const struct ibs_frame *frame, const struct ibs_dissection *dissection)
 {
     struct ibs_frame packet = ibs_erf_payload(frame);
-    if (packet.link_type != IBS_LINK_INFINIBAND || packet.captured < MIRROR_HEADER_SIZE ||
-        packet.length < MIRROR_HEADER_SIZE + MIRROR_TRAILER_SIZE ||
-        ibs_be16(packet.bytes + AT_MIRROR_TYPE) != MIRROR_TYPE)
+    if (dissection->tunnel != IBS_TUNNEL_SWITCH_MIRROR || dissection->lrh == IBS_ABSENT)
         return *frame;
-    packet.bytes += MIRROR_HEADER_SIZE;
-    packet.length -= MIRROR_HEADER_SIZE + MIRROR_TRAILER_SIZE;
-    packet.captured = MIN(packet.captured - MIRROR_HEADER_SIZE, packet.length);
+    uint32_t wrapping = (uint32_t)(dissection->lrh - dissection->link);
+    if (packet.captured < wrapping + IBS_VCRC_SIZE)
+        return *frame;
+    packet.bytes += wrapping;
+    packet.length -= wrapping + IBS_VCRC_SIZE;
+    packet.captured = MIN(packet.captured - wrapping, packet.length);
     packet.interface = UNWRAPPED_ERF_PORT;
     return packet;
 }

@@ -71,7 +71,7 @@ def test_infiniband_is_written_for_wireshark_and_cut_from_the_lrh(capture, tmp_p
 def test_decap_unwraps_mirrored_packets_only(capture, tmp_path):
     inner = link.infiniband(transport.send(18, 5, 40)[0])
     wrapped = bytes(10) + b"\x11\x23" + bytes(4) + inner + b"\xaa\xbb"
-    capture([link.erf(wrapped), link.erf(inner)], "--decap", link_type=pcap.ERF)
+    capture([link.erf(wrapped), link.erf(inner)], "--decap", "--qp", "18", link_type=pcap.ERF)
     records = pcap.read(tmp_path / "sniffer.pcap").records
     assert [(record.data[9], record.data[16:]) for record in records] == [(5, inner), (4, inner)]
 

@@ -65,7 +65,8 @@ class Network:
 
 def _catches_sigint(process):
     with open(f"/proc/{process.pid}/status") as status:
-        return any(line.startswith("SigCgt:") and int(line.split()[1], 16) >> (signal.SIGINT - 1) & 1 for line in status)
+        caught = next(int(line.split()[1], 16) for line in status if line.startswith("SigCgt:"))
+    return caught >> (signal.SIGINT - 1) & 1
 
 
 @contextlib.contextmanager
