@@ -57,7 +57,8 @@ IBS_INLINE uint64_t ibs_le64(const uint8_t *at)
     return __builtin_bswap64(ibs_be64(at));
 }
 
-/* `width` bits from bit `first`, bit 0 being the top of byte 0. They lie within eight bytes, and no other is read. */
+/* `width` bits from bit `first`, bit 0 being the top of byte 0. They lie within eight bytes, and none after them is
+ * read. */
 IBS_INLINE uint64_t ibs_read_bits(const uint8_t *bytes, uint32_t first, uint32_t width)
 {
     const uint8_t *at = bytes + first / 8;
@@ -66,6 +67,8 @@ IBS_INLINE uint64_t ibs_read_bits(const uint8_t *bytes, uint32_t first, uint32_t
     uint64_t value = 0;
     if (span == 2)
         value = ibs_be16(at);
+    else if (span == 3 && first / 8 % 4 == 1) /* as QPNs and PSNs are: the end of a word */
+        value = ibs_be32(at - 1) & 0xFFFFFF;
     else if (span == 3)
         value = (uint32_t)at[0] << 16 | ibs_be16(at + 1);
     else if (span == 4)

@@ -3,14 +3,13 @@
 
 #include "dissectors/link.h"
 #include "dissectors/opcode.h"
+#include "dissectors/plain.h"
 #include "dissectors/transport.h"
 
 enum ethertype {
-    ETHERTYPE_IPV4 = 0x0800,
     ETHERTYPE_ARP = 0x0806,
     ETHERTYPE_ERSPAN3 = 0x22EB,
     ETHERTYPE_BRIDGED = 0x6558,
-    ETHERTYPE_VLAN = 0x8100,
     ETHERTYPE_IPV6 = 0x86DD,
     ETHERTYPE_MAC_CONTROL = 0x8808,
     ETHERTYPE_SERVICE_VLAN = 0x88A8,
@@ -22,7 +21,6 @@ enum ethertype {
 enum {
     IP_ICMP = 1,
     IP_TCP = 6,
-    IP_UDP = 17,
     IP_FRAGMENT = 44,
     IP_GRE = 47,
     IP_ICMPV6 = 58
@@ -60,9 +58,6 @@ enum {
     MAC_PFC = 0x0101
 };
 enum {
-    ERF_SIZE = 16,
-    ERF_TYPE = 8,
-    ERF_WIRE_LENGTH = 14,
     ERF_MORE = 0x80,
     ERF_EXTENSION_SIZE = 8,
     ERF_ETHERNET_PAD = 2
@@ -72,7 +67,6 @@ enum erf_type {
     ERF_COLOR_ETHERNET = 11,
     ERF_DSM_COLOR_ETHERNET = 16,
     ERF_COLOR_HASH_ETHERNET = 20,
-    ERF_INFINIBAND = 21,
     ERF_IPV4 = 22,
     ERF_IPV6 = 23,
     ERF_INFINIBAND_LINK = 25,
@@ -244,7 +238,7 @@ IBS_INLINE int walk_udp(struct walk *walk, uint32_t end)
 
 IBS_INLINE int walk_ip_payload(struct walk *walk, uint32_t protocol, uint32_t end)
 {
-    if (__builtin_expect(protocol == IP_UDP, 1))
+    if (__builtin_expect(protocol == IBS_IP_UDP, 1))
         return walk_udp(walk, end);
     switch (protocol) {
     case IP_GRE:
@@ -310,14 +304,14 @@ IBS_INLINE int walk_ethernet(struct walk *walk)
 
 IBS_INLINE int walk_layer(struct walk *walk)
 {
-    if (walk->next == ETHERTYPE_IPV4)
+    if (walk->next == IBS_ETHERTYPE_IPV4)
         return walk_ipv4(walk);
     switch (walk->next) {
     case ETHERTYPE_IPV6:
         return walk_ipv6(walk);
     case ETHERTYPE_BRIDGED:
         return walk_ethernet(walk);
-    case ETHERTYPE_VLAN:
+    case IBS_ETHERTYPE_VLAN:
     case ETHERTYPE_SERVICE_VLAN:
     case ETHERTYPE_OLD_SERVICE_VLAN:
         if (lacks(walk, ibs_vlan_size))
@@ -341,7 +335,7 @@ IBS_INLINE int walk_raw_ip(struct walk *walk)
 {
     if (lacks(walk, 1))
         return why_lacking(walk, 1);
-    walk->next = walk->bytes[walk->at] >> 4 == 6 ? ETHERTYPE_IPV6 : ETHERTYPE_IPV4;
+    walk->next = walk->bytes[walk->at] >> 4 == 6 ? ETHERTYPE_IPV6 : IBS_ETHERTYPE_IPV4;
     return ANOTHER_LAYER;
 }
 
@@ -366,17 +360,17 @@ IBS_INLINE bool is_mislabelled_ethernet(const struct walk *walk)
     if (walk->length == lrh_end + IBS_VCRC_SIZE || walk->length == lrh_end)
         return false;
     uint32_t type = ibs_ethernet_type(start);
-    return type == ETHERTYPE_IPV4 || type == ETHERTYPE_IPV6 || type == ETHERTYPE_ROCE || type == ETHERTYPE_VLAN ||
-           type == ETHERTYPE_ARP || type == ETHERTYPE_MAC_CONTROL;
+    return type == IBS_ETHERTYPE_IPV4 || type == ETHERTYPE_IPV6 || type == ETHERTYPE_ROCE ||
+           type == IBS_ETHERTYPE_VLAN || type == ETHERTYPE_ARP || type == ETHERTYPE_MAC_CONTROL;
 }
 
 IBS_INLINE int walk_erf(struct walk *walk)
 {
-    if (lacks(walk, ERF_SIZE))
-        return why_lacking(walk, ERF_SIZE);
-    uint32_t type = walk->bytes[ERF_TYPE] & (ERF_MORE - 1);
-    walk->at = ERF_SIZE;
-    for (uint8_t more = walk->bytes[ERF_TYPE]; more & ERF_MORE; walk->at += ERF_EXTENSION_SIZE) {
+    if (lacks(walk, IBS_ERF_HEADER_SIZE))
+        return why_lacking(walk, IBS_ERF_HEADER_SIZE);
+    uint32_t type = walk->bytes[IBS_ERF_TYPE_OFFSET] & (ERF_MORE - 1);
+    walk->at = IBS_ERF_HEADER_SIZE;
+    for (uint8_t more = walk->bytes[IBS_ERF_TYPE_OFFSET]; more & ERF_MORE; walk->at += ERF_EXTENSION_SIZE) {
         if (lacks(walk, ERF_EXTENSION_SIZE))
             return why_lacking(walk, ERF_EXTENSION_SIZE);
         more = walk->bytes[walk->at];
@@ -387,14 +381,14 @@ IBS_INLINE int walk_erf(struct walk *walk)
     walk->packet->link = (uint16_t)walk->at;
 
     /* The record's own length counts padding, so the wire length decides. */
-    uint32_t wire_length = ibs_be16(walk->bytes + ERF_WIRE_LENGTH);
+    uint32_t wire_length = ibs_be16(walk->bytes + IBS_ERF_WIRE_LENGTH_OFFSET);
     if (wire_length) {
         walk->length = walk->at + wire_length;
         walk->captured = least(walk->captured, walk->length);
     }
-    if (type == ERF_INFINIBAND && !is_mislabelled_ethernet(walk))
+    if (type == IBS_ERF_TYPE_INFINIBAND && !is_mislabelled_ethernet(walk))
         return walk_infiniband(walk);
-    if (type == ERF_INFINIBAND || is_ethernet)
+    if (type == IBS_ERF_TYPE_INFINIBAND || is_ethernet)
         return walk_ethernet(walk);
     if (type == ERF_IPV4 || type == ERF_IPV6)
         return walk_raw_ip(walk);

@@ -19,7 +19,10 @@ enum ibs_nak_code {
 };
 enum {
     IBS_PSN_MASK = 0xFFFFFF,
-    IBS_NO_CREDIT_COUNT = 31
+    IBS_NO_CREDIT_COUNT = 31,
+    IBS_SMALLEST_MTU = 256,
+    IBS_LARGEST_MTU = 4096,
+    IBS_ATOMIC_SIZE = 8
 };
 
 /* clang-format off */

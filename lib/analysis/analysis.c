@@ -9,12 +9,10 @@
 #include "lib/analysis/qp/qps.h"
 
 enum {
-    SLOT_LOOKAHEAD = 16,
-    FLOW_LOOKAHEAD = 8,
     SWEEPS_PER_IDLE_TIME = 4
 };
 
-#define TICK_NS IBS_MILLISECOND
+#define TICK_NS (20 * IBS_MILLISECOND)
 
 struct ibs_analysis {
     struct ibs_analysis_options options;
@@ -86,13 +84,14 @@ G_GNUC_NO_INLINE static void count_oddities(struct ibs_analysis *analysis, const
     analysis->counts.duplicates += (step->verdict->marks & IBS_MARK_DUPLICATE) != 0;
 }
 
-IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_digest *digest)
+IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_step *step)
 {
+    const struct ibs_digest *digest = step->digest;
     struct ibs_capture_counts *counts = &analysis->counts;
     if (G_UNLIKELY(digest->time_ns < counts->first_ns || !counts->frames))
         counts->first_ns = digest->time_ns;
     counts->last_ns = MAX(counts->last_ns, digest->time_ns);
-    counts->time_digits = MAX(counts->time_digits, digest->time_digits);
+    counts->time_digits = MAX(counts->time_digits, step->frame->time_digits);
     counts->frames++;
     counts->contents[digest->content]++;
     counts->truncated += digest->flags & IBS_DIGEST_TRUNCATED;
@@ -132,7 +131,7 @@ IBS_INLINE bool feed_digest(struct ibs_analysis *analysis, const struct ibs_step
         if (G_UNLIKELY((digest->flags & odd) | (step->verdict->marks & IBS_MARK_DUPLICATE)))
             count_oddities(analysis, step);
     }
-    count_frame(analysis, digest);
+    count_frame(analysis, step);
     return true;
 }
 
@@ -177,34 +176,53 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
     return feed_packet(analysis, packet, digest, error);
 }
 
+struct skim {
+    struct ibs_skim lanes;
+    struct ibs_analysis *analysis;
+    struct ibs_error *error;
+};
+
+/* The lanes stay closed to a packet that would move the capture's start or make the clock tick. */
+static void open_lanes(struct skim *skim)
+{
+    const struct ibs_analysis *analysis = skim->analysis;
+    skim->lanes.open_from_ns = analysis->counts.first_ns;
+    skim->lanes.open_for_ns = (uint64_t)ibs_elapsed_ns(analysis->counts.first_ns, analysis->next_tick_ns);
+}
+
+static bool feed_skimmed(struct ibs_skim *lanes, size_t index)
+{
+    struct skim *skim = (struct skim *)lanes;
+    const struct ibs_digest *digest = &lanes->digests[index];
+    if (digest->flags & IBS_DIGEST_FILTERED)
+        return true;
+    bool fed;
+    if (needs_dissection(digest)) {
+        struct ibs_packet packet = {.id = lanes->first + index, .frame = lanes->frames[index]};
+        fed = ibs_analysis_feed_digested(skim->analysis, &packet, digest, skim->error);
+    } else {
+        struct ibs_verdict verdict = {0};
+        const struct ibs_step step = {digest, &lanes->frames[index], lanes->first + index, &verdict,
+                                      &skim->analysis->options};
+        const struct ibs_flow *flow;
+        fed = feed_digest(skim->analysis, &step, &flow) || ibs_qps_fail(skim->error);
+    }
+    open_lanes(skim);
+    return fed;
+}
+
 bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                        const struct ibs_digest *digests, size_t count, struct ibs_error *error)
 {
-    struct ibs_verdict verdict = {0};
-    struct ibs_step step = {.verdict = &verdict, .options = &analysis->options};
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&digests[MIN(i + 2 * SLOT_LOOKAHEAD, count - 1)]);
-        ibs_qps_prefetch_slot(analysis->qps, &digests[MIN(i + SLOT_LOOKAHEAD, count - 1)]);
-        ibs_qps_prefetch_flow(analysis->qps, &digests[MIN(i + FLOW_LOOKAHEAD, count - 1)]);
-        if (G_UNLIKELY(digests[i].flags & IBS_DIGEST_FILTERED))
-            continue;
-        if (G_UNLIKELY(needs_dissection(&digests[i]))) {
-            struct ibs_packet packet = {.id = first + i, .frame = frames[i]};
-            if (!ibs_analysis_feed_digested(analysis, &packet, &digests[i], error))
-                return false;
-            continue;
-        }
-        step.digest = &digests[i];
-        step.frame = &frames[i];
-        step.id = first + i;
-        /* Of the verdict, the analysis itself reads back only these. */
-        verdict.marks = 0;
-        verdict.violation = NULL;
-        const struct ibs_flow *flow;
-        if (G_UNLIKELY(!feed_digest(analysis, &step, &flow)))
-            return ibs_qps_fail(error);
-    }
-    return true;
+    struct skim skim = {{first, frames, digests, count, .feed = feed_skimmed}, analysis, error};
+    open_lanes(&skim);
+    bool fed = ibs_qps_skim(analysis->qps, &skim.lanes);
+    struct ibs_capture_counts *counts = &analysis->counts;
+    counts->frames += skim.lanes.totals.packets;
+    counts->contents[IBS_CONTENT_RDMA] += skim.lanes.totals.packets;
+    counts->truncated += skim.lanes.totals.truncated;
+    counts->last_ns = MAX(counts->last_ns, skim.lanes.totals.last_ns);
+    return fed;
 }
 
 void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped)

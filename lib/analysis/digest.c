@@ -1,20 +1,73 @@
 #include "lib/analysis/digest.h"
 
-#include "dissectors/link.h"
 #include "dissectors/opcode.h"
-#include "dissectors/transport.h"
+#include "dissectors/plain.h"
 
 enum {
-    SMALLEST_MTU = 256,
-    LARGEST_MTU = 4096,
-    ATOMIC_SIZE = 8,
     DATAGRAM_BYTES_COMPARED = 96
 };
+enum {
+    WORD_BITS = 32,
+    SYNDROME_KIND_BITS = 0x60
+};
+
+static void read_word_from(struct ibs_opcode_rule *rule, const struct ibs_opcode *opcode, enum ibs_extension extension,
+                           const char *name)
+{
+    if (!opcode->offsets[extension])
+        return;
+    const struct ibs_field *field = ibs_layout_field(ibs_extension_layout(extension), name);
+    uint32_t width = MIN(field->at.width, WORD_BITS);
+    rule->word_offset = opcode->offsets[extension] + (field->at.first + field->at.width - width) / 8;
+    rule->word_shift = WORD_BITS - width;
+}
+
+static enum ibs_lane lane_of(const struct ibs_opcode *opcode)
+{
+    bool last = opcode->traits & IBS_OP_LAST;
+    if (opcode->transport != IBS_RC || opcode->offsets[IBS_ATOMIC_ACK_ETH])
+        return IBS_LANE_GENERAL;
+    if (opcode->traits & IBS_OP_RESPONSE && opcode->message == IBS_READ)
+        return last ? IBS_LANE_READ_END : IBS_LANE_READ_DATA;
+    if (opcode->traits & IBS_OP_RESPONSE)
+        return IBS_LANE_ACK;
+    if (!(opcode->traits & IBS_OP_REQUEST) || opcode->message > IBS_READ)
+        return IBS_LANE_GENERAL;
+    if (opcode->message == IBS_READ)
+        return IBS_LANE_READ;
+    if (opcode->traits & IBS_OP_FIRST)
+        return last ? IBS_LANE_ONLY : IBS_LANE_FIRST;
+    return last ? IBS_LANE_LAST : IBS_LANE_MIDDLE;
+}
+
+static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
+{
+    struct ibs_opcode_rule rule = {.headers = ibs_bth_size + opcode->header_size,
+                                   .word_shift = WORD_BITS,
+                                   .opcode = (uint8_t)(opcode - ibs_opcodes),
+                                   .lane = (uint8_t)lane_of(opcode),
+                                   .message = opcode->message};
+    read_word_from(&rule, opcode, IBS_RETH, "dma_length");
+    read_word_from(&rule, opcode, IBS_ATOMIC_ETH, "virtual_address");
+    read_word_from(&rule, opcode, IBS_AETH, "syndrome");
+    rule.odd_word_bits = opcode->offsets[IBS_AETH] ? SYNDROME_KIND_BITS : 0;
+    if (opcode->message == IBS_ATOMIC_WRITE) {
+        rule.least_payload = IBS_ATOMIC_SIZE;
+    } else if (opcode->traits & IBS_OP_PAYLOAD) {
+        bool last = opcode->traits & IBS_OP_LAST;
+        rule.least_payload = last ? !(opcode->traits & IBS_OP_FIRST) : IBS_SMALLEST_MTU;
+        rule.payload_range = IBS_LARGEST_MTU - rule.least_payload;
+        rule.power_of_two = last ? 0 : UINT32_MAX;
+    }
+    return rule;
+}
 
 void ibs_digester_init(struct ibs_digester *digester, bool verify_crc)
 {
-    digester->seed = ibs_hash_seed();
+    digester->seed = ibs_hash_seed() | 1;
     digester->verify_crc = verify_crc;
+    for (size_t opcode = 0; opcode < G_N_ELEMENTS(digester->rules); opcode++)
+        digester->rules[opcode] = rule_of(&ibs_opcodes[opcode]);
     if (verify_crc)
         ibs_vcrc_init(&digester->vcrc);
 }
@@ -28,7 +81,7 @@ IBS_INLINE uint64_t hash_gids(const struct ibs_digester *digester, const uint8_t
 
 IBS_INLINE uint64_t join_hosts(uint32_t source, uint32_t destination)
 {
-    return (uint64_t)source << 32 | destination;
+    return (uint64_t)destination << 32 | source;
 }
 
 struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,
@@ -40,85 +93,97 @@ struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const s
     else if (source->kind == IBS_ADDRESS_LID)
         key.hosts = join_hosts(ibs_be16(source->bytes), ibs_be16(destination->bytes));
     else
-        key.hosts = join_hosts(ibs_be32(source->bytes), ibs_be32(destination->bytes));
+        key.hosts = join_hosts(ibs_le32(source->bytes), ibs_le32(destination->bytes));
     return key;
 }
 
-IBS_INLINE void digest_network(const struct ibs_digester *digester, const struct ibs_dissection *packet,
-                               struct ibs_digest *digest)
+IBS_INLINE bool has_ecn_mark(const struct ibs_dissection *packet)
 {
-    const uint8_t *bytes = packet->bytes;
-    uint32_t kind;
-    bool congested = false;
+    if (packet->network_kind == IBS_NETWORK_IPV4)
+        return ibs_ipv4_ecn(packet->bytes + packet->network) == IBS_ECN_CONGESTED;
+    return packet->network_kind == IBS_NETWORK_IPV6 &&
+           ibs_ipv6_ecn(packet->bytes + packet->network) == IBS_ECN_CONGESTED;
+}
+
+/* What the headers in front of the BTH give. */
+struct envelope {
+    uint64_t hosts;
+    uint32_t address_kind;
+    uint32_t identification; /* of IPv4, in no particular byte order; else 0 */
+    uint32_t gids;
+    uint32_t interface, wire_length;
+    bool truncated;
+};
+
+IBS_INLINE void take_ipv4(struct envelope *envelope, const uint8_t *ip)
+{
+    envelope->address_kind = IBS_ADDRESS_IPV4;
+    envelope->hosts = ibs_le64(ibs_ipv4_source(ip));
+    envelope->identification = __builtin_bswap16((uint16_t)ibs_ipv4_identification(ip));
+}
+
+IBS_INLINE void take_lids(struct envelope *envelope, const uint8_t *lrh)
+{
+    envelope->address_kind = IBS_ADDRESS_LID;
+    envelope->hosts = join_hosts(ibs_lrh_slid(lrh), ibs_lrh_dlid(lrh));
+}
+
+static struct envelope envelope_of(const struct ibs_digester *digester, const struct ibs_dissection *packet)
+{
+    struct envelope envelope = {
+        .interface = packet->interface, .wire_length = packet->wire_length, .truncated = packet->truncated};
     if (packet->network_kind == IBS_NETWORK_IPV4) {
-        const uint8_t *ip = bytes + packet->network;
-        kind = IBS_ADDRESS_IPV4;
-        digest->key.hosts = join_hosts(ibs_be32(ibs_ipv4_source(ip)), ibs_be32(ibs_ipv4_destination(ip)));
-        digest->fingerprint = ibs_ipv4_identification(ip);
-        congested = ibs_ipv4_ecn(ip) == IBS_ECN_CONGESTED;
+        take_ipv4(&envelope, packet->bytes + packet->network);
     } else if (packet->network_kind == IBS_NETWORK_NONE) {
-        kind = IBS_ADDRESS_LID;
-        digest->key.hosts = join_hosts(ibs_lrh_slid(bytes + packet->lrh), ibs_lrh_dlid(bytes + packet->lrh));
+        take_lids(&envelope, packet->bytes + packet->lrh);
     } else {
-        const uint8_t *grh = bytes + packet->network;
-        kind = IBS_ADDRESS_GID;
-        digest->key.hosts = hash_gids(digester, ibs_grh_sgid(grh), ibs_grh_dgid(grh));
-        digest->gids = (uint16_t)(ibs_grh_sgid(grh) - bytes);
-        congested = packet->network_kind == IBS_NETWORK_IPV6 && ibs_ipv6_ecn(grh) == IBS_ECN_CONGESTED;
+        const uint8_t *grh = packet->bytes + packet->network;
+        envelope.address_kind = IBS_ADDRESS_GID;
+        envelope.hosts = hash_gids(digester, ibs_grh_sgid(grh), ibs_grh_dgid(grh));
+        envelope.gids = (uint32_t)(ibs_grh_sgid(grh) - packet->bytes);
     }
-    digest->key.dest_qp = kind << IBS_QPN_BITS | ibs_bth_dest_qp(bytes + packet->bth);
-    digest->flags |= congested ? IBS_DIGEST_ECN : 0;
-    if (packet->udp != IBS_ABSENT)
-        digest->udp_source_port = (uint16_t)ibs_udp_source_port(bytes + packet->udp);
+    return envelope;
 }
 
-IBS_INLINE bool is_mtu(uint32_t size)
+IBS_INLINE bool breaks_rule(const struct ibs_opcode_rule *rule, uint32_t payload)
 {
-    return (size >= SMALLEST_MTU) & (size <= LARGEST_MTU) & ((size & (size - 1)) == 0);
+    return payload - rule->least_payload > rule->payload_range || payload & (payload - 1) & rule->power_of_two;
 }
 
-/* The common packets pass with one branch; name_violation() sorts out the rest. */
-IBS_INLINE bool may_violate(const struct ibs_opcode *opcode, const uint8_t *bth, uint32_t payload)
+static enum ibs_violation find_violation(const struct ibs_opcode_rule *rule, const struct ibs_dissection *packet)
 {
-    bool first = opcode->traits & IBS_OP_FIRST;
-    bool last = opcode->traits & IBS_OP_LAST;
-    bool carries = opcode->traits & IBS_OP_PAYLOAD;
-    return (ibs_bth_version(bth) != 0) | ((payload + ibs_bth_pad_count(bth)) % 4 != 0) | (payload > LARGEST_MTU) |
-           (!last & !is_mtu(payload)) | (!carries & (payload != 0)) | (!first & (payload == 0)) |
-           (opcode->message == IBS_ATOMIC_WRITE);
-}
-
-static enum ibs_violation name_violation(const struct ibs_opcode *opcode, const uint8_t *bth, uint32_t payload)
-{
+    const struct ibs_opcode *opcode = ibs_dissection_opcode(packet);
+    const uint8_t *bth = packet->bytes + packet->bth;
     if (!(opcode->traits & (IBS_OP_REQUEST | IBS_OP_RESPONSE)))
         return IBS_VIOLATION_NONE;
     if (ibs_bth_version(bth))
         return IBS_VIOLATION_VERSION;
-    if ((payload + ibs_bth_pad_count(bth)) % 4)
+    if ((packet->end - packet->bth) % 4)
         return IBS_VIOLATION_PADDING;
     /* Mellanox's DC transport reuses the RD opcodes with longer headers. */
-    if (opcode->transport == IBS_RD)
+    if (opcode->transport == IBS_RD || !breaks_rule(rule, packet->payload_length))
         return IBS_VIOLATION_NONE;
     if (!(opcode->traits & IBS_OP_PAYLOAD))
-        return payload ? IBS_VIOLATION_STRAY_PAYLOAD : IBS_VIOLATION_NONE;
+        return IBS_VIOLATION_STRAY_PAYLOAD;
     if (opcode->message == IBS_ATOMIC_WRITE)
-        return payload == ATOMIC_SIZE ? IBS_VIOLATION_NONE : IBS_VIOLATION_ATOMIC_WRITE_LENGTH;
+        return IBS_VIOLATION_ATOMIC_WRITE_LENGTH;
     if (!(opcode->traits & IBS_OP_LAST))
         return ibs_bth_pad_count(bth) ? IBS_VIOLATION_PADDING : IBS_VIOLATION_NOT_MTU;
-    return payload ? IBS_VIOLATION_OVER_MTU : IBS_VIOLATION_EMPTY_LAST;
+    return packet->payload_length ? IBS_VIOLATION_OVER_MTU : IBS_VIOLATION_EMPTY_LAST;
 }
 
-static void digest_datagram(const struct ibs_dissection *packet, struct ibs_digest *digest)
+static void digest_datagram(const struct ibs_digester *digester, const struct ibs_dissection *packet,
+                            struct ibs_digest *digest)
 {
     const uint8_t *deth = ibs_dissection_extension(packet, IBS_DETH);
-    digest->key.source_qp = IBS_KEY_HAS_SOURCE | (deth ? ibs_deth_source_qp(deth) : IBS_KEY_HAS_SOURCE << 1);
+    digest->key.source_qp = deth ? IBS_KEY_HAS_SOURCE | ibs_deth_source_qp(deth) : IBS_KEY_SOURCE_CUT;
+    digest->hash = ibs_flow_key_hash(digester, &digest->key);
     uint32_t size;
     if (ibs_dissection_mad(packet, &size))
         digest->flags |= IBS_DIGEST_MAD;
     /* Datagrams need not number their packets, so their content tells them apart. */
     const uint8_t *payload = ibs_dissection_payload(packet, &size);
-    uint64_t content = ibs_hash_bytes(0, payload, MIN(size, DATAGRAM_BYTES_COMPARED));
-    digest->fingerprint ^= content & ~(uint64_t)UINT16_MAX;
+    digest->fingerprint ^= ibs_hash_bytes(0, payload, MIN(size, DATAGRAM_BYTES_COMPARED)) & ~(uint64_t)UINT16_MAX;
 }
 
 static uint16_t check_crcs(const struct ibs_digester *digester, const struct ibs_dissection *packet)
@@ -133,59 +198,170 @@ static uint16_t check_crcs(const struct ibs_digester *digester, const struct ibs
     return flags;
 }
 
-/* No opcode has two of these headers. */
-IBS_INLINE uint32_t read_word(const struct ibs_opcode *opcode, const uint8_t *bth)
+IBS_INLINE uint32_t read_word(const struct ibs_opcode_rule *rule, const uint8_t *bth)
 {
-    if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ETH]))
-        return (uint32_t)ibs_atomic_eth_virtual_address(bth + opcode->offsets[IBS_ATOMIC_ETH]);
-    if (opcode->offsets[IBS_RETH])
-        return ibs_reth_dma_length(bth + opcode->offsets[IBS_RETH]);
-    return opcode->offsets[IBS_AETH] ? ibs_aeth_syndrome(bth + opcode->offsets[IBS_AETH]) : 0;
+    return (uint32_t)((uint64_t)ibs_be32(bth + rule->word_offset) >> rule->word_shift);
+}
+
+/* All that a packet in a lane needs. */
+IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct envelope *envelope, const uint8_t *bth,
+                              uint32_t payload, uint32_t word, struct ibs_digest *digest)
+{
+    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
+    struct ibs_flow_key key = {envelope->hosts, envelope->address_kind << IBS_QPN_BITS | ibs_bth_dest_qp(bth), 0};
+    uint32_t psn = ibs_bth_psn(bth);
+    digest->key = key;
+    digest->hash = ibs_flow_key_hash(digester, &key);
+    digest->fingerprint = (uint64_t)(psn << 8 | rule->opcode) << 32 | (word + payload) << 16 | envelope->identification;
+    digest->psn = psn;
+    digest->word = word;
+    digest->interface = envelope->interface;
+    digest->wire_length = envelope->wire_length;
+    digest->payload_length = (uint16_t)payload;
+    digest->flags = envelope->truncated ? IBS_DIGEST_TRUNCATED : 0;
+    digest->gids = (uint16_t)envelope->gids;
+    digest->content = IBS_CONTENT_RDMA;
+    digest->violation = IBS_VIOLATION_NONE;
+    digest->opcode = rule->opcode;
+    digest->lane = rule->lane;
+    digest->message = rule->message;
+}
+
+/* `size` runs from the BTH through the ICRC. False, with nothing written, where the packet can take no lane. */
+IBS_INLINE bool digest_for_lane(const struct ibs_digester *digester, const struct envelope *envelope,
+                                const uint8_t *bth, uint32_t size, uint32_t captured, struct ibs_digest *digest)
+{
+    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
+    uint32_t payload = size - rule->headers - ibs_bth_pad_count(bth) - IBS_ICRC_SIZE;
+    if (G_UNLIKELY(!rule->lane || captured < rule->headers || ibs_bth_has_rare_bits(bth) || size % 4 ||
+                   breaks_rule(rule, payload)))
+        return false;
+    uint32_t word = read_word(rule, bth);
+    if (G_UNLIKELY(word & rule->odd_word_bits))
+        return false;
+    digest_basics(digester, envelope, bth, payload, word, digest);
+    return true;
+}
+
+static void digest_in_full(const struct ibs_digester *digester, const struct envelope *envelope,
+                           const struct ibs_dissection *packet, struct ibs_digest *digest)
+{
+    const uint8_t *bth = packet->bytes + packet->bth;
+    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
+    bool cut = packet->captured < packet->payload;
+    digest_basics(digester, envelope, bth, packet->payload_length, cut ? 0 : read_word(rule, bth), digest);
+    digest->lane = IBS_LANE_GENERAL;
+    digest->flags |= (uint16_t)(packet->malformed * IBS_DIGEST_MALFORMED | has_ecn_mark(packet) * IBS_DIGEST_ECN |
+                                cut * IBS_DIGEST_HEADERS_CUT);
+    digest->flags |= (uint16_t)(ibs_bth_fecn(bth) * IBS_DIGEST_FECN | ibs_bth_becn(bth) * IBS_DIGEST_BECN);
+    if (packet->end < packet->payload + ibs_bth_pad_count(bth) + IBS_ICRC_SIZE)
+        digest->flags |= IBS_DIGEST_UNSOUND;
+    else
+        digest->violation = (uint8_t)find_violation(rule, packet);
+    if (ibs_dissection_opcode(packet)->offsets[IBS_DETH])
+        digest_datagram(digester, packet, digest);
 }
 
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
                        const struct ibs_dissection *packet, struct ibs_digest *digest)
 {
-    *digest =
-        (struct ibs_digest){.time_ns = frame->time_ns, .content = packet->content, .time_digits = frame->time_digits};
-    if (G_UNLIKELY(packet->content != IBS_CONTENT_RDMA))
+    if (packet->content != IBS_CONTENT_RDMA) {
+        *digest = (struct ibs_digest){.time_ns = frame->time_ns, .content = packet->content};
         return;
-
-    const uint8_t *bth = packet->bytes + packet->bth;
-    const struct ibs_opcode *opcode = ibs_dissection_opcode(packet);
-    digest->opcode = (uint8_t)ibs_bth_opcode(bth);
-    digest->psn = ibs_bth_psn(bth);
-    digest->interface = packet->interface;
-    digest->wire_length = packet->wire_length;
-    digest->payload_length = (uint16_t)packet->payload_length;
-    digest->flags = (uint16_t)(packet->truncated * IBS_DIGEST_TRUNCATED | packet->malformed * IBS_DIGEST_MALFORMED |
-                               ibs_bth_fecn(bth) * IBS_DIGEST_FECN | ibs_bth_becn(bth) * IBS_DIGEST_BECN);
-    digest_network(digester, packet, digest);
-
-    if (G_LIKELY(packet->captured >= packet->payload))
-        digest->word = read_word(opcode, bth);
-    else
-        digest->flags |= IBS_DIGEST_HEADERS_CUT;
-    if (G_UNLIKELY(packet->end < packet->payload + ibs_bth_pad_count(bth) + IBS_ICRC_SIZE))
-        digest->flags |= IBS_DIGEST_UNSOUND;
-    else if (G_UNLIKELY(may_violate(opcode, bth, packet->payload_length)))
-        digest->violation = (uint8_t)name_violation(opcode, bth, packet->payload_length);
-
-    uint16_t lengths = (uint16_t)(digest->word + digest->payload_length);
-    digest->fingerprint |= (uint64_t)digest->psn << 40 | (uint64_t)digest->opcode << 32 | (uint32_t)lengths << 16;
-    if (G_UNLIKELY(opcode->offsets[IBS_DETH]))
-        digest_datagram(packet, digest);
-    digest->hash = ibs_flow_key_hash(digester, &digest->key);
-    if (digester->verify_crc)
-        digest->flags |= check_crcs(digester, packet);
+    }
+    struct envelope envelope = envelope_of(digester, packet);
+    digest->time_ns = frame->time_ns;
+    if (packet->malformed || has_ecn_mark(packet) ||
+        !digest_for_lane(digester, &envelope, packet->bytes + packet->bth, packet->end - packet->bth,
+                         packet->captured - packet->bth, digest))
+        digest_in_full(digester, &envelope, packet, digest);
+    uint16_t bad_crcs = digester->verify_crc ? check_crcs(digester, packet) : 0;
+    if (bad_crcs) {
+        digest->flags |= bad_crcs;
+        digest->lane = IBS_LANE_GENERAL;
+    }
 }
 
-__attribute__((flatten)) void ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames,
-                                                size_t count, struct ibs_digest *digests)
+G_GNUC_NO_INLINE static void digest_any(const struct ibs_digester *digester, const struct ibs_frame *frame,
+                                        struct ibs_digest *digest)
+{
+    struct ibs_dissection packet;
+    ibs_dissect(frame, &packet);
+    ibs_digest_packet(digester, frame, &packet, digest);
+}
+
+IBS_INLINE bool digest_roce_at(const struct ibs_digester *digester, const struct ibs_frame *frame, uint32_t network,
+                               struct ibs_digest *digest)
+{
+    if (G_UNLIKELY(!ibs_is_plain_roce(frame, network)))
+        return false;
+    const uint32_t bth = network + ibs_ipv4_size + ibs_udp_size;
+    const uint8_t *ip = frame->bytes + network;
+    uint32_t end = network + ibs_ipv4_total_length(ip);
+    if (G_UNLIKELY(end > frame->length || ibs_ipv4_ecn(ip) == IBS_ECN_CONGESTED))
+        return false;
+    struct envelope envelope = {.interface = frame->interface,
+                                .wire_length = end - network + ibs_ethernet_size,
+                                .truncated = frame->captured < end};
+    take_ipv4(&envelope, ip);
+    return digest_for_lane(digester, &envelope, frame->bytes + bth, end - bth, frame->captured - bth, digest);
+}
+
+IBS_INLINE bool digest_untagged_roce(const struct ibs_digester *digester, const struct ibs_frame *frame,
+                                     struct ibs_digest *digest)
+{
+    return digest_roce_at(digester, frame, ibs_ethernet_size, digest);
+}
+
+IBS_INLINE bool digest_tagged_roce(const struct ibs_digester *digester, const struct ibs_frame *frame,
+                                   struct ibs_digest *digest)
+{
+    return digest_roce_at(digester, frame, ibs_ethernet_size + ibs_vlan_size, digest);
+}
+
+IBS_INLINE bool digest_infiniband(const struct ibs_digester *digester, const struct ibs_frame *frame,
+                                  struct ibs_digest *digest)
+{
+    if (G_UNLIKELY(!ibs_is_plain_infiniband(frame)))
+        return false;
+    const uint8_t *lrh = frame->bytes + IBS_ERF_HEADER_SIZE;
+    uint32_t size = ibs_lrh_packet_length(lrh) * 4;
+    uint32_t captured = frame->captured - IBS_ERF_HEADER_SIZE;
+    struct envelope envelope = {.interface = frame->interface,
+                                .wire_length = size + IBS_VCRC_SIZE,
+                                .truncated = captured < size + IBS_VCRC_SIZE};
+    take_lids(&envelope, lrh);
+    return digest_for_lane(digester, &envelope, lrh + ibs_lrh_size, size - ibs_lrh_size, captured - ibs_lrh_size,
+                           digest);
+}
+
+/* A loop for each plain framing, which goes on for as long as frames are plain, and returns how many were. */
+#define DEFINE_PLAIN_LOOP(digest_one) \
+    G_GNUC_NO_INLINE static size_t digest_one##_frames(const struct ibs_digester *restrict digester, \
+                                                       const struct ibs_frame *restrict frames, size_t count, \
+                                                       struct ibs_digest *restrict digest) \
+    { \
+        const struct ibs_frame *frame = frames; \
+        for (; frame < frames + count && digest_one(digester, frame, digest); frame++, digest++) \
+            digest->time_ns = frame->time_ns; \
+        return (size_t)(frame - frames); \
+    }
+
+DEFINE_PLAIN_LOOP(digest_untagged_roce)
+DEFINE_PLAIN_LOOP(digest_tagged_roce)
+DEFINE_PLAIN_LOOP(digest_infiniband)
+
+void ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
+                       struct ibs_digest *digests)
 {
     for (size_t i = 0; i < count; i++) {
-        struct ibs_dissection packet;
-        ibs_dissect(&frames[i], &packet);
-        ibs_digest_packet(digester, &frames[i], &packet, &digests[i]);
+        digest_any(digester, &frames[i], &digests[i]);
+        if (!digests[i].lane || digests[i].gids || digester->verify_crc)
+            continue;
+        size_t next = i + 1;
+        next += digest_untagged_roce_frames(digester, frames + next, count - next, digests + next);
+        next += digest_tagged_roce_frames(digester, frames + next, count - next, digests + next);
+        next += digest_infiniband_frames(digester, frames + next, count - next, digests + next);
+        i = next - 1;
     }
 }

@@ -16,7 +16,8 @@ struct ibs_flow_key {
 enum {
     IBS_QPN_BITS = 24,
     IBS_QPN_MASK = (1 << IBS_QPN_BITS) - 1,
-    IBS_KEY_HAS_SOURCE = 1 << IBS_QPN_BITS
+    IBS_KEY_HAS_SOURCE = 1 << IBS_QPN_BITS,
+    IBS_KEY_SOURCE_CUT = 2 << IBS_QPN_BITS
 };
 
 enum ibs_digest_flag {
@@ -49,6 +50,19 @@ enum ibs_violation {
     IBS_VIOLATIONS
 };
 
+/* An RC packet with nothing odd about it can take a short way through the analysis. */
+enum ibs_lane {
+    IBS_LANE_GENERAL,
+    IBS_LANE_FIRST, /* these four: of a SEND or a WRITE */
+    IBS_LANE_MIDDLE,
+    IBS_LANE_LAST,
+    IBS_LANE_ONLY,
+    IBS_LANE_READ,
+    IBS_LANE_ACK,
+    IBS_LANE_READ_DATA, /* a FIRST or MIDDLE response */
+    IBS_LANE_READ_END,
+};
+
 struct ibs_digest {
     struct ibs_flow_key key;
     int64_t time_ns;
@@ -59,19 +73,30 @@ struct ibs_digest {
     uint32_t interface;
     uint32_t wire_length;
     uint16_t payload_length;
-    uint16_t udp_source_port;
     uint16_t flags; /* enum ibs_digest_flag */
     uint16_t gids;  /* where the two GIDs lie in the frame, or 0 */
-    uint8_t content;
     uint8_t opcode;
+    uint8_t lane;    /* enum ibs_lane */
+    uint8_t message; /* the opcode's */
+    uint8_t content;
     uint8_t violation; /* enum ibs_violation: what the packet shows by itself */
-    uint8_t time_digits;
+};
+
+/* What the opcode table means for the digest, in a form that needs no branch. */
+struct ibs_opcode_rule {
+    uint32_t headers; /* the size of the BTH and its extensions */
+    uint32_t least_payload, payload_range;
+    uint32_t power_of_two; /* all ones where the payload must be an MTU */
+    uint32_t word_offset, word_shift;
+    uint32_t odd_word_bits; /* those that make a NAK */
+    uint8_t opcode, lane, message;
 };
 
 /* Read-only once made. */
 struct ibs_digester {
-    uint64_t seed;
+    uint64_t seed; /* odd */
     bool verify_crc;
+    struct ibs_opcode_rule rules[256];
     struct ibs_vcrc_tables vcrc;
 };
 
@@ -88,7 +113,7 @@ struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const s
 IBS_INLINE uint32_t ibs_flow_key_hash(const struct ibs_digester *digester, const struct ibs_flow_key *key)
 {
     uint64_t qps = (uint64_t)key->source_qp << 32 | key->dest_qp;
-    return (uint32_t)(ibs_hash_word(ibs_hash_word(digester->seed, key->hosts), qps) >> 32);
+    return (uint32_t)(ibs_hash_word(qps * digester->seed, key->hosts) >> 32);
 }
 
 #endif

@@ -5,21 +5,10 @@
 #include <string.h>
 
 enum {
-    FINE_BITS = 4,
-    FINE = 1 << FINE_BITS,
+    FINE = 1 << IBS_HISTOGRAM_FINE_BITS,
     SPARE_BUCKETS = 8,
-    BUCKETS = (64 - FINE_BITS) * FINE + 1
+    BUCKETS = (64 - IBS_HISTOGRAM_FINE_BITS) * FINE + 1
 };
-
-/* A bucket is centred on its value, so that round sizes such as 4096 come out as themselves. */
-static uint32_t bucket_of(uint64_t value)
-{
-    if (value < 2 * FINE)
-        return (uint32_t)value;
-    value = MIN(value, (uint64_t)INT64_MAX);
-    uint32_t shift = (uint32_t)(63 - FINE_BITS - __builtin_clzll(value));
-    return shift * FINE + (uint32_t)(((value >> (shift - 1)) + 1) >> 1);
-}
 
 static uint64_t value_of(uint32_t bucket)
 {
@@ -46,30 +35,28 @@ static void widen(struct ibs_histogram *histogram, uint32_t bucket)
 
 static void add_to_bucket(struct ibs_histogram *histogram, uint64_t value, uint64_t count)
 {
-    uint32_t bucket = bucket_of(value);
+    uint32_t bucket = ibs_histogram_bucket(value);
     if (!histogram->buckets || bucket - histogram->range.first >= histogram->range.count)
         widen(histogram, bucket);
     histogram->buckets[bucket - histogram->range.first] += count;
 }
 
-G_GNUC_NO_INLINE static void leave_exact(struct ibs_histogram *histogram)
+static void leave_exact(struct ibs_histogram *histogram)
 {
     struct ibs_histogram before = *histogram;
     for (size_t i = 0; i < IBS_HISTOGRAM_EXACT_VALUES && before.exact.counts[i]; i++)
         add_to_bucket(histogram, before.exact.values[i], before.exact.counts[i]);
 }
 
-static inline void add_many(struct ibs_histogram *histogram, uint64_t value, uint64_t count)
+void ibs_histogram_add_many(struct ibs_histogram *histogram, uint64_t value, uint64_t count)
 {
     histogram->max = MAX(histogram->max, value);
     if (!histogram->buckets) {
         uint32_t *values = histogram->exact.values;
         uint32_t *counts = histogram->exact.counts;
-        /* The first slot that has this value or is free, found without a branch on the value. */
-        unsigned usable = 1U << IBS_HISTOGRAM_EXACT_VALUES;
-        for (unsigned i = 0; i < IBS_HISTOGRAM_EXACT_VALUES; i++)
-            usable |= (unsigned)((values[i] == (uint32_t)value) | (counts[i] == 0)) << i;
-        int slot = __builtin_ctz(usable);
+        size_t slot = 0;
+        while (slot < IBS_HISTOGRAM_EXACT_VALUES && counts[slot] && values[slot] != value)
+            slot++;
         if (slot < IBS_HISTOGRAM_EXACT_VALUES && value <= UINT32_MAX && count <= UINT32_MAX - counts[slot]) {
             values[slot] = (uint32_t)value;
             counts[slot] += (uint32_t)count;
@@ -80,17 +67,12 @@ static inline void add_many(struct ibs_histogram *histogram, uint64_t value, uin
     add_to_bucket(histogram, value, count);
 }
 
-void ibs_histogram_add(struct ibs_histogram *histogram, uint64_t value)
-{
-    add_many(histogram, value, 1);
-}
-
 void ibs_histogram_merge(struct ibs_histogram *into, const struct ibs_histogram *from)
 {
     uint64_t value;
     uint64_t count;
     for (size_t cursor = 0; ibs_histogram_next(from, &cursor, &value, &count);)
-        add_many(into, value, count);
+        ibs_histogram_add_many(into, value, count);
     into->max = MAX(into->max, from->max);
 }
 

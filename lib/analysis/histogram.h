@@ -7,8 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "dissectors/bytes.h"
+
 enum {
-    IBS_HISTOGRAM_EXACT_VALUES = 4
+    IBS_HISTOGRAM_EXACT_VALUES = 4,
+    IBS_HISTOGRAM_FINE_BITS = 4
 };
 
 struct ibs_histogram {
@@ -24,7 +27,38 @@ struct ibs_histogram {
     };
 };
 
-void ibs_histogram_add(struct ibs_histogram *histogram, uint64_t value);
+/* A bucket is centred on its value, so that round sizes such as 4096 come out as themselves. */
+IBS_INLINE uint32_t ibs_histogram_bucket(uint64_t value)
+{
+    if (value < 2U << IBS_HISTOGRAM_FINE_BITS)
+        return (uint32_t)value;
+    value = value < INT64_MAX ? value : INT64_MAX;
+    uint32_t shift = (uint32_t)(63 - IBS_HISTOGRAM_FINE_BITS - __builtin_clzll(value));
+    return (shift << IBS_HISTOGRAM_FINE_BITS) + (uint32_t)(((value >> (shift - 1)) + 1) >> 1);
+}
+
+void ibs_histogram_add_many(struct ibs_histogram *histogram, uint64_t value, uint64_t count);
+
+/* Inline for a value that has its place already. */
+IBS_INLINE void ibs_histogram_add(struct ibs_histogram *histogram, uint64_t value)
+{
+    if (histogram->buckets) {
+        uint32_t index = ibs_histogram_bucket(value) - histogram->range.first;
+        if (index < histogram->range.count && value <= histogram->max) {
+            histogram->buckets[index]++;
+            return;
+        }
+    } else {
+        for (size_t i = 0; i < IBS_HISTOGRAM_EXACT_VALUES; i++) {
+            if (histogram->exact.values[i] == value && histogram->exact.counts[i] != UINT32_MAX) {
+                histogram->exact.counts[i]++;
+                return;
+            }
+        }
+    }
+    ibs_histogram_add_many(histogram, value, 1);
+}
+
 void ibs_histogram_merge(struct ibs_histogram *into, const struct ibs_histogram *from);
 void ibs_histogram_clear(struct ibs_histogram *histogram);
 uint64_t ibs_histogram_count(const struct ibs_histogram *histogram);

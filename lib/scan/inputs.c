@@ -45,7 +45,8 @@ void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digest
     size_t count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
     ibs_digest_frames(digester, batch->block.frames, count, batch->digests);
     for (size_t i = 0; batch->filtered && i < count; i++)
-        batch->digests[i].flags |= batch->filtered[i] ? IBS_DIGEST_FILTERED : 0;
+        if (batch->filtered[i])
+            batch->digests[i] = (struct ibs_digest){.flags = IBS_DIGEST_FILTERED};
 }
 
 static bool try_input(struct ibs_inputs *inputs, struct input *input, struct ibs_error *error)

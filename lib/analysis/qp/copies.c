@@ -3,7 +3,7 @@
 enum {
     BUCKET_BITS = 15,
     WAYS = 4,
-    PACKETS_TO_REMEMBER = 1 << 14,
+    PACKETS_TO_REMEMBER = 1 << 12,
     HIGHEST_SCORE = 200
 };
 

@@ -15,11 +15,14 @@ void ibs_copies_init(struct ibs_copies *copies);
 void ibs_copies_clear(struct ibs_copies *copies);
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest);
 
+IBS_INLINE bool ibs_copies_suspect(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    return flow->fingerprint == digest->fingerprint || flow->interface != digest->interface || flow->copy_score;
+}
+
 IBS_INLINE bool ibs_copies_is_copy(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
 {
-    bool suspect = (flow->fingerprint == digest->fingerprint) | (flow->interface != digest->interface) |
-                   (copies->packets_to_remember != 0) | (flow->copy_score != 0);
-    if (G_UNLIKELY(suspect))
+    if (G_UNLIKELY(copies->packets_to_remember || ibs_copies_suspect(flow, digest)))
         return ibs_copies_examine(copies, flow, digest);
     flow->fingerprint = digest->fingerprint;
     return false;

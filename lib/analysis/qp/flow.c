@@ -1,7 +1,15 @@
 /* Naming a flow, and noting its troubles. */
 #include "lib/analysis/qp/flow.h"
 
+#include "dissectors/link.h"
 #include "lib/text/text.h"
+
+int32_t ibs_step_source_port(const struct ibs_step *step)
+{
+    struct ibs_dissection packet;
+    ibs_dissect(step->frame, &packet);
+    return packet.udp == IBS_ABSENT ? IBS_UNKNOWN : (int32_t)ibs_udp_source_port(packet.bytes + packet.udp);
+}
 
 struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow)
 {

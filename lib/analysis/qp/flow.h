@@ -40,6 +40,7 @@ struct ibs_path {
 enum ibs_run_flag {
     IBS_RUN_STARTS = 1 << 0,
     IBS_RUN_ENDS = 1 << 1,
+    IBS_RUN_WHOLE = IBS_RUN_STARTS | IBS_RUN_ENDS,
     IBS_RUN_OPEN_SPAN = 1 << 2,   /* a READ that may cover more PSNs than `span`, since the MTU is unknown */
     IBS_RUN_OPEN_LENGTH = 1 << 3, /* a READ whose RETH was cut off */
     IBS_RUN_MISALIGNED = 1 << 4,
@@ -170,8 +171,8 @@ struct ibs_flow {
     struct ibs_trouble *trouble;
 
     struct ibs_run inline_runs[IBS_INLINE_RUNS];
-    struct ibs_ledger ledger;
     struct ibs_histogram latencies;
+    struct ibs_ledger ledger;
 
     struct ibs_path *path; /* NULL while the id is free */
     struct ibs_candidate *candidate;
@@ -181,7 +182,7 @@ struct ibs_flow {
     uint32_t response_psn; /* the highest sent while unpaired */
     int32_t udp_source_port;
     int16_t vlan;
-    uint16_t least_mtu;
+    uint16_t least_mtu; /* what it is at least */
     int8_t dscp, sl;
     uint8_t paired_by;
 };
@@ -210,6 +211,15 @@ IBS_INLINE int64_t ibs_elapsed_ns(int64_t since_ns, int64_t now_ns)
     return now_ns > since_ns ? now_ns - since_ns : 0;
 }
 
+IBS_INLINE void ibs_flow_count_packet(struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    flow->packets++;
+    flow->wire_bytes += digest->wire_length;
+    flow->last_ns = digest->time_ns;
+}
+
+/* IBS_UNKNOWN where the packet has no UDP header. */
+int32_t ibs_step_source_port(const struct ibs_step *step);
 struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow);
 /* IBS_UNKNOWN until it is paired. */
 int32_t ibs_flow_qpn(const struct ibs_flow *flow);

@@ -145,23 +145,23 @@ static int search(const struct ibs_candidates *candidates, const struct ibs_flow
 }
 
 struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const struct ibs_flow *responder,
-                                      const struct ibs_digest *reply)
+                                      const struct ibs_step *reply)
 {
     file_stale(candidates);
     struct ibs_path *path = responder->path->reverse;
     if (!path->candidates)
         return NULL;
     struct ibs_flow *found = NULL;
-    int32_t port = reply->udp_source_port;
-    int fits = search(candidates, responder, reply->psn, ANY_PORT, &found);
+    int32_t port = ibs_step_source_port(reply);
+    int fits = search(candidates, responder, reply->digest->psn, ANY_PORT, &found);
     if (fits > 1 && port >= FIRST_LINUX_PORT)
-        fits = search(candidates, responder, reply->psn, port, &found);
+        fits = search(candidates, responder, reply->digest->psn, port, &found);
     if (fits != 1)
         return NULL;
     /* Between hosts known to share ports, another port means that the true requester is out of sight. */
     if (found->udp_source_port != port)
         return path->ports_follow_qpns ? NULL : found;
-    if (linux_port(found, responder) == (uint32_t)port)
+    if ((int32_t)linux_port(found, responder) == port)
         path->ports_follow_qpns = path->reverse->ports_follow_qpns = true;
     return found;
 }

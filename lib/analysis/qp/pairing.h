@@ -27,6 +27,6 @@ IBS_INLINE void ibs_candidates_touch(struct ibs_candidates *candidates, struct i
 void ibs_candidates_withdraw(struct ibs_candidates *candidates, struct ibs_flow *flow);
 /* The one requester that this reply fits, or NULL. */
 struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const struct ibs_flow *responder,
-                                      const struct ibs_digest *reply);
+                                      const struct ibs_step *reply);
 
 #endif

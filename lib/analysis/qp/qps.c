@@ -4,10 +4,6 @@
 #include "dissectors/link.h"
 #include "lib/analysis/qp/sequence.h"
 
-enum {
-    GID_SIZE = 16
-};
-
 struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester)
 {
     struct ibs_qps *qps = g_new0(struct ibs_qps, 1);
@@ -100,7 +96,7 @@ G_GNUC_NO_INLINE static struct ibs_flow *open_flow(struct ibs_qps *qps, const st
     ibs_dissect(step->frame, &packet);
     ibs_dissection_addresses(&packet, &source, &destination);
     struct ibs_flow *flow = ibs_flow_table_add(&qps->table, &step->digest->key, &source, &destination);
-    if (flow && flow->key.source_qp >> IBS_QPN_BITS == 1) {
+    if (flow && flow->key.source_qp & IBS_KEY_HAS_SOURCE) {
         flow->paired_by = IBS_PAIRED_BY_DETH;
         flow->connection = connection_of_reverse(qps, flow);
     }
@@ -127,7 +123,7 @@ G_GNUC_NO_INLINE static void describe_flow(struct ibs_flow *flow, const struct i
     struct ibs_dissection packet;
     ibs_dissect(step->frame, &packet);
     const uint8_t *bytes = packet.bytes;
-    flow->udp_source_port = packet.udp == IBS_ABSENT ? IBS_UNKNOWN : step->digest->udp_source_port;
+    flow->udp_source_port = ibs_step_source_port(step);
     flow->vlan = (int16_t)(packet.vlan == IBS_ABSENT ? IBS_UNKNOWN : (int)ibs_vlan_id(bytes + packet.vlan));
     flow->sl = (int8_t)(packet.lrh == IBS_ABSENT ? IBS_UNKNOWN : (int)ibs_lrh_sl(bytes + packet.lrh));
     flow->dscp = IBS_UNKNOWN;
@@ -152,7 +148,7 @@ G_GNUC_NO_INLINE static struct ibs_flow *seek_requester(struct ibs_qps *qps, str
 {
     if (flow->peer && !ibs_sequence_is_foreign_reply(flow, step->digest))
         return flow;
-    struct ibs_flow *requester = ibs_candidates_match(&qps->candidates, flow, step->digest);
+    struct ibs_flow *requester = ibs_candidates_match(&qps->candidates, flow, step);
     if (requester && flow->peer)
         flow = reopen(qps, flow, step);
     if (requester && flow)
@@ -172,7 +168,7 @@ IBS_INLINE struct ibs_flow *confirm_flow(struct ibs_qps *qps, struct ibs_flow *f
         return NULL;
     if (opcode->traits & IBS_OP_REQUEST) {
         if (G_UNLIKELY(ibs_psn_distance(digest->psn, flow->next) != 0) && flow->flags & IBS_FLOW_REQUESTED &&
-            ibs_sequence_is_new_connection(flow, digest))
+            ibs_sequence_is_new_connection(flow, step))
             return reopen(qps, flow, step);
     } else if (opcode->traits & IBS_OP_RESPONSE && ibs_is_reliable_connection(opcode->transport)) {
         const struct ibs_flow *peer = flow->peer;
@@ -196,7 +192,7 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
     if (opcode->message == IBS_READ)
         message->bytes = digest->word;
     else if (opcode->offsets[IBS_ATOMIC_ETH])
-        message->bytes = sizeof(uint64_t);
+        message->bytes = IBS_ATOMIC_SIZE;
     flow->ledger.messages[opcode->message].count++;
     flow->ledger.messages[opcode->message].bytes += message->bytes;
     ibs_histogram_add(&flow->ledger.sizes, message->bytes);
@@ -260,7 +256,7 @@ struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
     struct ibs_flow *flow;
     if (digest->gids) {
         const uint8_t *gids = step->frame->bytes + digest->gids;
-        flow = ibs_flow_table_find(&qps->table, &digest->key, digest->hash, gids, gids + GID_SIZE);
+        flow = ibs_flow_table_find(&qps->table, &digest->key, digest->hash, gids, gids + IBS_GID_SIZE);
     } else {
         flow = ibs_flow_table_find(&qps->table, &digest->key, digest->hash, NULL, NULL);
     }
@@ -281,9 +277,7 @@ struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
         flow->connection = ++qps->last_connection;
 
     analyse(qps, flow, step);
-    flow->packets++;
-    flow->wire_bytes += digest->wire_length;
-    flow->last_ns = digest->time_ns;
+    ibs_flow_count_packet(flow, digest);
     return flow;
 }
 
@@ -307,7 +301,8 @@ bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint3
         if (!flow)
             return false;
         flow->next = flow->acked = flow->ledger.retired = flow->following = from->first_psn;
-        flow->mtu = flow->least_mtu = (uint16_t)mtu;
+        if (mtu)
+            ibs_runs_learn_mtu(flow, mtu);
         flow->last_ns = time_ns;
         flow->flags |= IBS_FLOW_START_KNOWN | (from->has_responder_resources ? 0 : IBS_FLOW_NO_RESPONDER_RESOURCES);
     }

@@ -38,20 +38,25 @@ struct ibs_qp_end {
 bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint32_t mtu, int64_t time_ns);
 void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2]);
 
-/* Two steps, some packets apart, that bring a coming packet's flow into the cache. */
-IBS_INLINE void ibs_qps_prefetch_slot(const struct ibs_qps *qps, const struct ibs_digest *digest)
-{
-    __builtin_prefetch(&qps->table.slots[digest->hash & qps->table.slot_mask]);
-}
+/* Consecutive frames whose verdicts nobody needs. */
+struct ibs_skim {
+    ibs_frame_id first;
+    const struct ibs_frame *frames;
+    const struct ibs_digest *digests;
+    size_t count;
+    /* A packet of a time outside this span takes no lane. */
+    int64_t open_from_ns;
+    uint64_t open_for_ns;
+    /* Takes each frame that took no lane, in its turn. False ends the skim. */
+    bool (*feed)(struct ibs_skim *skim, size_t index);
 
-IBS_INLINE void ibs_qps_prefetch_flow(const struct ibs_qps *qps, const struct ibs_digest *digest)
-{
-    uint32_t id = qps->table.slots[digest->hash & qps->table.slot_mask].id;
-    if (!id)
-        return;
-    const char *flow = (const char *)ibs_flow_table_at(&qps->table, id);
-    for (size_t line = 0; line < 4; line++)
-        __builtin_prefetch(flow + line * 64, 1);
-}
+    /* Of the packets that took a lane. */
+    struct ibs_skim_totals {
+        uint64_t packets, truncated;
+        int64_t last_ns;
+    } totals;
+};
+
+bool ibs_qps_skim(struct ibs_qps *qps, struct ibs_skim *skim);
 
 #endif

@@ -2,7 +2,6 @@
 #include "lib/analysis/qp/sequence.h"
 
 enum {
-    ATOMIC_SIZE = 8,
     LONGEST_PLAUSIBLE_GAP = 1 << 20,
     PSNS_OF_A_LONG_RUN = 1024
 };
@@ -41,8 +40,8 @@ IBS_INLINE void describe(const struct ibs_flow *flow, const struct ibs_step *ste
     if (opcode->message == IBS_READ) {
         describe_read(flow, digest, run);
     } else if (opcode->offsets[IBS_ATOMIC_ETH]) {
-        run->bytes = ATOMIC_SIZE;
-        run->flags |= digest->word % ATOMIC_SIZE ? IBS_RUN_MISALIGNED : 0;
+        run->bytes = IBS_ATOMIC_SIZE;
+        run->flags |= digest->word % IBS_ATOMIC_SIZE ? IBS_RUN_MISALIGNED : 0;
     }
 }
 
@@ -70,12 +69,7 @@ IBS_INLINE void add_new(struct ibs_flow *flow, const struct ibs_step *step, int6
     bool starts = opcode->traits & IBS_OP_FIRST;
 
     if (is_open && !starts && G_LIKELY(ibs_message_family(opcode->message) == run->kind)) {
-        run->span++;
-        run->bytes += digest->payload_length;
-        run->kind = opcode->message;
-        run->flags |= opcode->traits & IBS_OP_LAST ? IBS_RUN_ENDS : 0;
-        run->frame = step->id;
-        run->time_ns = digest->time_ns;
+        ibs_run_extend(run, digest, opcode->traits & IBS_OP_LAST, step->id);
     } else {
         if (G_UNLIKELY(adjoins && (is_open || !starts)))
             ibs_flow_violate(flow, step, starts ? IBS_VIOLATION_NO_LAST : IBS_VIOLATION_NO_FIRST);
@@ -181,8 +175,9 @@ void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
     flow->request_ns = digest->time_ns;
 }
 
-bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_digest *digest)
+bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_step *step)
 {
+    const struct ibs_digest *digest = step->digest;
     bool still_connected = flow->paired_by == IBS_PAIRED_BY_CM && !(flow->flags & IBS_FLOW_DISCONNECTED);
     if (still_connected || !(ibs_opcodes[digest->opcode].traits & IBS_OP_FIRST))
         return false;
@@ -197,7 +192,7 @@ bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ib
 
     /* Many programs start every connection at one PSN. A resend from there comes after one timeout, from one port. */
     int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
-    bool new_port = flow->udp_source_port != IBS_UNKNOWN && flow->udp_source_port != digest->udp_source_port;
+    bool new_port = flow->udp_source_port != ibs_step_source_port(step);
     bool at_rest = flow->transport == IBS_UC || (answered && flow->acked >= flow->next);
     if (!at_rest)
         return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND;

@@ -1,10 +1,6 @@
 /* What ACKs, NAKs and READ responses tell about the responder that sends them and the requester that gets them. */
 #include "lib/analysis/qp/sequence.h"
 
-enum {
-    SMALLEST_MTU = 256
-};
-
 static void credit(struct ibs_flow *responder, const struct ibs_step *step, uint64_t bytes)
 {
     responder->payload_bytes += bytes;
@@ -51,8 +47,8 @@ G_GNUC_NO_INLINE static void check_read_response(struct ibs_flow *responder, con
         read->flags &= (uint8_t) ~(IBS_RUN_OPEN_SPAN | IBS_RUN_OPEN_LENGTH);
         read->span = (uint32_t)(psn + 1 - read->first);
         struct ibs_flow *requester = responder->peer;
-        while (MAX(requester->least_mtu, SMALLEST_MTU) < digest->payload_length && !digest->violation)
-            requester->least_mtu = (uint16_t)(MAX(requester->least_mtu, SMALLEST_MTU) * 2);
+        while (requester->least_mtu < digest->payload_length && !digest->violation)
+            requester->least_mtu = (uint16_t)(requester->least_mtu * 2);
     }
 }
 

@@ -1,13 +1,6 @@
 #include "lib/analysis/qp/runs.h"
 
-/* Past these the oldest run is retired unacknowledged: it still counts, and only its latency and its holes are lost. */
 enum {
-    MOST_RUNS_PAIRED = 8192,
-    MOST_RUNS_UNPAIRED = 128,
-    MOST_RUNS_UNRELIABLE = 16
-};
-enum {
-    SMALLEST_MTU = 256,
     FIRST_CAPACITY = 4
 };
 /* A longer hole probably held other messages, so its bytes are not added to this one. */
@@ -66,9 +59,9 @@ static struct ibs_run *add_at_end(struct ibs_flow *flow)
 
 static void trim(struct ibs_flow *flow)
 {
-    if (G_LIKELY(flow->run_count < MOST_RUNS_UNRELIABLE))
+    if (G_LIKELY(flow->run_count < IBS_MOST_RUNS_UNRELIABLE))
         return;
-    uint32_t most = flow->flags & IBS_FLOW_ANSWERED ? MOST_RUNS_PAIRED : MOST_RUNS_UNPAIRED;
+    uint32_t most = flow->flags & IBS_FLOW_ANSWERED ? IBS_MOST_RUNS_ANSWERED : IBS_MOST_RUNS_UNANSWERED;
     if (flow->run_count >= most || flow->transport == IBS_UC)
         ibs_runs_retire_head(flow);
 }
@@ -112,15 +105,9 @@ void ibs_runs_fill(struct ibs_flow *flow, const struct ibs_run *run)
     trim(flow);
 }
 
-uint32_t ibs_read_span(uint32_t bytes, uint32_t mtu)
-{
-    return bytes ? ((bytes - 1) >> __builtin_ctz(mtu)) + 1 : 1;
-}
-
 uint32_t ibs_runs_longest_span(const struct ibs_flow *flow, const struct ibs_run *run)
 {
-    return run->flags & IBS_RUN_OPEN_LENGTH ? IBS_PSN_WINDOW
-                                            : ibs_read_span(run->bytes, MAX(flow->least_mtu, SMALLEST_MTU));
+    return run->flags & IBS_RUN_OPEN_LENGTH ? IBS_PSN_WINDOW : ibs_read_span(run->bytes, flow->least_mtu);
 }
 
 static void close_spans(struct ibs_flow *flow)
@@ -181,14 +168,6 @@ static void count_carried(const struct books *books)
                   books->ledger->retired);
 }
 
-static void note_retired(struct ibs_ledger *ledger, const struct ibs_run *run)
-{
-    ledger->retired = ibs_run_end(run);
-    ledger->last_span = run->span;
-    ledger->last_kind = run->kind;
-    ledger->last_flags = run->flags;
-}
-
 /* Any packet that a hole hides before a MIDDLE or LAST one was a full MTU. */
 static void retire(const struct ibs_flow *flow, const struct books *books, const struct ibs_run *run)
 {
@@ -219,30 +198,19 @@ static void retire(const struct ibs_flow *flow, const struct books *books, const
         count_message(books, run->kind, bytes, ibs_run_end(run));
     faults->carried_bytes = bytes;
     faults->carried_declared = declared;
-    note_retired(ledger, run);
-}
-
-G_GNUC_NO_INLINE static void retire_with_faults(struct ibs_flow *flow, const struct ibs_run *run)
-{
-    struct books books = {&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes};
-    retire(flow, &books, run);
+    ibs_ledger_note_retired(ledger, run);
 }
 
 void ibs_runs_retire_head(struct ibs_flow *flow)
 {
     const struct ibs_run *run = ibs_runs_head(flow);
-    struct ibs_ledger *ledger = &flow->ledger;
-    const uint8_t whole = IBS_RUN_STARTS | IBS_RUN_ENDS;
     bool may_have_failed = ibs_run_end(run) > flow->acked && flow->trouble;
-    if (G_LIKELY((run->flags & whole) == whole && run->first == ledger->retired && !may_have_failed)) {
-        ledger->messages[run->kind].count++;
-        ledger->messages[run->kind].bytes += run->bytes;
-        ibs_histogram_add(&ledger->sizes, run->bytes);
-        note_retired(ledger, run);
-    } else {
-        retire_with_faults(flow, run);
+    if ((run->flags & IBS_RUN_WHOLE) == IBS_RUN_WHOLE && run->first == flow->ledger.retired && !may_have_failed) {
+        ibs_runs_retire_whole_head(flow);
+        return;
     }
-    flow->run_head = --flow->run_count ? (uint16_t)(flow->run_head + 1) : 0;
+    retire(flow, &(struct books){&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes}, run);
+    ibs_runs_drop_head(flow);
 }
 
 static void close_books(const struct ibs_flow *flow, const struct books *books)

@@ -4,6 +4,13 @@
 
 #include "lib/analysis/qp/flow.h"
 
+/* Past these the oldest run is retired unacknowledged: it still counts, and only its latency and its holes are lost. */
+enum {
+    IBS_MOST_RUNS_ANSWERED = 8192,
+    IBS_MOST_RUNS_UNANSWERED = 128,
+    IBS_MOST_RUNS_UNRELIABLE = 16
+};
+
 IBS_INLINE struct ibs_run *ibs_runs_head(const struct ibs_flow *flow)
 {
     return flow->runs + flow->run_head;
@@ -28,6 +35,17 @@ IBS_INLINE enum ibs_message ibs_message_family(enum ibs_message kind)
     return kind == IBS_WRITE_IMM ? IBS_WRITE : kind;
 }
 
+/* Adds the next packet of the run's message. */
+IBS_INLINE void ibs_run_extend(struct ibs_run *run, const struct ibs_digest *digest, bool last, ibs_frame_id frame)
+{
+    run->span++;
+    run->bytes += digest->payload_length;
+    run->kind = digest->message;
+    run->flags |= last ? IBS_RUN_ENDS : 0;
+    run->frame = frame;
+    run->time_ns = digest->time_ns;
+}
+
 /* The number of runs that start at or below `psn`. */
 uint32_t ibs_runs_rank(const struct ibs_flow *flow, int64_t psn);
 /* The run that covers `psn`, or NULL. */
@@ -37,11 +55,40 @@ struct ibs_run *ibs_runs_append(struct ibs_flow *flow);
 /* Puts a run into a hole, joined to its neighbours where they are of one message. */
 void ibs_runs_fill(struct ibs_flow *flow, const struct ibs_run *run);
 
-/* How many PSNs a READ covers, and how many it may cover at most while the MTU is unknown. */
-uint32_t ibs_read_span(uint32_t bytes, uint32_t mtu);
+/* How many PSNs a READ covers. */
+IBS_INLINE uint32_t ibs_read_span(uint32_t bytes, uint32_t mtu)
+{
+    return bytes ? ((bytes - 1) >> __builtin_ctz(mtu)) + 1 : 1;
+}
+
+/* How many it may cover while the MTU is unknown. */
 uint32_t ibs_runs_longest_span(const struct ibs_flow *flow, const struct ibs_run *run);
 /* The MTU is that of both directions. */
 void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu);
+
+IBS_INLINE void ibs_ledger_note_retired(struct ibs_ledger *ledger, const struct ibs_run *run)
+{
+    ledger->retired = ibs_run_end(run);
+    ledger->last_span = run->span;
+    ledger->last_kind = run->kind;
+    ledger->last_flags = run->flags;
+}
+
+IBS_INLINE void ibs_runs_drop_head(struct ibs_flow *flow)
+{
+    flow->run_head = --flow->run_count ? (uint16_t)(flow->run_head + 1) : 0;
+}
+
+/* For a head that is a whole message, with no hole before it and no fatal NAK. */
+IBS_INLINE void ibs_runs_retire_whole_head(struct ibs_flow *flow)
+{
+    const struct ibs_run *run = ibs_runs_head(flow);
+    flow->ledger.messages[run->kind].count++;
+    flow->ledger.messages[run->kind].bytes += run->bytes;
+    ibs_histogram_add(&flow->ledger.sizes, run->bytes);
+    ibs_ledger_note_retired(&flow->ledger, run);
+    ibs_runs_drop_head(flow);
+}
 
 void ibs_runs_retire_head(struct ibs_flow *flow);
 /* Retires all, since the flow has ended, and frees their memory. */

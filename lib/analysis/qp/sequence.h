@@ -7,7 +7,7 @@
 /* requests.c */
 void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step);
 /* Whether a request that is out of sequence shows that a new connection has taken the QPN. */
-bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_digest *digest);
+bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_step *step);
 
 /* responses.c */
 void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *step);

@@ -30,7 +30,7 @@ void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester
 void ibs_flow_table_clear(struct ibs_flow_table *table)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table->chunks); i++)
-        free(table->chunks[i]);
+        g_aligned_free(table->chunks[i]);
     g_free(table->slots);
     g_array_unref(table->free_ids);
     g_hash_table_unref(table->paths);
@@ -63,7 +63,7 @@ static void release_path(struct ibs_flow_table *table, struct ibs_path *path)
 static void place(struct ibs_flow_table *table, struct ibs_flow_slot slot)
 {
     uint32_t at = slot.hash & table->slot_mask;
-    while (table->slots[at].id)
+    while (table->slots[at].flow)
         at = (at + 1) & table->slot_mask;
     table->slots[at] = slot;
 }
@@ -75,7 +75,7 @@ static void grow(struct ibs_flow_table *table)
     table->slots = g_new0(struct ibs_flow_slot, (size_t)old_count * 2);
     table->slot_mask = old_count * 2 - 1;
     for (uint32_t i = 0; i < old_count; i++)
-        if (old[i].id)
+        if (old[i].flow)
             place(table, old[i]);
 }
 
@@ -88,10 +88,10 @@ static uint32_t take_id(struct ibs_flow_table *table)
     }
     if (table->last_id == IBS_MAX_FLOWS)
         return 0;
-    struct ibs_flow **chunk = &table->chunks[table->last_id / IBS_FLOWS_PER_CHUNK];
+    char **chunk = &table->chunks[table->last_id / IBS_FLOWS_PER_CHUNK];
     if (!*chunk)
-        *chunk = aligned_alloc(alignof(struct ibs_flow), IBS_FLOWS_PER_CHUNK * sizeof **chunk);
-    return *chunk ? ++table->last_id : 0;
+        *chunk = ibs_allocate_large(IBS_HUGE_PAGE);
+    return ++table->last_id;
 }
 
 struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct ibs_flow_key *key,
@@ -113,12 +113,13 @@ struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct i
         .id = id,
         .path = path,
         .transport = IBS_NO_TRANSPORT,
+        .least_mtu = IBS_SMALLEST_MTU,
         .runs = flow->inline_runs,
         .run_capacity = IBS_INLINE_RUNS,
     };
     if (++table->used_slots > table->slot_mask / SLOTS_PER_FLOW)
         grow(table);
-    place(table, (struct ibs_flow_slot){ibs_flow_key_hash(table->digester, key), id});
+    place(table, (struct ibs_flow_slot){ibs_flow_key_hash(table->digester, key), flow});
     return flow;
 }
 
@@ -129,16 +130,16 @@ void ibs_flow_table_close(struct ibs_flow_table *table, struct ibs_flow *flow)
     flow->flags |= IBS_FLOW_CLOSED;
     uint32_t mask = table->slot_mask;
     uint32_t hole = ibs_flow_key_hash(table->digester, &flow->key) & mask;
-    while (table->slots[hole].id != flow->id)
+    while (table->slots[hole].flow != flow)
         hole = (hole + 1) & mask;
     /* Later entries move back into the hole, unless that would put them before their own slot. */
-    for (uint32_t at = (hole + 1) & mask; table->slots[at].id; at = (at + 1) & mask) {
+    for (uint32_t at = (hole + 1) & mask; table->slots[at].flow; at = (at + 1) & mask) {
         if (((at - table->slots[at].hash) & mask) >= ((at - hole) & mask)) {
             table->slots[hole] = table->slots[at];
             hole = at;
         }
     }
-    table->slots[hole].id = 0;
+    table->slots[hole] = (struct ibs_flow_slot){0};
     table->used_slots--;
 }
 

@@ -2,16 +2,20 @@
 #ifndef IBS_ANALYSIS_QP_TABLE_H
 #define IBS_ANALYSIS_QP_TABLE_H
 
+#include "lib/analysis/large.h"
 #include "lib/analysis/qp/flow.h"
 
 enum {
     IBS_MAX_FLOWS = 1 << 22,
-    IBS_FLOWS_PER_CHUNK = 1 << 10
+    /* An odd number of cache lines: else the hot lines of all flows would crowd into a part of the cache's sets. */
+    IBS_FLOW_STRIDE = sizeof(struct ibs_flow) | alignof(struct ibs_flow),
+    IBS_FLOWS_PER_CHUNK = IBS_HUGE_PAGE / IBS_FLOW_STRIDE,
+    IBS_GID_SIZE = 16
 };
 
 struct ibs_flow_slot {
     uint32_t hash;
-    uint32_t id; /* 0: empty */
+    struct ibs_flow *flow; /* NULL: empty */
 };
 
 /* Open addressing over flows that never move. */
@@ -22,7 +26,7 @@ struct ibs_flow_table {
     uint32_t last_id;
     GArray *free_ids;
     GHashTable *paths;
-    struct ibs_flow *chunks[IBS_MAX_FLOWS / IBS_FLOWS_PER_CHUNK];
+    char *chunks[IBS_MAX_FLOWS / IBS_FLOWS_PER_CHUNK + 1];
 };
 
 void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester *digester);
@@ -39,22 +43,26 @@ void ibs_flow_table_remove(struct ibs_flow_table *table, struct ibs_flow *flow);
 
 IBS_INLINE struct ibs_flow *ibs_flow_table_at(const struct ibs_flow_table *table, uint32_t id)
 {
-    return &table->chunks[(id - 1) / IBS_FLOWS_PER_CHUNK][(id - 1) % IBS_FLOWS_PER_CHUNK];
+    return (void *)(table->chunks[(id - 1) / IBS_FLOWS_PER_CHUNK] + (id - 1) % IBS_FLOWS_PER_CHUNK * IBS_FLOW_STRIDE);
+}
+
+IBS_INLINE bool ibs_flow_has_gids(const struct ibs_flow *flow, const uint8_t *source, const uint8_t *destination)
+{
+    return memcmp(flow->path->source.bytes, source, IBS_GID_SIZE) == 0 &&
+           memcmp(flow->path->destination.bytes, destination, IBS_GID_SIZE) == 0;
 }
 
 /* Where the key holds only a hash of the two GIDs, they are given too; else both are NULL. */
 IBS_INLINE struct ibs_flow *ibs_flow_table_find(const struct ibs_flow_table *table, const struct ibs_flow_key *key,
                                                 uint32_t hash, const uint8_t *source_gid, const uint8_t *dest_gid)
 {
-    for (uint32_t at = hash & table->slot_mask; table->slots[at].id; at = (at + 1) & table->slot_mask) {
+    for (uint32_t at = hash & table->slot_mask; table->slots[at].flow; at = (at + 1) & table->slot_mask) {
         if (table->slots[at].hash != hash)
             continue;
-        struct ibs_flow *flow = ibs_flow_table_at(table, table->slots[at].id);
+        struct ibs_flow *flow = table->slots[at].flow;
         if (memcmp(&flow->key, key, sizeof *key) != 0)
             continue;
-        size_t gid_size = sizeof flow->path->source.bytes;
-        if (!source_gid || (memcmp(flow->path->source.bytes, source_gid, gid_size) == 0 &&
-                            memcmp(flow->path->destination.bytes, dest_gid, gid_size) == 0))
+        if (!source_gid || ibs_flow_has_gids(flow, source_gid, dest_gid))
             return flow;
     }
     return NULL;

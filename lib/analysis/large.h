@@ -1,0 +1,21 @@
+/* Memory that is visited all over, so that huge pages save a TLB miss on most visits. */
+#ifndef IBS_ANALYSIS_LARGE_H
+#define IBS_ANALYSIS_LARGE_H
+
+#include <glib.h>
+#include <sys/mman.h>
+
+enum {
+    IBS_HUGE_PAGE = 2 << 20
+};
+
+/* Not cleared. Free it with g_aligned_free(). */
+static inline void *ibs_allocate_large(size_t size)
+{
+    size_t pages = (size + IBS_HUGE_PAGE - 1) / IBS_HUGE_PAGE;
+    void *memory = g_aligned_alloc(pages, IBS_HUGE_PAGE, IBS_HUGE_PAGE);
+    madvise(memory, pages * IBS_HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
+#endif
