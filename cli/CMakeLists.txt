@@ -4,8 +4,7 @@ pkg_check_modules(CLI REQUIRED IMPORTED_TARGET gio-2.0 libcurl libmicrohttpd)
 # Everything but main(), so that unit tests and fuzz targets can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(ibscope_cli STATIC ${sources} commands.h)
-set_target_properties(ibscope_cli PROPERTIES LINKER_LANGUAGE C)
+add_library(ibscope_cli STATIC ${sources})
 target_link_libraries(ibscope_cli PUBLIC ibscope_capture PkgConfig::LUA PkgConfig::CLI)
 
 # Each FILE under cli/ that ends in .lua, .css or .js can be compiled in: #include "embedded/FILE.inc" gives its bytes.
@@ -34,10 +33,3 @@ endif()
 add_executable(ibscope main.c)
 target_link_libraries(ibscope PRIVATE ibscope_cli)
 set_target_properties(ibscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-
-# Commands whose file is not there yet.
-foreach(command capture devices dump fabric fields report stats watch)
-  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}.c)
-    target_link_options(ibscope PRIVATE -Wl,--defsym=cli_${command}=0)
-  endif()
-endforeach()

@@ -57,20 +57,6 @@ enum {
     MAC_PAUSE = 0x0001,
     MAC_PFC = 0x0101
 };
-enum {
-    ERF_MORE = 0x80,
-    ERF_EXTENSION_SIZE = 8,
-    ERF_ETHERNET_PAD = 2
-};
-enum erf_type {
-    ERF_ETHERNET = 2,
-    ERF_COLOR_ETHERNET = 11,
-    ERF_DSM_COLOR_ETHERNET = 16,
-    ERF_COLOR_HASH_ETHERNET = 20,
-    ERF_IPV4 = 22,
-    ERF_IPV6 = 23,
-    ERF_INFINIBAND_LINK = 25,
-};
 
 /* A step returns the frame's content, or that another layer follows, whose EtherType is then in `next`. */
 enum {
@@ -366,33 +352,34 @@ IBS_INLINE bool is_mislabelled_ethernet(const struct walk *walk)
 
 IBS_INLINE int walk_erf(struct walk *walk)
 {
-    if (lacks(walk, IBS_ERF_HEADER_SIZE))
-        return why_lacking(walk, IBS_ERF_HEADER_SIZE);
-    uint32_t type = walk->bytes[IBS_ERF_TYPE_OFFSET] & (ERF_MORE - 1);
-    walk->at = IBS_ERF_HEADER_SIZE;
-    for (uint8_t more = walk->bytes[IBS_ERF_TYPE_OFFSET]; more & ERF_MORE; walk->at += ERF_EXTENSION_SIZE) {
-        if (lacks(walk, ERF_EXTENSION_SIZE))
-            return why_lacking(walk, ERF_EXTENSION_SIZE);
+    if (lacks(walk, IBS_ERF_FIXED_SIZE))
+        return why_lacking(walk, IBS_ERF_FIXED_SIZE);
+    uint32_t type = walk->bytes[IBS_ERF_AT_TYPE] & (IBS_ERF_MORE_EXTENSIONS - 1);
+    walk->at = IBS_ERF_FIXED_SIZE;
+    for (uint8_t more = walk->bytes[IBS_ERF_AT_TYPE]; more & IBS_ERF_MORE_EXTENSIONS;
+         walk->at += IBS_ERF_EXTENSION_SIZE) {
+        if (lacks(walk, IBS_ERF_EXTENSION_SIZE))
+            return why_lacking(walk, IBS_ERF_EXTENSION_SIZE);
         more = walk->bytes[walk->at];
     }
-    bool is_ethernet = type == ERF_ETHERNET || type == ERF_COLOR_ETHERNET || type == ERF_DSM_COLOR_ETHERNET ||
-                       type == ERF_COLOR_HASH_ETHERNET;
-    walk->at += is_ethernet ? ERF_ETHERNET_PAD : 0;
+    bool is_ethernet = type == IBS_ERF_ETHERNET || type == IBS_ERF_COLOR_ETHERNET ||
+                       type == IBS_ERF_DSM_COLOR_ETHERNET || type == IBS_ERF_COLOR_HASH_ETHERNET;
+    walk->at += is_ethernet ? IBS_ERF_ETHERNET_PAD_SIZE : 0;
     walk->packet->link = (uint16_t)walk->at;
 
     /* The record's own length counts padding, so the wire length decides. */
-    uint32_t wire_length = ibs_be16(walk->bytes + IBS_ERF_WIRE_LENGTH_OFFSET);
+    uint32_t wire_length = ibs_be16(walk->bytes + IBS_ERF_AT_WIRE_LENGTH);
     if (wire_length) {
         walk->length = walk->at + wire_length;
         walk->captured = least(walk->captured, walk->length);
     }
-    if (type == IBS_ERF_TYPE_INFINIBAND && !is_mislabelled_ethernet(walk))
+    if (type == IBS_ERF_INFINIBAND && !is_mislabelled_ethernet(walk))
         return walk_infiniband(walk);
-    if (type == IBS_ERF_TYPE_INFINIBAND || is_ethernet)
+    if (type == IBS_ERF_INFINIBAND || is_ethernet)
         return walk_ethernet(walk);
-    if (type == ERF_IPV4 || type == ERF_IPV6)
+    if (type == IBS_ERF_IPV4 || type == IBS_ERF_IPV6)
         return walk_raw_ip(walk);
-    return type == ERF_INFINIBAND_LINK ? IBS_CONTENT_IB_LINK : IBS_CONTENT_OTHER_LINK;
+    return type == IBS_ERF_INFINIBAND_LINK ? IBS_CONTENT_IB_LINK : IBS_CONTENT_OTHER_LINK;
 }
 
 IBS_INLINE int walk_link(struct walk *walk, uint32_t link_type)

@@ -4,6 +4,7 @@
 #define IBS_DISSECTORS_PLAIN_H
 
 #include "dissectors/dissect.h"
+#include "dissectors/erf.h"
 #include "dissectors/link.h"
 #include "dissectors/transport.h"
 
@@ -11,12 +12,6 @@ enum {
     IBS_ETHERTYPE_IPV4 = 0x0800,
     IBS_ETHERTYPE_VLAN = 0x8100,
     IBS_IP_UDP = 17
-};
-enum {
-    IBS_ERF_HEADER_SIZE = 16,
-    IBS_ERF_TYPE_OFFSET = 8,
-    IBS_ERF_WIRE_LENGTH_OFFSET = 14,
-    IBS_ERF_TYPE_INFINIBAND = 21
 };
 
 /* RoCE v2 over IPv4 without options, with the IP header at `network` and the BTH captured. */
@@ -37,11 +32,10 @@ IBS_INLINE bool ibs_is_plain_roce(const struct ibs_frame *frame, uint32_t networ
 IBS_INLINE bool ibs_is_plain_infiniband(const struct ibs_frame *frame)
 {
     const uint8_t *bytes = frame->bytes;
-    return frame->link_type == IBS_LINK_ERF && frame->captured >= IBS_ERF_HEADER_SIZE + ibs_lrh_size + ibs_bth_size &&
-           bytes[IBS_ERF_TYPE_OFFSET] == IBS_ERF_TYPE_INFINIBAND &&
-           ibs_lrh_lnh(bytes + IBS_ERF_HEADER_SIZE) == IBS_LNH_LOCAL &&
-           ibs_be16(bytes + IBS_ERF_WIRE_LENGTH_OFFSET) ==
-               ibs_lrh_packet_length(bytes + IBS_ERF_HEADER_SIZE) * 4 + IBS_VCRC_SIZE;
+    return frame->link_type == IBS_LINK_ERF && frame->captured >= IBS_ERF_FIXED_SIZE + ibs_lrh_size + ibs_bth_size &&
+           bytes[IBS_ERF_AT_TYPE] == IBS_ERF_INFINIBAND && ibs_lrh_lnh(bytes + IBS_ERF_FIXED_SIZE) == IBS_LNH_LOCAL &&
+           ibs_be16(bytes + IBS_ERF_AT_WIRE_LENGTH) ==
+               ibs_lrh_packet_length(bytes + IBS_ERF_FIXED_SIZE) * 4 + IBS_VCRC_SIZE;
 }
 
 /* Whether the BTH has a version, FECN or BECN. */

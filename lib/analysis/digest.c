@@ -324,9 +324,9 @@ IBS_INLINE bool digest_infiniband(const struct ibs_digester *digester, const str
 {
     if (G_UNLIKELY(!ibs_is_plain_infiniband(frame)))
         return false;
-    const uint8_t *lrh = frame->bytes + IBS_ERF_HEADER_SIZE;
+    const uint8_t *lrh = frame->bytes + IBS_ERF_FIXED_SIZE;
     uint32_t size = ibs_lrh_packet_length(lrh) * 4;
-    uint32_t captured = frame->captured - IBS_ERF_HEADER_SIZE;
+    uint32_t captured = frame->captured - IBS_ERF_FIXED_SIZE;
     struct envelope envelope = {.interface = frame->interface,
                                 .wire_length = size + IBS_VCRC_SIZE,
                                 .truncated = captured < size + IBS_VCRC_SIZE};
