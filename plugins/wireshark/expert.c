@@ -108,7 +108,7 @@ static void show_summary(proto_item *item, const struct ibs_finding *finding)
 {
     proto_tree *tree = proto_item_add_subtree(item, summary_subtree);
     item = add_text(tree, summary_id, finding->message);
-    proto_item_set_text(item, "%s, in all: %s", ibs_finding_types[finding->kind].title, finding->message);
+    proto_item_set_text(item, "%s (whole capture). %s", ibs_finding_types[finding->kind].title, finding->message);
     tree = proto_item_add_subtree(item, summary_subtree);
     for (unsigned i = 0; i < finding->subjects->len; i++)
         add_text(tree, subject_id, finding->subjects->pdata[i]);
