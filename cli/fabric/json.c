@@ -55,6 +55,8 @@ static void write_port(struct cli_json *json, const struct ibs_port *port)
     cli_json_number(json, "port", port->number);
     cli_json_string(json, "state", ibs_port_state_key(ibs_port_state(port)));
     write_rate_members(json, ibs_port_rate(port));
+    if (port->faces_capture)
+        cli_json_bool(json, "faces_capture", true);
     if (port->node->type != IBS_NODE_SWITCH) {
         write_guid(json, "guid", port->guid);
         cli_json_number_or_null(json, "lid", port->lid, port->lid);

@@ -80,6 +80,7 @@ def test_a_real_port_never_shows_its_own_node(ibscope, write_capture):
     capture = write_capture(star({}, {}, own_node=False), pcap.ERF)
     document = ibscope.json("fabric", capture)
     assert not document["partial"] and len(document["links"]) == 2
+    assert [port["port"] for port in document["nodes"][0]["ports"] if port.get("faces_capture")] == [1]
     assert "the port where the capture was taken" in ibscope("fabric", capture).stdout
 
 
