@@ -70,6 +70,12 @@ void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
     return NULL;
 }
 
+void ibs_aging_prefetch_bucket(const struct ibs_aging_table *table, const void *key)
+{
+    if (table->count)
+        __builtin_prefetch(bucket_of(table, hash_of(table, key)));
+}
+
 void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key)
 {
     if (!table->count)

@@ -28,7 +28,8 @@ void ibs_aging_clear(struct ibs_aging_table *table);
 
 /* A pointer to an item holds until the next item is added. */
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key);
-/* Starts to fetch the item from memory, so that the waits for several tables overlap. */
+/* These start to fetch from memory what a later search needs. The second waits for what the first fetches. */
+void ibs_aging_prefetch_bucket(const struct ibs_aging_table *table, const void *key);
 void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key);
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);

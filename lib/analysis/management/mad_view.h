@@ -4,7 +4,6 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/analysis/hash.h"
-#include "lib/analysis/management/notice.h"
 #include "lib/analysis/management/transactions.h"
 #include "lib/analysis/packet.h"
 
@@ -23,7 +22,6 @@ struct ibs_mad_view {
     int64_t now_ns;             /* the capture's clock, which never runs back */
     bool has_notice;
     struct ibs_header notice;
-    struct ibs_notice_source notice_source;
     uint32_t notice_digest; /* the same for a notice and its copies */
 };
 

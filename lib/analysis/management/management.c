@@ -15,7 +15,7 @@ struct ibs_management {
     struct ibs_mad_troubles troubles;
     struct ibs_matcher matcher;
     struct ibs_reassembly reassembly;
-    struct ibs_notice_log notices;
+    struct ibs_notice_log *notices;
     struct ibs_fabric *fabric;
     const struct ibs_analysis_options *options;
     struct ibs_management_observer observer;
@@ -41,7 +41,7 @@ struct ibs_management *ibs_management_new(const struct ibs_analysis_options *opt
     ibs_troubles_init(&management->troubles, options);
     ibs_matcher_init(&management->matcher);
     ibs_reassembly_init(&management->reassembly, &management->summary.totals);
-    ibs_notice_log_init(&management->notices);
+    management->notices = ibs_notice_log_new();
     management->fabric = ibs_fabric_new();
     return management;
 }
@@ -51,7 +51,7 @@ void ibs_management_free(struct ibs_management *management)
     if (!management)
         return;
     ibs_fabric_free(management->fabric);
-    ibs_notice_log_clear(&management->notices);
+    ibs_notice_log_free(management->notices);
     ibs_reassembly_clear(&management->reassembly);
     ibs_matcher_clear(&management->matcher);
     ibs_troubles_clear(&management->troubles);
@@ -110,11 +110,9 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
                                 .now_ns = management->now_ns};
     ibs_mad_peers(&packet->dissection, mad, view.size, &view.source, &view.destination);
     ibs_find_notice(&view);
-    if (view.has_notice)
-        ibs_notice_log_prefetch(&management->notices, &view);
     enum ibs_match match = follow_transaction(management, &view);
     if (view.has_notice)
-        ibs_notice_log_feed(&management->notices, &view, match == IBS_MATCH_RETRY);
+        ibs_notice_log_feed(management->notices, &view, match == IBS_MATCH_RETRY);
     ibs_fabric_feed(management->fabric, &view);
     /* What watches without end goes on with the map that it has. */
     return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
@@ -173,10 +171,10 @@ GPtrArray *ibs_management_requesters(const struct ibs_management *management)
 
 const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management)
 {
-    return &management->notices.totals;
+    return ibs_notice_log_totals(management->notices);
 }
 
 GPtrArray *ibs_management_notices(const struct ibs_management *management)
 {
-    return ibs_notice_log_rows(&management->notices);
+    return ibs_notice_log_rows(management->notices);
 }

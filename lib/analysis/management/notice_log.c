@@ -1,9 +1,12 @@
 /* One flat item for each source of notices, with enough of its recent past to know a copy. */
 #include "lib/analysis/management/notice_log.h"
 
+#include "lib/analysis/management/aging_table.h"
+
 enum {
     MAX_SOURCES = 1 << 17,
-    RECENT_TRAPS = 4
+    RECENT_TRAPS = 4,
+    BACKLOG = 4
 };
 
 struct source {
@@ -15,14 +18,34 @@ struct source {
     uint32_t trap_digests[RECENT_TRAPS];
 };
 
-void ibs_notice_log_init(struct ibs_notice_log *log)
+struct notice {
+    struct ibs_notice_source source;
+    ibs_frame_id frame;
+    int64_t time_ns;
+    uint32_t digest;
+    enum ibs_severity severity;
+};
+
+struct ibs_notice_log {
+    struct ibs_notice_totals totals;
+    struct ibs_aging_table sources;
+    /* In a storm the sources do not fit the cache. A Trap's verdict does not depend on its source, so the latest few
+     * wait here while theirs are fetched. */
+    struct notice backlog[BACKLOG];
+    uint32_t traps_taken, traps_entered;
+};
+
+struct ibs_notice_log *ibs_notice_log_new(void)
 {
+    struct ibs_notice_log *log = g_new0(struct ibs_notice_log, 1);
     ibs_aging_init(&log->sources, sizeof(struct ibs_notice_source), sizeof(struct source), MAX_SOURCES);
+    return log;
 }
 
-void ibs_notice_log_clear(struct ibs_notice_log *log)
+void ibs_notice_log_free(struct ibs_notice_log *log)
 {
     ibs_aging_clear(&log->sources);
+    g_free(log);
 }
 
 /* Leaves out the toggle, the count and the issuer's GID, in which a copy may differ. */
@@ -42,19 +65,21 @@ void ibs_find_notice(struct ibs_mad_view *mad)
                       ibs_mad_notice(mad->bytes, mad->size, &mad->notice) && mad->notice.size >= IBS_SMP_NOTICE_SIZE;
     if (!mad->has_notice)
         return;
-    ibs_notice_source_of(&mad->notice, &mad->notice_source);
     mad->notice_digest = digest_of(mad->notice.bytes);
 }
 
-void ibs_notice_log_prefetch(const struct ibs_notice_log *log, const struct ibs_mad_view *mad)
+static void read_notice(const struct ibs_mad_view *mad, struct notice *notice)
 {
-    if (mad->topic.method == IBS_METHOD_TRAP)
-        ibs_aging_prefetch(&log->sources, &mad->notice_source);
+    ibs_notice_source_of(&mad->notice, &notice->source);
+    notice->frame = mad->packet->id;
+    notice->time_ns = mad->time_ns;
+    notice->digest = mad->notice_digest;
+    notice->severity = ibs_notice_severity(&mad->notice);
 }
 
-static struct source *source_for(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
+static struct source *source_for(struct ibs_notice_log *log, const struct notice *notice)
 {
-    struct source *source = ibs_aging_find(&log->sources, &mad->notice_source);
+    struct source *source = ibs_aging_find(&log->sources, &notice->source);
     if (source) {
         ibs_aging_keep(&log->sources, source);
         return source;
@@ -64,64 +89,81 @@ static struct source *source_for(struct ibs_notice_log *log, const struct ibs_ma
         log->totals.unlisted += idlest->row.count;
         ibs_aging_remove(&log->sources, idlest);
     }
-    source = ibs_aging_add(&log->sources, &mad->notice_source, mad->now_ns);
-    source->row.first_frame = mad->packet->id;
-    source->row.first_ns = mad->time_ns;
+    source = ibs_aging_add(&log->sources, &notice->source, 0);
+    source->row.first_frame = notice->frame;
+    source->row.first_ns = notice->time_ns;
     return source;
 }
 
-static bool is_recent(int64_t then_ns, const struct ibs_mad_view *mad)
+static void count_in(struct ibs_notice_row *row, const struct notice *notice)
 {
-    return ABS(mad->time_ns - then_ns) < IBS_NOTICE_COPY_NS;
+    row->count++;
+    row->severity = MAX(row->severity, notice->severity);
+    row->first_ns = MIN(row->first_ns, notice->time_ns);
+    row->last_ns = MAX(row->last_ns, notice->time_ns);
 }
 
-static bool was_seen_as_trap(const struct source *source, const struct ibs_mad_view *mad)
+static bool is_recent(int64_t then_ns, const struct notice *notice)
 {
-    if (!is_recent(source->trap_ns, mad))
+    return ABS(notice->time_ns - then_ns) < IBS_NOTICE_COPY_NS;
+}
+
+static bool was_seen_as_trap(const struct source *source, const struct notice *notice)
+{
+    if (!is_recent(source->trap_ns, notice))
         return false;
     for (uint32_t i = 0; i < MIN(source->trap_kinds, RECENT_TRAPS); i++)
-        if (source->trap_digests[i] == mad->notice_digest)
+        if (source->trap_digests[i] == notice->digest)
             return true;
     return source->trap_kinds > RECENT_TRAPS;
 }
 
-static void remember_trap(struct source *source, const struct ibs_mad_view *mad)
+static void enter_oldest_trap(struct ibs_notice_log *log)
 {
-    if (!is_recent(source->trap_ns, mad))
+    const struct notice *notice = &log->backlog[log->traps_entered++ % BACKLOG];
+    struct source *source = source_for(log, notice);
+    count_in(&source->row, notice);
+    if (!is_recent(source->trap_ns, notice))
         source->trap_kinds = 0;
-    source->trap_ns = mad->time_ns;
-    if (was_seen_as_trap(source, mad))
+    source->trap_ns = notice->time_ns;
+    if (was_seen_as_trap(source, notice))
         return;
     if (source->trap_kinds < RECENT_TRAPS)
-        source->trap_digests[source->trap_kinds] = mad->notice_digest;
+        source->trap_digests[source->trap_kinds] = notice->digest;
     source->trap_kinds++;
 }
 
-/* The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. */
-static bool report_is_copy(struct source *source, const struct ibs_mad_view *mad)
+static void catch_up(struct ibs_notice_log *log)
 {
-    uint64_t id = ibs_mad_transaction_id(mad->bytes);
-    if (source->report_id == id && source->report_digest == mad->notice_digest && is_recent(source->report_ns, mad))
-        return true;
-    source->report_id = id;
-    source->report_digest = mad->notice_digest;
-    source->report_ns = mad->time_ns;
-    return was_seen_as_trap(source, mad);
+    while (log->traps_entered != log->traps_taken)
+        enter_oldest_trap(log);
 }
 
-static bool take_notice(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
+static void take_trap(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    struct source *source = source_for(log, mad);
-    if (mad->topic.method == IBS_METHOD_TRAP)
-        remember_trap(source, mad);
-    else if (report_is_copy(source, mad))
+    if (log->traps_taken - log->traps_entered == BACKLOG)
+        enter_oldest_trap(log);
+    ibs_aging_prefetch(&log->sources, &log->backlog[(log->traps_taken - 2) % BACKLOG].source);
+    ibs_aging_prefetch_bucket(&log->sources, &log->backlog[(log->traps_taken - 1) % BACKLOG].source);
+    read_notice(mad, &log->backlog[log->traps_taken++ % BACKLOG]);
+}
+
+/* False for a copy. The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. */
+static bool take_report(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
+{
+    struct notice notice;
+    read_notice(mad, &notice);
+    catch_up(log);
+    struct source *source = source_for(log, &notice);
+    uint64_t id = ibs_mad_transaction_id(mad->bytes);
+    if (source->report_id == id && source->report_digest == notice.digest && is_recent(source->report_ns, &notice))
         return false;
-    struct ibs_notice_row *row = &source->row;
-    enum ibs_severity severity = ibs_notice_severity(&mad->notice);
-    row->count++;
-    row->severity = MAX(row->severity, severity);
-    row->first_ns = MIN(row->first_ns, mad->time_ns);
-    row->last_ns = MAX(row->last_ns, mad->time_ns);
+    source->report_id = id;
+    source->report_digest = notice.digest;
+    source->report_ns = notice.time_ns;
+    if (was_seen_as_trap(source, &notice))
+        return false;
+    count_in(&source->row, &notice);
     return true;
 }
 
@@ -129,7 +171,11 @@ void ibs_notice_log_feed(struct ibs_notice_log *log, const struct ibs_mad_view *
 {
     if (mad->topic.method == IBS_METHOD_REPORT_RESP)
         return;
-    bool is_new = !resent && mad->topic.method != IBS_METHOD_TRAP_REPRESS && take_notice(log, mad);
+    bool is_new = !resent && mad->topic.method != IBS_METHOD_TRAP_REPRESS;
+    if (is_new && mad->topic.method == IBS_METHOD_TRAP)
+        take_trap(log, mad);
+    else if (is_new)
+        is_new = take_report(log, mad);
     mad->packet->verdict.marks |= is_new ? IBS_MARK_NOTICE : IBS_MARK_NOTICE_COPY;
     ++*(is_new ? &log->totals.notices : &log->totals.copies);
 }
@@ -143,7 +189,14 @@ static int worst_first(const void *left, const void *right)
     return a->count != b->count ? ibs_order(b->count, a->count) : ibs_order(a->first_frame, b->first_frame);
 }
 
-GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log)
+const struct ibs_notice_totals *ibs_notice_log_totals(struct ibs_notice_log *log)
 {
+    catch_up(log);
+    return &log->totals;
+}
+
+GPtrArray *ibs_notice_log_rows(struct ibs_notice_log *log)
+{
+    catch_up(log);
     return ibs_aging_sorted(&log->sources, offsetof(struct source, row), worst_first);
 }
