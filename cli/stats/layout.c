@@ -29,38 +29,39 @@ static bool same_leaf(const struct ibs_leaf *a, const struct ibs_leaf *b)
     return a->depth == b->depth && memcmp(a->path, b->path, a->depth * sizeof *a->path) == 0;
 }
 
-static void pin(struct cli_layout *layout, const struct ibs_leaf *leaf)
+/* Gives the leaf's slot, or a new one, a copy of its description that says it never goes. */
+static void pin(GArray *slots, const struct ibs_leaf *leaf, struct cli_shown *copy)
 {
-    struct slot *pinned = NULL;
-    for (struct slot *slot = layout->slots; slot < layout->end; slot++)
-        if (same_leaf(&slot->field.leaf, leaf))
-            pinned = slot;
-    if (pinned) {
-        layout->pinned = *pinned->field.shown;
-    } else {
-        pinned = layout->end++;
-        pinned->field.leaf = *leaf;
-        layout->pinned.heading = pinned->field.leaf.name;
+    guint index = 0;
+    while (index < slots->len && !same_leaf(&g_array_index(slots, struct slot, index).field.leaf, leaf))
+        index++;
+    if (index == slots->len) {
+        *copy = (struct cli_shown){.heading = leaf->name};
+        g_array_append_vals(slots, &(struct slot){.field = {copy, *leaf}}, 1);
     }
-    layout->pinned.rank = 0;
-    layout->pinned.traits |= CLI_SHOWN_ALWAYS;
-    pinned->field.shown = &layout->pinned;
+    struct cli_field *field = &g_array_index(slots, struct slot, index).field;
+    *copy = *field->shown;
+    copy->rank = 0;
+    copy->traits |= CLI_SHOWN_ALWAYS;
+    field->shown = copy;
 }
 
 struct cli_layout *cli_layout_new(const struct cli_table *table, size_t width, const struct ibs_leaf *pinned)
 {
-    g_autoptr(GArray) fields = cli_view_fields(&table->schema, table->view);
     struct cli_layout *layout = g_new(struct cli_layout, 1);
-    *layout = (struct cli_layout){.slots = g_new0(struct slot, fields->len + 1),
-                                  .room = width ? width : SIZE_MAX,
+    *layout = (struct cli_layout){.room = width ? width : SIZE_MAX,
                                   .value = g_string_new(NULL),
                                   .scratch = g_string_new(NULL),
                                   .caption = g_string_new(NULL)};
-    layout->end = layout->slots;
+    g_autoptr(GArray) fields = cli_view_fields(&table->schema, table->view);
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
     for (guint i = 0; i < fields->len; i++)
-        layout->end++->field = g_array_index(fields, struct cli_field, i);
+        g_array_append_vals(slots, &(struct slot){.field = g_array_index(fields, struct cli_field, i)}, 1);
     if (pinned)
-        pin(layout, pinned);
+        pin(slots, pinned, &layout->pinned);
+    size_t count = 0;
+    layout->slots = g_array_steal(slots, &count);
+    layout->end = layout->slots + count;
     for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
         slot->width = strlen(slot->field.shown->heading);
         slot->has_content = slot->field.shown->traits & CLI_SHOWN_ALWAYS;

@@ -6,7 +6,8 @@
 
 struct cli_layout;
 
-/* `width` is the room, or 0 for no limit. `pinned`, if not NULL, is always shown, whether the view has it or not. */
+/* `width` is the room, or 0 for no limit. `pinned`, if not NULL, is always shown, whether the view has it or not; it
+ * must outlive the layout. */
 struct cli_layout *cli_layout_new(const struct cli_table *table, size_t width, const struct ibs_leaf *pinned);
 void cli_layout_free(struct cli_layout *layout);
 

@@ -38,9 +38,7 @@ static int compare_entries(const void *left, const void *right)
     const struct entry *b = right;
     if (a->unknown != b->unknown)
         return a->unknown ? 1 : -1;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return a->position < b->position ? -1 : 1;
+    return 2 * ((a->key > b->key) - (a->key < b->key)) + (a->position > b->position) - (a->position < b->position);
 }
 
 static void sort_by_keys(struct entry *entries, size_t count)

@@ -38,7 +38,7 @@ struct ibs_cell {
 struct ibs_column {
     const char *key;
     enum ibs_unit unit;
-    size_t offset;
+    unsigned offset;
     /* Is given the record plus `offset`, and returns false for an unknown value. Without it, what lies there is the
      * value: a 64-bit number, an address or a group. */
     bool (*read)(const void *member, struct ibs_cell *cell);
