@@ -105,13 +105,13 @@ def plugin(bench):
     # tshark loads no plugin of a user's while it runs as root.
     user = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
     without, with_plugin = ([*user, "env", f"HOME={bench.scratch}", f"WIRESHARK_PLUGIN_DIR={bench.scratch / folder}",
-                             "tshark", "-n"] for folder in ("no-plugins", "plugins"))
+                             "tshark"] for folder in ("no-plugins", "plugins"))
     require_equal("the plugin is loaded", [b"ibscope" in subprocess.check_output([*command, "-G", "protocols"])
                                            for command in (without, with_plugin)], [False, True])
     for name, path in (("RoCE v2", bench.workload(100_000, connections=64).path),
                        ("management traffic", repeated_sweep(bench, 100_000)[0])):
-        yield Figure(name, bench.time_ratio([*with_plugin, "-r", path], [*without, "-r", path], runs=3), "times",
-                     at_most=1.4)
+        ratio = bench.time_ratio([*with_plugin, "-n", "-r", path], [*without, "-n", "-r", path], runs=3)
+        yield Figure(name, ratio, "times", at_most=1.4)
 
 
 def alert_delay_ms(watch, lid):
