@@ -1,7 +1,7 @@
 /* The public handle over a scan. */
 #include <ibscope/ibscope.h>
 
-#include "lib/api/record.h"
+#include "lib/api/filling.h"
 #include "lib/scan/scan.h"
 
 struct ibs_capture {

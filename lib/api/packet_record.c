@@ -1,5 +1,5 @@
 /* Fills a record from a packet's field tables. */
-#include "lib/api/record.h"
+#include "lib/api/filling.h"
 #include "lib/text/value.h"
 
 static void list_header(struct ibs_record *record, const struct ibs_header *header);

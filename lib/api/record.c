@@ -1,5 +1,5 @@
 /* Keeps a record's values, and finds them by name. */
-#include "lib/api/record.h"
+#include "lib/api/filling.h"
 
 #include "lib/text/value.h"
 

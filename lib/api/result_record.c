@@ -1,5 +1,5 @@
 /* Fills a record from the statistics or from a finding. */
-#include "lib/api/record.h"
+#include "lib/api/filling.h"
 #include "lib/text/text.h"
 
 static void begin_group(void *record, const char *key)

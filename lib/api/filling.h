@@ -1,6 +1,7 @@
-/* A public record: a list of named values, and how one is filled. */
-#ifndef IBS_API_RECORD_H
-#define IBS_API_RECORD_H
+/* The inside of a public record, and how one is filled. abigail-tools takes a header for public by its base name, so
+ * this one must not be called record.h. */
+#ifndef IBS_API_FILLING_H
+#define IBS_API_FILLING_H
 
 #include <ibscope/record.h>
 
