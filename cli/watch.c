@@ -129,6 +129,8 @@ static enum cli_status run_and_flush(const struct cli_watch_settings *settings, 
     cli_sinks_allow_waiting(watch.sinks);
     if (cli_engine_close(watch.engine, &worst))
         cli_input_note_severity(input, worst);
+    else if (status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())
+        cli_say("no alerts in %" G_GUINT64_FORMAT " frames", ibs_analysis_counts(cli_input_analysis(input))->frames);
     return cli_worse_status(status, cli_sinks_close(watch.sinks, settings->flush_ns));
 }
 

@@ -1,0 +1,138 @@
+"""The real Alertmanager and promtool, on what `watch` sends and serves and on the example configuration."""
+import json
+import re
+import subprocess
+import time
+import urllib.error
+
+import pytest
+
+from support import paths
+from support.watching import Watch, fetch, idle, link_trap, port_trap, program, reserve_port, run, trap, until
+
+pytestmark = pytest.mark.threads
+EXAMPLES = paths.ROOT / "packaging/prometheus"
+
+
+class Alertmanager:
+    def __init__(self, folder):
+        self.folder, self.holder, self.process = folder, reserve_port(), None
+        self.address = "127.0.0.1:%d" % self.holder.getsockname()[1]
+        self.url = f"http://{self.address}"
+        (folder / "alertmanager.yml").write_text("route: {receiver: nobody}\nreceivers: [{name: nobody}]\n")
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [program("prometheus-alertmanager"), "--config.file=alertmanager.yml", "--storage.path=data",
+             "--cluster.listen-address=", f"--web.listen-address={self.address}"],
+            cwd=self.folder, stderr=subprocess.DEVNULL)
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def active(self):
+        """By rule; None while it is down."""
+        try:
+            return {alert["labels"]["alertname"]: alert for alert in json.loads(fetch(f"{self.url}/api/v2/alerts"))}
+        except OSError:
+            return None
+
+    def shows(self, *rules):
+        until(lambda: set(self.active() or ()) == set(rules), lambda: f"{rules} in {self.active()}")
+        return self.active()
+
+
+@pytest.fixture
+def manager(tmp_path):
+    server = Alertmanager(tmp_path)
+    yield server
+    server.stop()
+    server.holder.close()
+
+
+def test_alerts_wait_for_alertmanager_outlast_its_restart_and_resolve(ibscope, manager, rules):
+    with Watch(ibscope, "--sink", f"alertmanager,resend=1s:{manager.url}/", "--label", "subnet=hall-a",
+               *rules('rule "trap" { fold = "1h" } rule "link_flap" { resolve_after = "10min" }')) as watch:
+        watch.send(*(link_trap(n) for n in range(5)))
+        watch.said("trying again")
+        manager.start()
+        sent, shown = watch.alert("link_flap"), manager.shows("trap", "link_flap")["link_flap"]
+        assert shown["labels"].items() >= {"severity": "error", "source": sent["source"], "subnet": "hall-a"}.items()
+        assert shown["annotations"]["summary"] == sent["message"]
+
+        manager.stop()
+        manager.start()
+        assert manager.shows("link_flap")["link_flap"]["fingerprint"] == shown["fingerprint"]
+
+        watch.send(idle(1000))
+        watch.alert("link_flap", state="resolved")
+        watch.send(port_trap(1000))
+        until(lambda: "trap" in manager.active())
+        assert "link_flap" not in manager.active()
+        time.sleep(1.2)
+        assert "link_flap" not in manager.active(), "a resend brought it back"
+        watch.finish()
+
+
+def test_a_recording_with_conditions_that_begin_and_end(ibscope, captures, manager):
+    manager.start()
+    until(lambda: manager.active() is not None)
+    ibscope("watch", "--sink", f"alertmanager:{manager.url}/api/v2/alerts", "--flush-timeout", "60",
+            captures / "mad/linkflap.pcap", env={"no_proxy": "*"})
+    active = [alert["labels"] for alert in json.loads(fetch(f"{manager.url}/api/v2/alerts"))]
+    # Only gpu04's cable, on port 5 of leaf01, is still out at the end.
+    assert [labels["source"] for labels in active if labels["alertname"] == "link_down"] == [
+        "0xb8599f0300d41e40 port 5"]
+
+
+def test_metrics(ibscope, rules):
+    own = rules('rule "bad" { on = "notice", traps = 129, when = function() error("x") end } silence { traps = 999 }')
+    with Watch(ibscope, "--metrics", "0", *own) as watch:
+        assert watch.metrics_url().startswith("http://127.0.0.1:")
+        before = watch.metrics()
+        watch.send(*(link_trap(n) for n in range(5)), trap(5, 999), *(trap(5, 1000 + n) for n in range(20)),
+                   trap(5, 1, generic=False), port_trap(5))
+        watch.alert("trap", trap_number=129)
+        after = watch.metrics()
+        assert after.keys() == before.keys(), "the wire added a label"
+        assert after.items() >= {
+            "ibscope_frames_total": 28,
+            'ibscope_notices_total{trap="128"}': 5,
+            'ibscope_notices_total{trap="other"}': 21,
+            'ibscope_notices_total{trap="vendor"}': 1,
+            'ibscope_alerts_total{rule="link_flap",severity="error"}': 1,
+            'ibscope_alerts_firing{rule="link_flap"}': 1,
+            'ibscope_alerts_silenced_total{rule="trap"}': 1,
+            'ibscope_rule_errors_total{rule="bad"}': 1,
+            'ibscope_sink_undelivered_total{sink="json"}': 0,
+            "ibscope_rules_last_reload_successful": 1}.items()
+        assert run(program("promtool"), "check", "metrics", input=fetch(watch.metrics_url())) == ""
+
+        documented = set(re.findall(r"ibscope_\w+", (paths.ROOT / "docs/alerting.md").read_text()))
+        served = {name.split("{")[0] for name in after}
+        used = set(re.findall(r"(?<!alert: )\bibscope_\w+", (EXAMPLES / "ibscope-rules.yml").read_text()))
+        assert served <= documented and used <= served | {"ibscope_subscribed"}
+        with pytest.raises(urllib.error.HTTPError, match="404"):
+            fetch(watch.metrics_url() + "/other")
+        port = re.search(r":(\d+)/", watch.metrics_url())[1]
+        assert "in use" in ibscope("watch", "--metrics", port, "-", status=2).stderr
+        watch.finish()
+
+
+def test_the_example_configuration():
+    assert "4 rules found" in run(program("promtool"), "check", "config", EXAMPLES / "prometheus.yml")
+    for severity, receiver in (("info", "nobody"), ("error", "tickets"), ("critical", "pager")):
+        assert run(program("amtool"), "config", "routes", "test", f"--config.file={EXAMPLES}/alertmanager.yml",
+                   f"severity={severity}").split()[-1] == receiver
+
+
+def test_the_systemd_unit(ibscope, tmp_path):
+    text = (paths.ROOT / "packaging/systemd/ibscope-watch.service").read_text()
+    unit = tmp_path / "ibscope-watch.service"
+    unit.write_text(text.replace("/usr/bin/ibscope", str(ibscope.path)))
+    assert unit.name not in run(program("systemd-analyze"), "verify", "--man=no", unit)
+    command = re.search(r"^ExecStart=\S+ (.*) \$OPTIONS", text, re.MULTILINE)[1].split()
+    for options in re.findall(r"OPTIONS=(.*)", text):
+        ibscope(*command, *options.split(), "--check-rules")

@@ -1,0 +1,109 @@
+"""`watch --subscribe` against OpenSM on ibsim."""
+import contextlib
+import signal
+
+import pytest
+
+from support import paths
+from support.simulator import Simulator
+from support.watching import Watch, of_rule, until
+
+pytestmark = pytest.mark.skipif(paths.sanitized(), reason="ibsim's preloaded library does not run under a sanitizer")
+CABLE = "MF0;leaf02:MSB7800/U1 port 3 to oss02 HCA-1 port 1"
+
+
+@pytest.fixture
+def lab(tmp_path):
+    if paths.cmake_option("UMAD_FOUND") != "1":
+        pytest.skip("built without libibumad")
+    with Simulator(tmp_path) as simulator:
+        yield simulator
+
+
+def port_files(lab, watch):
+    """ibsim makes each program a sysfs of its own, and never changes it."""
+    return next(lab.folder.glob(f"sys-{watch.process.pid}/sys/class/infiniband/*/ports/1"))
+
+
+def set_master(lab, watch, lid):
+    """What the kernel does when an SM configures the port."""
+    for name, value in (("state", "4: ACTIVE"), ("lid", "0xf"), ("sm_lid", hex(lid))):
+        (port_files(lab, watch) / "new").write_text(value)
+        (port_files(lab, watch) / "new").replace(port_files(lab, watch) / name)
+
+
+@contextlib.contextmanager
+def subscriber(ibscope, lab, *arguments):
+    # ibsim hands Reports only to a program that claims to be an SM. Replugging the cable hides that claim from OpenSM.
+    with Watch(ibscope, "--renew", "200ms", "--metrics", "0", *arguments, source="--subscribe", cwd=lab.folder,
+               env=lab.at("login01", SIM_SET_ISSM="1")) as watch:
+        assert watch.metrics()["ibscope_subscribed"] == 0
+        lab.type('Unlink "login01"[1]')
+        lab.type('ReLink "login01"[1]')
+        lab.start_sm()
+        set_master(lab, watch, 1)
+        watch.said("subscribed from")
+        yield watch
+
+
+def subscriptions(lab):
+    return lab.tool("saquery", "IIR").count("InformInfoRecord dump")
+
+
+def test_an_unlinked_port_is_an_alert_and_the_subscription_ends_with_the_program(ibscope, lab):
+    with subscriber(ibscope, lab) as watch:
+        assert watch.metrics()["ibscope_subscribed"] == 1 and subscriptions(lab) == 2
+        lab.type('Unlink "leaf02"[3]')
+        assert watch.alert("trap", trap_number=128, issuer_lid=5)["frame"] is None
+        assert watch.alert("trap", trap_number=65)["where"] == "fe80::506b:4b03:4c:4491"
+        for count, command in enumerate(["ReLink", "Unlink"] * 2, 2):
+            assert not of_rule(watch.alerts, "link_flap")
+            lab.type(f'{command} "leaf02"[3]')
+            until(lambda: watch.metrics()['ibscope_notices_total{trap="128"}'] == count)
+        watch.alert("link_flap")
+        watch.finish(0, signal.SIGTERM)
+    assert subscriptions(lab) == 0
+    assert not of_rule(watch.alerts, "link_down") and not of_rule(watch.alerts, "finding")
+
+
+@pytest.mark.parametrize("with_topology", [False, True])
+def test_query_ports_names_the_cable(ibscope, captures, lab, with_topology):
+    topology = ["--topology", captures / "mad/sweep.truth/001-ibnetdiscover.txt"] * with_topology
+    with subscriber(ibscope, lab, "--query-ports", *topology) as watch:
+        if not with_topology:
+            assert watch.said("surveyed").endswith("surveyed 16 nodes\n")
+        lab.type('Unlink "leaf02"[3]')
+        watch.alert("link_down", where=CABLE, state="firing")
+        watch.alert("trap", trap_number=65, where="oss02 HCA-1")
+        lab.type('ReLink "leaf02"[3]')
+        watch.alert("link_down", where=CABLE, state="resolved")
+        watch.finish(0, signal.SIGINT)
+    assert len(of_rule(watch.alerts, "link_down")) == 2
+
+
+def test_it_subscribes_again_after_a_restart_and_with_a_new_master(ibscope, lab):
+    with subscriber(ibscope, lab) as watch:
+        silences = watch.metrics()['ibscope_alerts_total{rule="sm_silent",severity="critical"}']
+        lab.kill_sm()
+        watch.alert("sm_silent", silences + 1, state="firing")
+        assert watch.metrics()["ibscope_subscribed"] == 0
+        lab.start_sm()
+        watch.said("with the SA at LID 1", 2)
+        watch.alert("sm_silent", silences + 1, state="resolved")
+        lab.type('Unlink "leaf02"[3]')
+        watch.alert("trap", trap_number=128, issuer_lid=5)
+        assert not of_rule(watch.alerts, "sm_change")
+
+        lab.kill_sm()
+        lab.start_sm("mgmt02")
+        set_master(lab, watch, 21)
+        watch.said("with the SA at LID 21")
+        assert "in place of lid:1" in watch.alert("sm_change", where="lid:21")["message"]
+        lab.type('Unlink "leaf01"[5]')
+        watch.alert("trap", trap_number=128, issuer_lid=4)
+        watch.finish(0, signal.SIGTERM)
+
+
+def test_a_device_that_is_not_there(ibscope, lab):
+    result = ibscope("watch", "--subscribe", "-d", "mlx5_9", status=2, env=lab.at("login01"), cwd=lab.folder)
+    assert "no such InfiniBand port" in result.stderr
