@@ -5,12 +5,22 @@
 #include "cli/render/packet_json.h"
 #include "cli/render/prose.h"
 
+enum {
+    USUAL_TEXT = 400,
+    SHA256_SIZE = 32
+};
+
 /* Returns where it starts. */
 static size_t append_part(GString *text, const char *part)
 {
     static const char cut_mark[] = "...";
     size_t start = text->len;
-    ibs_append_escaped(text, part, strnlen(part, (size_t)CLI_ALERT_MAX_TEXT * 2));
+    size_t size = strnlen(part, (size_t)CLI_ALERT_MAX_TEXT * 2);
+    size_t plain = 0;
+    while (plain < size && g_ascii_isprint(part[plain]))
+        plain++;
+    ibs_append_len(text, part, plain);
+    ibs_append_escaped(text, part + plain, size - plain);
     if (text->len - start > CLI_ALERT_MAX_TEXT) {
         const char *cut = g_utf8_prev_char(text->str + start + CLI_ALERT_MAX_TEXT - strlen(cut_mark) + 1);
         ibs_append(g_string_truncate(text, (size_t)(cut - text->str)), cut_mark);
@@ -19,9 +29,17 @@ static size_t append_part(GString *text, const char *part)
     return start;
 }
 
-struct cli_alert *cli_alert_new(const char *rule, const char *source, const char *where, const char *message)
+/* In a storm, alerts that wait take most of the memory, and a notice is mostly zeros. */
+struct cli_alert *cli_alert_new(const char *rule, const char *source, const char *where, const char *message,
+                                const struct ibs_header *notice)
 {
-    g_autoptr(GString) text = g_string_sized_new(CLI_ALERT_MAX_TEXT);
+    g_autoptr(GString) text = g_string_sized_new(USUAL_TEXT);
+    size_t notice_size = notice ? MIN(notice->size, ibs_notice_size) : 0;
+    size_t kept = notice_size;
+    while (kept > 0 && notice->bytes[kept - 1] == 0)
+        kept--;
+    if (kept > 0)
+        ibs_append_len(text, (const char *)notice->bytes, kept);
     append_part(text, source);
     size_t where_start = append_part(text, where);
     size_t message_start = append_part(text, message);
@@ -30,7 +48,10 @@ struct cli_alert *cli_alert_new(const char *rule, const char *source, const char
     memcpy(alert->text, text->str, text->len);
     atomic_init(&alert->references, 1);
     alert->rule = rule;
-    alert->source = alert->text;
+    alert->mgmt_class = notice ? (uint8_t)ibs_mad_mgmt_class(notice->mad) : 0;
+    alert->notice_size = (uint8_t)notice_size;
+    alert->notice_kept = (uint8_t)kept;
+    alert->source = alert->text + kept;
     alert->where = alert->text + where_start;
     alert->message = alert->text + message_start;
     return alert;
@@ -48,18 +69,13 @@ void cli_alert_unref(void *alert)
         g_free(alert);
 }
 
-void cli_alert_set_notice(struct cli_alert *alert, const struct ibs_header *notice)
+const struct ibs_header *cli_alert_notice(const struct cli_alert *alert, struct cli_notice_copy *copy)
 {
-    alert->notice_size = (uint8_t)MIN(notice->size, sizeof alert->notice);
-    memcpy(alert->notice, notice->bytes, alert->notice_size);
-    memcpy(alert->mad_header, notice->mad, sizeof alert->mad_header);
-}
-
-bool cli_alert_notice(const struct cli_alert *alert, struct ibs_header *notice)
-{
-    *notice = (struct ibs_header){
-        .layout = &ibs_notice_layout, .bytes = alert->notice, .size = alert->notice_size, .mad = alert->mad_header};
-    return alert->notice_size > 0;
+    *copy = (struct cli_notice_copy){
+        .header = {.layout = &ibs_notice_layout, .bytes = copy->bytes, .size = alert->notice_size, .mad = copy->mad}};
+    ibs_mad_set_mgmt_class(copy->mad, alert->mgmt_class);
+    memcpy(copy->bytes, alert->text, alert->notice_kept);
+    return alert->notice_size > 0 ? &copy->header : NULL;
 }
 
 void cli_alert_id(const struct cli_alert *alert, char id[CLI_ALERT_ID_SIZE])
@@ -67,7 +83,9 @@ void cli_alert_id(const struct cli_alert *alert, char id[CLI_ALERT_ID_SIZE])
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(sum, (const guchar *)alert->rule, (gssize)strlen(alert->rule) + 1);
     g_checksum_update(sum, (const guchar *)alert->source, -1);
-    g_strlcpy(id, g_checksum_get_string(sum), CLI_ALERT_ID_SIZE);
+    uint8_t digest[SHA256_SIZE];
+    g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
+    g_snprintf(id, CLI_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_be64(digest));
 }
 
 static const char *heading_of(const struct cli_alert *alert)
@@ -146,12 +164,12 @@ void cli_append_alert_json(GString *text, const struct cli_alert *alert, const s
         cli_json_alert_labels(&json, format);
         cli_json_end_object(&json);
     }
-    struct ibs_header notice;
+    struct cli_notice_copy notice;
     if (cli_alert_notice(alert, &notice)) {
         cli_json_number_or_null(&json, "trap_number", ibs_notice_is_generic(notice.bytes),
                                 ibs_notice_trap_number(notice.bytes));
         cli_json_number(&json, "issuer_lid", ibs_notice_issuer_lid(notice.bytes));
-        cli_json_header(&json, "notice", &notice);
+        cli_json_header(&json, "notice", &notice.header);
     }
     cli_json_end_object(&json);
 }

@@ -28,9 +28,9 @@ struct cli_alert {
     enum cli_alert_state state;
     enum ibs_severity severity;
     uint8_t time_digits;
-    uint8_t notice_size; /* 0: it is about no notice */
-    uint8_t mad_header[ibs_mad_size];
-    uint8_t notice[ibs_notice_size];
+    uint8_t mgmt_class;                  /* of the MAD that carried the notice */
+    uint8_t notice_size;                 /* 0: it is about no notice */
+    uint8_t notice_kept;                 /* the bytes of it that start `text`; the rest are zeros */
     const char *rule, *kind;             /* never freed; `kind` may be NULL */
     ibs_frame_id frame;                  /* of the first event that it stands for, or 0 */
     int64_t time_ns;                     /* when it was raised */
@@ -40,14 +40,20 @@ struct cli_alert {
     char text[];
 };
 
-/* The texts may hold any bytes: they are escaped, and cut to CLI_ALERT_MAX_TEXT. */
-struct cli_alert *cli_alert_new(const char *rule, const char *source, const char *where, const char *message);
+/* The texts may hold any bytes: they are escaped, and cut to CLI_ALERT_MAX_TEXT. `notice` may be NULL. */
+struct cli_alert *cli_alert_new(const char *rule, const char *source, const char *where, const char *message,
+                                const struct ibs_header *notice);
 struct cli_alert *cli_alert_ref(struct cli_alert *alert);
 /* Takes NULL too. */
 void cli_alert_unref(void *alert);
 
-void cli_alert_set_notice(struct cli_alert *alert, const struct ibs_header *notice);
-bool cli_alert_notice(const struct cli_alert *alert, struct ibs_header *notice);
+struct cli_notice_copy {
+    struct ibs_header header;
+    uint8_t mad[ibs_mad_size], bytes[ibs_notice_size];
+};
+
+/* The header, which lies in `copy`; or NULL. */
+const struct ibs_header *cli_alert_notice(const struct cli_alert *alert, struct cli_notice_copy *copy);
 /* The same for one rule and source, in every run. */
 void cli_alert_id(const struct cli_alert *alert, char id[CLI_ALERT_ID_SIZE]);
 

@@ -107,15 +107,14 @@ static struct cli_alert *describe(void *context, bool crowded)
     enum ibs_severity severity = severity_of(watcher);
     write_message(watcher, crowded);
 
-    struct cli_alert *alert = cli_alert_new(watcher->rule->name, crowded ? CROWD : shared->source->str,
-                                            crowded ? CROWD : shared->where->str, shared->message->str);
+    struct cli_alert *alert =
+        cli_alert_new(watcher->rule->name, crowded ? CROWD : shared->source->str, crowded ? CROWD : shared->where->str,
+                      shared->message->str, event->type == CLI_ON_NOTICE ? &event->notice.header : NULL);
     alert->severity = severity;
     alert->kind = event->kind;
     alert->frame = event->frame;
     alert->time_ns = alert->first_time_ns = alert->last_time_ns = event->time_ns;
     alert->time_digits = event->time_digits;
-    if (event->type == CLI_ON_NOTICE)
-        cli_alert_set_notice(alert, &event->notice.header);
     return alert;
 }
 
@@ -150,8 +149,9 @@ static void send_resolved(void *context, const struct cli_alert *firing, int64_t
     const char *words = watcher->rule->resolved ? watcher->rule->resolved : "this has ended";
     g_string_printf(shared->message, "%s: %s", firing->where,
                     watcher->retired ? "the rule was changed or removed" : words);
-    struct cli_alert *alert = cli_alert_new(firing->rule, firing->source, firing->where, shared->message->str);
-    struct ibs_header notice;
+    struct cli_notice_copy notice;
+    struct cli_alert *alert = cli_alert_new(firing->rule, firing->source, firing->where, shared->message->str,
+                                            cli_alert_notice(firing, &notice));
     alert->state = CLI_ALERT_RESOLVED;
     alert->severity = firing->severity;
     alert->kind = firing->kind;
@@ -159,8 +159,6 @@ static void send_resolved(void *context, const struct cli_alert *firing, int64_t
     alert->time_ns = time_of(watcher, now_ns);
     alert->first_time_ns = alert->last_time_ns = alert->time_ns;
     alert->time_digits = firing->time_digits;
-    if (cli_alert_notice(firing, &notice))
-        cli_alert_set_notice(alert, &notice);
     cli_sinks_send(shared->sinks, alert, now_ns);
     cli_alert_unref(alert);
 }

@@ -39,9 +39,14 @@ struct cli_windows {
     uint64_t firing;
 };
 
+/* A short text is its own key. */
 struct cli_source_key cli_source_key_of(const char *text, size_t size)
 {
-    struct cli_source_key key;
+    struct cli_source_key key = {{(uint8_t)size}};
+    if (size < sizeof key.bytes) {
+        memcpy(key.bytes + 1, text, size);
+        return key;
+    }
     gsize key_size = sizeof key.bytes;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(sum, (const guchar *)text, (gssize)size);
@@ -53,7 +58,8 @@ struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
                                     const struct cli_window_actions *actions)
 {
     struct cli_windows *windows = g_new(struct cli_windows, 1);
-    *windows = (struct cli_windows){.settings = *settings, .actions = *actions, .timers = g_array_new(FALSE, FALSE, sizeof(struct cli_timer))};
+    *windows = (struct cli_windows){
+        .settings = *settings, .actions = *actions, .timers = g_array_new(FALSE, FALSE, sizeof(struct cli_timer))};
     size_t track_size = sizeof(struct track) + (settings->within_ns ? settings->threshold * sizeof(int64_t) : 0);
     uint32_t limit = MAX_SOURCES;
     while (limit * track_size > MAX_TABLE_BYTES)
@@ -164,9 +170,7 @@ static void start_alert(struct cli_windows *windows, struct track *track, int64_
 
 void cli_windows_prefetch(const struct cli_windows *windows, const struct cli_source_key *key)
 {
-    const struct track *track = ibs_aging_find(&windows->tracks, key);
-    if (track)
-        __builtin_prefetch(&track->seen);
+    ibs_aging_prefetch(&windows->tracks, key);
 }
 
 void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,

@@ -48,7 +48,7 @@ static bool matches(const char *pattern, const char *text)
 
 static bool is_about(const GArray *traps, const struct cli_alert *alert)
 {
-    struct ibs_header notice;
+    struct cli_notice_copy notice;
     return cli_alert_notice(alert, &notice) && ibs_notice_is_generic(notice.bytes) &&
            cli_traps_contain(traps, ibs_notice_trap_number(notice.bytes));
 }

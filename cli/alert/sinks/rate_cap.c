@@ -121,7 +121,7 @@ static struct cli_alert *summary_of(const struct cli_rate_cap *cap)
     ibs_append_duration(message, cap->rate.period_ns);
     g_string_append_printf(message, " (%s). The worst: %s", shares->str, cap->worst->message);
 
-    struct cli_alert *summary = cli_alert_new(CLI_RATE_CAP_RULE, cap->sink_name, cap->worst->where, message->str);
+    struct cli_alert *summary = cli_alert_new(CLI_RATE_CAP_RULE, cap->sink_name, cap->worst->where, message->str, NULL);
     summary->severity = cap->worst->state == CLI_ALERT_RESOLVED ? IBS_INFO : cap->worst->severity;
     summary->count = total;
     summary->time_ns = cap->time_ns;
