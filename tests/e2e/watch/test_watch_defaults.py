@@ -56,8 +56,9 @@ def test_handover_and_failover(ibscope, captures):
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_keys_are_redacted_unless_asked_for(ibscope, captures, rules, form):
     own = rules('rule "key" { on = "notice", traps = 256, message = "key {notice.details.m_key:x}" }')
-    assert "1badc0de0badf00d" not in ibscope("watch", *form, *own, captures / "mad/badkeys.pcap").stdout
-    assert "key 0x1badc0de0badf00d" in ibscope("watch", *form, *own, "--show-keys", captures / "mad/badkeys.pcap").stdout
+    command = ["watch", *form, *own, captures / "mad/badkeys.pcap"]
+    assert "1badc0de0badf00d" not in ibscope(*command).stdout
+    assert "key 0x1badc0de0badf00d" in ibscope(*command, "--show-keys").stdout
 
 
 def test_a_vendor_notice_and_an_unknown_trap(alerts):

@@ -44,7 +44,8 @@ def test_syslog(ibscope, capture, tmp_path):
         ibscope("watch", "--sink", f"syslog:{tmp_path}/log", capture([*hostile_switch(), port_trap(2, lid=3)]))
         warning, error = log.recv(4096).decode(), log.recv(4096).decode()
     # The facility daemon is 3; warning is 4, and err 3.
-    assert re.fullmatch(rf"<28>\w{{3}} [ \d]\d \d\d:\d\d:\d\d ibscope\[\d+\]: warning trap: {re.escape(SHOWN)}: .*", warning)
+    assert re.fullmatch(r"<28>\w{3} [ \d]\d \d\d:\d\d:\d\d ibscope\[\d+\]: warning trap: " + re.escape(SHOWN) + ": .*",
+                        warning)
     assert error.startswith("<27>")
 
 
