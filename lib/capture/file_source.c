@@ -21,6 +21,7 @@ enum {
 struct file_source {
     struct ibs_source base;
     char *name;
+    int fd; /* the stream owns it */
     struct ibs_stream *stream;
     int compression_layers;
     const struct ibs_format *format; /* NULL until it is known */
@@ -35,10 +36,14 @@ struct file_source {
     struct ibs_error fault; /* why it ended, or IBS_FAULT_NONE */
 };
 
-/* During a fill, the bytes not yet parsed lie at the start of the block's buffer. */
+/* During a fill, the bytes not yet parsed lie at the start of the block's buffer, unless they were preloaded. */
 struct filling {
     struct ibs_block *block;
-    size_t size;
+    size_t start, size;
+};
+
+enum {
+    PRELOAD_START = IBS_BLOCK_SIZE - IBS_READ_SPAN
 };
 
 static void end_with(struct file_source *source, const struct ibs_error *cause)
@@ -85,13 +90,15 @@ static void identify(struct file_source *source, struct filling *filling, bool c
 static const uint8_t *parse(struct file_source *source, struct filling *filling)
 {
     struct ibs_block *block = filling->block;
-    struct ibs_cursor cursor = {.at = block->buffer, .end = block->buffer + filling->size, .frame = block->frames};
+    const uint8_t *start = block->buffer + filling->start;
+    struct ibs_cursor cursor = {.at = start, .end = start + filling->size, .frame = block->frames};
     struct ibs_error cause;
     bool good = source->format->parse(source->state, &cursor, &cause);
     block->frame_count = (size_t)(cursor.frame - block->frames);
     filling->size = (size_t)(cursor.end - cursor.at);
     source->frames += block->frame_count;
-    source->offset += (uint64_t)(cursor.at - block->buffer);
+    source->offset += (uint64_t)(cursor.at - start);
+    filling->start = 0;
     source->wanted = cursor.wanted;
     if (!good)
         end_with(source, &cause);
@@ -114,7 +121,7 @@ static bool read_more(struct file_source *source, struct filling *filling, int64
     struct ibs_block *block = filling->block;
     if (source->wanted > block->buffer_size)
         ibs_block_reserve(block, MAX(source->wanted, 2 * block->buffer_size));
-    size_t count = block->buffer_size - filling->size;
+    size_t count = MIN(block->buffer_size - filling->size, (size_t)IBS_READ_SPAN);
     struct ibs_error cause;
     enum ibs_read result =
         source->stream->read(source->stream, block->buffer + filling->size, &count, deadline, &cause);
@@ -132,12 +139,44 @@ static void carry(struct file_source *source, const uint8_t *bytes, size_t size)
     g_byte_array_append(g_byte_array_set_size(source->carried, 0), bytes, (guint)size);
 }
 
+static struct ibs_forecast forecast(const struct ibs_source *base)
+{
+    const struct file_source *source = (const struct file_source *)base;
+    bool is_plain = !base->is_stream && source->format && !source->compression_layers && !source->ended;
+    off_t offset = is_plain ? lseek(source->fd, 0, SEEK_CUR) : -1;
+    return offset < 0 ? (struct ibs_forecast){0} : (struct ibs_forecast){base, source->fd, (uint64_t)offset};
+}
+
+void ibs_block_preload(struct ibs_block *block, struct ibs_forecast forecast)
+{
+    bool whole =
+        forecast.source && block->buffer_size >= IBS_BLOCK_SIZE &&
+        pread(forecast.fd, block->buffer + PRELOAD_START, IBS_READ_SPAN, (off_t)forecast.offset) == IBS_READ_SPAN;
+    block->preloaded = whole ? forecast : (struct ibs_forecast){0};
+}
+
+static void take_preloaded(struct file_source *source, struct filling *filling)
+{
+    struct ibs_forecast loaded = filling->block->preloaded;
+    filling->block->preloaded.source = NULL;
+    if (loaded.source != &source->base || filling->size > PRELOAD_START ||
+        filling->size + IBS_READ_SPAN < source->wanted)
+        return;
+    struct ibs_forecast next = forecast(&source->base);
+    if (!next.source || next.offset != loaded.offset || lseek(source->fd, IBS_READ_SPAN, SEEK_CUR) < 0)
+        return;
+    filling->start = PRELOAD_START - filling->size;
+    filling->size += IBS_READ_SPAN;
+    source->base.bytes_done += IBS_READ_SPAN;
+}
+
 static enum ibs_fill fill(struct ibs_source *base, struct ibs_block *block, int64_t deadline, struct ibs_error *error)
 {
     struct file_source *source = (struct file_source *)base;
     struct filling filling = {.block = block, .size = source->carried->len};
     ibs_block_reserve(block, filling.size + 1);
-    memcpy(block->buffer, source->carried->data, filling.size);
+    take_preloaded(source, &filling);
+    memcpy(block->buffer + filling.start, source->carried->data, source->carried->len);
 
     bool has_read = false;
     while (!source->ended) {
@@ -184,7 +223,8 @@ static void close_source(struct ibs_source *base)
     g_free(source);
 }
 
-static const struct ibs_source_kind file_kind = {.fill = fill, .drops = drops, .close = close_source};
+static const struct ibs_source_kind file_kind = {
+    .fill = fill, .drops = drops, .forecast = forecast, .close = close_source};
 
 static const char *why_unfit(int fd, struct stat *status)
 {
@@ -215,6 +255,7 @@ struct ibs_source *ibs_source_open_fd(int fd, const char *name, struct ibs_error
     source->base = (struct ibs_source){
         .kind = &file_kind, .is_stream = !S_ISREG(status.st_mode), .bytes_total = (uint64_t)status.st_size};
     source->name = g_steal_pointer(&shown);
+    source->fd = fd;
     source->stream = ibs_stream_of_fd(fd, source->base.is_stream, &source->base.bytes_done);
     source->carried = g_byte_array_sized_new(1);
     source->wanted = 1;

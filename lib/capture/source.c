@@ -41,6 +41,11 @@ enum ibs_fill ibs_source_fill(struct ibs_source *source, struct ibs_block *block
     return source->kind->fill(source, block, ibs_deadline_after(source->is_stream ? timeout_ms : -1), error);
 }
 
+struct ibs_forecast ibs_source_forecast(const struct ibs_source *source)
+{
+    return source->kind->forecast ? source->kind->forecast(source) : (struct ibs_forecast){0};
+}
+
 bool ibs_source_is_stream(const struct ibs_source *source)
 {
     return source->is_stream;

@@ -7,6 +7,20 @@
 #include "dissectors/frame.h"
 #include "lib/error.h"
 
+/* A fill reads at most a span. A block of IBS_BLOCK_SIZE also has room for the record that the last fill left
+ * unfinished. */
+enum {
+    IBS_READ_SPAN = 128 << 10,
+    IBS_BLOCK_SIZE = IBS_READ_SPAN + (16 << 10)
+};
+
+/* Where in a plain file a fill is expected to read. */
+struct ibs_forecast {
+    const struct ibs_source *source; /* NULL: no forecast */
+    int fd;
+    uint64_t offset;
+};
+
 /* Frames and the memory that they point into. The caller owns it, so that one thread can fill a block while another
  * reads the one before. A source grows `buffer` (g_realloc) for a record that does not fit. */
 struct ibs_block {
@@ -15,6 +29,7 @@ struct ibs_block {
     struct ibs_frame *frames;
     size_t frame_capacity;
     size_t frame_count;
+    struct ibs_forecast preloaded; /* see ibs_block_preload() */
 };
 
 void ibs_block_init(struct ibs_block *block, size_t buffer_size);
@@ -65,6 +80,12 @@ void ibs_source_close(struct ibs_source *source);
  * next call fails. */
 enum ibs_fill ibs_source_fill(struct ibs_source *source, struct ibs_block *block, int timeout_ms,
                               struct ibs_error *error);
+
+/* Of the next fill; each one after it is expected a span further on. It holds until the source is closed. */
+struct ibs_forecast ibs_source_forecast(const struct ibs_source *source);
+/* Copies the bytes that a later fill will want, which is most of its work, and can run beside other fills. A wrong
+ * forecast costs time and does no harm: the fill then reads for itself. */
+void ibs_block_preload(struct ibs_block *block, struct ibs_forecast forecast);
 
 /* Whether frames arrive as time passes: a pipe or a port. */
 bool ibs_source_is_stream(const struct ibs_source *source);

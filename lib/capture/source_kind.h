@@ -9,6 +9,7 @@ struct ibs_source_kind {
     enum ibs_fill (*fill)(struct ibs_source *source, struct ibs_block *block, int64_t deadline,
                           struct ibs_error *error);
     bool (*drops)(struct ibs_source *source, uint64_t *drops);
+    struct ibs_forecast (*forecast)(const struct ibs_source *source); /* or NULL */
     void (*close)(struct ibs_source *source);
 };
 

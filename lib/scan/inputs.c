@@ -2,9 +2,7 @@
 
 #include "lib/capture/bpf.h"
 
-/* A block and its digests fit a core's own cache. */
 enum {
-    BLOCK_SIZE = 256 << 10,
     DEFAULT_QUIET_MS = 100,
     CACHE_LINE = 64
 };
@@ -19,6 +17,7 @@ struct ibs_inputs {
     struct input *list;
     uint32_t count, current;
     uint64_t frames_in_current;
+    struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
     struct ibs_bpf *bpf;
     int quiet_ms;
     bool have_stream;
@@ -30,7 +29,7 @@ struct ibs_inputs {
 void ibs_batch_init(struct ibs_batch *batch)
 {
     *batch = (struct ibs_batch){0};
-    ibs_block_init(&batch->block, BLOCK_SIZE);
+    ibs_block_init(&batch->block, IBS_BLOCK_SIZE);
 }
 
 void ibs_batch_clear(struct ibs_batch *batch)
@@ -97,6 +96,7 @@ void ibs_inputs_close(struct ibs_inputs *inputs)
 {
     for (uint32_t i = 0; i < inputs->count; i++)
         g_clear_pointer(&inputs->list[i].source, ibs_source_close);
+    ibs_source_close(inputs->forecast_source);
     g_clear_pointer(&inputs->bpf, ibs_bpf_free);
     g_free(inputs->list);
     g_free(inputs);
@@ -120,6 +120,8 @@ static void leave_input(struct ibs_inputs *inputs)
 {
     struct input *input = &inputs->list[inputs->current];
     inputs->drops_known = ibs_inputs_drops(inputs, &inputs->drops_done);
+    if (!inputs->forecast_source && !inputs->have_stream)
+        inputs->forecast_source = g_steal_pointer(&input->source);
     g_clear_pointer(&input->source, ibs_source_close);
     inputs->size_done += input->size;
     inputs->frames_in_current = 0;
@@ -164,6 +166,7 @@ static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, s
 
 void ibs_inputs_fill(struct ibs_inputs *inputs, struct ibs_batch *batch)
 {
+    g_clear_pointer(&inputs->forecast_source, ibs_source_close);
     batch->outcome = IBS_FILL_END;
     while (batch->outcome == IBS_FILL_END && inputs->current < inputs->count) {
         batch->outcome = fill_from(inputs, &inputs->list[inputs->current], batch);
@@ -171,4 +174,7 @@ void ibs_inputs_fill(struct ibs_inputs *inputs, struct ibs_batch *batch)
             leave_input(inputs);
     }
     batch->drops_known = ibs_inputs_drops(inputs, &batch->drops);
+    const struct ibs_source *next = inputs->list[inputs->current].source;
+    batch->block.preloaded.source = NULL;
+    batch->next = next ? ibs_source_forecast(next) : (struct ibs_forecast){0};
 }

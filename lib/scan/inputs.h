@@ -13,6 +13,7 @@ struct ibs_batch {
     bool *filtered;             /* for each frame, where there is a BPF filter; else NULL */
     struct ibs_digest *digests; /* for each frame, after ibs_batch_digest() */
     size_t capacity;            /* of those two */
+    struct ibs_forecast next;   /* of the next fill; it may be used until the one after that starts */
     double progress;
     uint64_t drops;
     bool drops_known;

@@ -1,5 +1,5 @@
-/* Filling is serial, and digesting is not. Both threads do both: whoever fills a batch digests it while its bytes are
- * still in that core's cache, and the caller takes a turn whenever the batch that it needs is not ready. */
+/* A batch is preloaded, filled and digested, and only filling is serial. One thread does all three, while the bytes are
+ * in its core's cache. The caller takes a turn at it whenever the batch that it needs is not ready. */
 #include "lib/scan/read_ahead.h"
 
 #include <pthread.h>
@@ -8,7 +8,7 @@
 
 /* A turn lasts tens of microseconds, which is less than sleeping and waking take. */
 enum {
-    BATCHES = 6,
+    BATCHES = 8,
     SPIN_MICROSECONDS = 100
 };
 
@@ -21,12 +21,13 @@ struct ibs_read_ahead {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_uint changes;
-    uint64_t started, taken;           /* batches, counted from the first */
+    uint64_t started, filled, taken;   /* batches, counted from the first */
     struct ibs_batch *ready[BATCHES];  /* by number */
     struct ibs_batch *spares[BATCHES]; /* a stack, so that the warmest is used again */
     size_t spare_count;
     struct ibs_batch *in_use;
-    bool filling, ended;
+    struct ibs_forecast forecast; /* of batch number `filled` */
+    bool ended;
 
     struct ibs_batch batches[BATCHES];
 };
@@ -52,18 +53,27 @@ static void await_change(struct ibs_read_ahead *ahead)
 /* With the lock held: prepares one batch if it can, and else waits until something changes. */
 static void take_turn(struct ibs_read_ahead *ahead)
 {
-    if (ahead->filling || ahead->ended || !ahead->spare_count) {
+    if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->ended || !ahead->spare_count) {
         await_change(ahead);
         return;
     }
     struct ibs_batch *batch = ahead->spares[--ahead->spare_count];
     uint64_t number = ahead->started++;
-    ahead->filling = true;
+    if (number > ahead->filled) {
+        struct ibs_forecast forecast = ahead->forecast;
+        forecast.offset += IBS_READ_SPAN;
+        pthread_mutex_unlock(&ahead->lock);
+        ibs_block_preload(&batch->block, forecast);
+        pthread_mutex_lock(&ahead->lock);
+    }
+    while (number > ahead->filled)
+        await_change(ahead);
     pthread_mutex_unlock(&ahead->lock);
     ibs_inputs_fill(ahead->inputs, batch);
 
     pthread_mutex_lock(&ahead->lock);
-    ahead->filling = false;
+    ahead->filled++;
+    ahead->forecast = batch->next;
     ahead->ended |= batch->outcome == IBS_FILL_END;
     announce(ahead);
     pthread_mutex_unlock(&ahead->lock);
