@@ -13,7 +13,7 @@ struct cli_engine {
     struct cli_watch_shared shared;
     struct cli_memory *memory;
     GPtrArray *watchers;
-    unsigned wanted; /* a bit for each enum cli_event_type */
+    GSList *watchers_on[CLI_EVENT_TYPES];
     bool load_failed;
     int64_t time_ns;     /* the capture's, at `shared.now_ns` */
     int64_t deadline_ns; /* nothing is due before */
@@ -42,8 +42,15 @@ static void close_watchers(GPtrArray *watchers, bool retire)
     g_ptr_array_unref(watchers);
 }
 
+static void clear_lists(struct cli_engine *engine)
+{
+    for (int type = 0; type < CLI_EVENT_TYPES; type++)
+        g_clear_slist(&engine->watchers_on[type], NULL);
+}
+
 bool cli_engine_close(struct cli_engine *engine, enum ibs_severity *worst)
 {
+    clear_lists(engine);
     close_watchers(engine->watchers, false);
     bool alerted = engine->shared.alerted;
     *worst = engine->shared.worst;
@@ -77,13 +84,14 @@ bool cli_engine_load(struct cli_engine *engine, struct ibs_error *error)
         return false;
     GPtrArray *old = engine->watchers;
     engine->watchers = g_ptr_array_new();
-    engine->wanted = 0;
+    clear_lists(engine);
     for (guint i = 0; i < rulebook->rules->len; i++) {
         const struct cli_rule *rule = rulebook->rules->pdata[i];
         if (!rule->enabled)
             continue;
-        g_ptr_array_add(engine->watchers, watcher_for(engine, rule, old));
-        engine->wanted |= 1U << rule->on;
+        struct cli_watcher *watcher = watcher_for(engine, rule, old);
+        g_ptr_array_add(engine->watchers, watcher);
+        engine->watchers_on[rule->on] = g_slist_append(engine->watchers_on[rule->on], watcher);
     }
     close_watchers(old, true);
     cli_rulebook_free(engine->shared.rulebook);
@@ -145,23 +153,27 @@ void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
 
 bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type)
 {
-    return engine->wanted & 1U << type;
+    return engine->watchers_on[type] != NULL;
+}
+
+void cli_engine_prefetch(const struct cli_engine *engine, const struct cli_event *notice, enum cli_prefetch stage)
+{
+    for (const GSList *next = engine->watchers_on[CLI_ON_NOTICE]; next; next = next->next) {
+        const struct cli_watcher *watcher = next->data;
+        if (cli_rule_has_notice_key(watcher->rule))
+            cli_windows_prefetch(watcher->windows, &notice->notice.key, stage);
+    }
 }
 
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event)
 {
-    struct cli_watcher *chosen[CLI_MAX_RULES];
-    size_t count = 0;
     move_forward(engine, event->time_ns);
-    for (guint i = 0; i < engine->watchers->len; i++) {
-        chosen[count] = engine->watchers->pdata[i];
-        count += chosen[count]->rule->on == event->type && cli_rule_selects(chosen[count]->rule, event);
-    }
-    for (size_t i = 0; i < count; i++)
-        cli_watcher_prefetch(chosen[i], event);
-    for (size_t i = 0; i < count; i++) {
-        cli_watcher_show(chosen[i], event);
-        engine->deadline_ns = MIN(engine->deadline_ns, cli_windows_deadline(chosen[i]->windows));
+    for (const GSList *next = engine->watchers_on[event->type]; next; next = next->next) {
+        struct cli_watcher *watcher = next->data;
+        if (!cli_rule_selects(watcher->rule, event))
+            continue;
+        cli_watcher_show(watcher, event);
+        engine->deadline_ns = MIN(engine->deadline_ns, cli_windows_deadline(watcher->windows));
     }
 }
 

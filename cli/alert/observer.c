@@ -1,6 +1,7 @@
 /* Which packets, sightings and changes make which events. */
 #include "cli/alert/observer.h"
 
+#include "cli/alert/lookahead.h"
 #include "dissectors/link.h"
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/perf.h"
@@ -25,6 +26,7 @@ struct cli_observer {
     unsigned options;
     GArray *waiting; /* struct waiting_sighting */
     struct cli_engine *engine;
+    struct cli_lookahead lookahead;
     const struct ibs_analysis *analysis;
     const struct ibs_fabric *fabric;
     GHashTable *suspects; /* struct suspect, by the LID of its switch */
@@ -40,7 +42,7 @@ static void clear_waiting(void *waiting)
 struct cli_observer *cli_observer_new(struct cli_engine *engine)
 {
     struct cli_observer *observer = g_new0(struct cli_observer, 1);
-    observer->engine = engine;
+    observer->engine = observer->lookahead.engine = engine;
     observer->waiting = g_array_new(FALSE, FALSE, sizeof(struct waiting_sighting));
     g_array_set_clear_func(observer->waiting, clear_waiting);
     observer->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -79,6 +81,18 @@ static struct cli_event event_of(const struct cli_observer *observer, enum cli_e
     return event;
 }
 
+static void show(struct cli_observer *observer, const struct cli_event *event)
+{
+    cli_lookahead_drain(&observer->lookahead);
+    cli_engine_show(observer->engine, event);
+}
+
+static void set_time(struct cli_observer *observer, int64_t time_ns)
+{
+    cli_lookahead_drain(&observer->lookahead);
+    cli_engine_set_time(observer->engine, time_ns);
+}
+
 static void show_finding(struct cli_observer *observer, const struct ibs_sighting *sighting)
 {
     struct cli_event event = event_at(observer, CLI_ON_FINDING, sighting->frame, sighting->time_ns);
@@ -86,7 +100,7 @@ static void show_finding(struct cli_observer *observer, const struct ibs_sightin
     event.severity = sighting->severity;
     event.sighting = sighting;
     observer->counts.findings[sighting->kind]++;
-    cli_engine_show(observer->engine, &event);
+    show(observer, &event);
 }
 
 static void on_sighting(void *context, const struct ibs_sighting *sighting)
@@ -116,7 +130,7 @@ static void show_waiting(struct cli_observer *observer, uint32_t left_out)
 void cli_observer_tick(struct cli_observer *observer, int64_t time_ns)
 {
     show_waiting(observer, 0);
-    cli_engine_set_time(observer->engine, time_ns);
+    set_time(observer, time_ns);
 }
 
 struct ibs_listener cli_observer_listener(struct cli_observer *observer)
@@ -124,14 +138,14 @@ struct ibs_listener cli_observer_listener(struct cli_observer *observer)
     return (struct ibs_listener){on_sighting, observer};
 }
 
-static void show_manager(const struct cli_observer *observer, struct cli_event *event, uint32_t state, uint32_t missed)
+static void show_manager(struct cli_observer *observer, struct cli_event *event, uint32_t state, uint32_t missed)
 {
     event->type = CLI_ON_SM;
     event->kind = missed ? CLI_SM_SILENT : CLI_SM_ANSWERED;
     event->severity = missed ? IBS_WARNING : IBS_INFO;
     event->sm.state = state;
     event->sm.missed = missed;
-    cli_engine_show(observer->engine, event);
+    show(observer, event);
 }
 
 void cli_observer_master(struct cli_observer *observer, uint32_t lid, uint32_t missed, int64_t time_ns)
@@ -191,7 +205,7 @@ static void on_change(void *context, const struct ibs_change *change)
     } else if (change->port) {
         place_change(observer, change, &event);
     }
-    cli_engine_show(observer->engine, &event);
+    show(observer, &event);
     if (change->manager && change->kind == IBS_CHANGE_MANAGER_SILENT)
         show_manager(observer, &event, change->manager->state, change->after.number);
 }
@@ -239,7 +253,7 @@ static void show_notice(struct cli_observer *observer, const struct ibs_packet *
     } else if (is_trap && source->trap_number == IBS_TRAP_LINK_STATE) {
         event.cable = suspect_on(observer, event.lid, event.time_ns);
     }
-    cli_engine_show(observer->engine, &event);
+    cli_lookahead_add(&observer->lookahead, &event);
 }
 
 static uint32_t sender_lid(const struct ibs_dissection *packet)
@@ -249,7 +263,7 @@ static uint32_t sender_lid(const struct ibs_dissection *packet)
 }
 
 /* The SMInfo in an answer, or in the first try of a Set, is its sender's own. */
-static void show_attribute(const struct cli_observer *observer, const struct ibs_packet *packet, const uint8_t *mad,
+static void show_attribute(struct cli_observer *observer, const struct ibs_packet *packet, const uint8_t *mad,
                            uint32_t size)
 {
     struct ibs_header attribute;
@@ -266,24 +280,26 @@ static void show_attribute(const struct cli_observer *observer, const struct ibs
     } else if (attribute.layout == &ibs_port_counters_layout && is_answer) {
         event.port = (int)ibs_port_counters_port_select(attribute.bytes);
         event.cable = cable_at(observer, event.lid, event.port);
-        cli_engine_show(observer->engine, &event);
+        show(observer, &event);
     }
 }
 
-static void show_whole(const struct cli_observer *observer, enum cli_event_type type, const struct ibs_packet *packet)
+static void show_whole(struct cli_observer *observer, enum cli_event_type type, const struct ibs_packet *packet)
 {
     if (!cli_engine_wants(observer->engine, type))
         return;
     struct cli_event event = event_of(observer, type, packet);
+    set_time(observer, event.time_ns);
     event.lid = sender_lid(&packet->dissection);
-    cli_engine_show(observer->engine, &event);
+    show(observer, &event);
 }
 
 void cli_observer_packet(struct cli_observer *observer, const struct ibs_packet *packet, bool selected)
 {
     if (observer->waiting->len)
         show_waiting(observer, selected ? 0 : packet->verdict.findings);
-    cli_engine_set_time(observer->engine, packet->frame.time_ns);
+    if (!selected || !(packet->verdict.marks & IBS_MARK_NOTICE))
+        set_time(observer, packet->frame.time_ns);
     if (!selected || packet->dissection.content != IBS_CONTENT_RDMA || packet->verdict.marks & IBS_MARK_DUPLICATE)
         return;
     show_whole(observer, CLI_ON_PACKET, packet);

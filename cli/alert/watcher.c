@@ -38,30 +38,16 @@ static bool write_by_script(struct cli_watcher *watcher, const char *member, cli
                                cli_script_text(&watcher->shared->rulebook->scripts, script, text, &error), &error);
 }
 
-static bool has_notice_key(const struct cli_rule *rule)
-{
-    return rule->on == CLI_ON_NOTICE && !rule->source;
-}
-
 static void write_source(struct cli_watcher *watcher)
 {
     if (!write_by_script(watcher, "source", watcher->rule->source, watcher->shared->source))
         cli_append_event_text(watcher->shared->source, watcher->event, CLI_EVENT_SOURCE);
 }
 
-/* A notice's own source needs no text, which is what keeps a storm cheap. */
-static struct cli_source_key notice_key(const struct cli_event *event)
-{
-    struct cli_source_key key = {0};
-    G_STATIC_ASSERT(sizeof event->notice.source <= sizeof key);
-    memcpy(&key, &event->notice.source, sizeof event->notice.source);
-    return key;
-}
-
 static struct cli_source_key key_of(struct cli_watcher *watcher)
 {
-    if (has_notice_key(watcher->rule))
-        return notice_key(watcher->event);
+    if (cli_rule_has_notice_key(watcher->rule))
+        return watcher->event->notice.key;
     write_source(watcher);
     return cli_source_key_of(watcher->shared->source->str, watcher->shared->source->len);
 }
@@ -100,7 +86,7 @@ static struct cli_alert *describe(void *context, bool crowded)
         cli_say("rule \"%s\" has no room for more sources: it counts the rest together, as \"" CROWD "\"",
                 watcher->rule->name);
     watcher->crowding_told |= crowded;
-    if (has_notice_key(watcher->rule))
+    if (cli_rule_has_notice_key(watcher->rule))
         write_source(watcher);
     if (!write_by_script(watcher, "where", watcher->rule->where, shared->where))
         cli_append_event_text(shared->where, event, CLI_EVENT_WHERE);
@@ -199,14 +185,6 @@ void cli_watcher_close(struct cli_watcher *watcher, bool retire)
 {
     close_windows(watcher, retire);
     g_free(watcher);
-}
-
-void cli_watcher_prefetch(const struct cli_watcher *watcher, const struct cli_event *event)
-{
-    if (!has_notice_key(watcher->rule))
-        return;
-    struct cli_source_key key = notice_key(event);
-    cli_windows_prefetch(watcher->windows, &key);
 }
 
 void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event)

@@ -36,8 +36,7 @@ struct cli_watcher *cli_watcher_new(struct cli_watch_shared *shared, const struc
 void cli_watcher_reload(struct cli_watcher *watcher, const struct cli_rule *rule);
 /* Sends what is still folded. With `retire` the rule is gone, and its conditions are resolved. */
 void cli_watcher_close(struct cli_watcher *watcher, bool retire);
-/* Both are for an event that its rule selects. */
-void cli_watcher_prefetch(const struct cli_watcher *watcher, const struct cli_event *event);
+/* For an event that its rule selects. */
 void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event);
 
 #endif

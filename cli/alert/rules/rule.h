@@ -28,6 +28,12 @@ struct cli_rule *cli_rule_new(const char *name);
 void cli_rule_free(void *rule);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void cli_rule_read(lua_State *lua, struct cli_rule *rule);
+/* Whether its sources are those of the notices themselves. */
+static inline bool cli_rule_has_notice_key(const struct cli_rule *rule)
+{
+    return rule->on == CLI_ON_NOTICE && !rule->source;
+}
+
 /* For an event of the type that the rule is `on`. */
 bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event);
 

@@ -5,6 +5,7 @@
 #include "cli/text_file.h"
 
 enum {
+    MAX_RULES = 256,
     MAX_SILENCES = 4096,
     LONGEST_RULE_NAME = 64,
     LONGEST_FILE = 1024 * 1024
@@ -41,8 +42,8 @@ static struct cli_rule *rule_named(lua_State *lua, struct cli_rulebook *rulebook
     for (guint i = 0; i < rulebook->rules->len; i++)
         if (strcmp(((const struct cli_rule *)rulebook->rules->pdata[i])->name, name) == 0)
             return rulebook->rules->pdata[i];
-    if (rulebook->rules->len == CLI_MAX_RULES)
-        luaL_error(lua, "there can be %d rules at most", CLI_MAX_RULES);
+    if (rulebook->rules->len == MAX_RULES)
+        luaL_error(lua, "there can be %d rules at most", MAX_RULES);
     struct cli_rule *rule = cli_rule_new(name);
     g_ptr_array_add(rulebook->rules, rule);
     return rule;
@@ -114,10 +115,11 @@ struct cli_rulebook *cli_rulebook_load(const struct cli_rule_files *files, struc
 {
     static const luaL_Reg functions[] = {{"rule", begin_rule}, {"silence", read_silence}, {0}};
     struct cli_rulebook *rulebook = g_new(struct cli_rulebook, 1);
-    *rulebook = (struct cli_rulebook){.rules = g_ptr_array_new_with_free_func(cli_rule_free),
-                                      .silences = g_ptr_array_new_with_free_func(cli_silence_free),
-                                      .scripts = {cli_lua_new(), {.format = format, .scratch = g_string_new(NULL)}},
-                                      .loading = true};
+    *rulebook = (struct cli_rulebook){
+        .rules = g_ptr_array_new_with_free_func(cli_rule_free),
+        .silences = g_ptr_array_new_with_free_func(cli_silence_free),
+        .scripts = {.lua = cli_lua_new(), .scope = {.format = format, .scratch = g_string_new(NULL)}},
+        .loading = true};
     lua_State *lua = rulebook->scripts.lua;
     cli_event_proxy_open(lua, &rulebook->scripts.scope);
     cli_memory_open(memory, lua);

@@ -6,10 +6,6 @@
 #include "cli/alert/rules/script.h"
 #include "cli/alert/rules/silence.h"
 
-enum {
-    CLI_MAX_RULES = 256
-};
-
 struct cli_rule_files {
     bool with_defaults;
     char **paths; /* or NULL */

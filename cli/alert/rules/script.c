@@ -111,16 +111,19 @@ void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_event *even
 void cli_scripts_end(struct cli_scripts *scripts)
 {
     scripts->scope.event = NULL;
-    if (lua_gettop(scripts->lua) < EVENT_SLOT)
+    if (!scripts->has_proxy)
         return;
+    scripts->has_proxy = false;
     cli_event_proxy_expire(scripts->lua, EVENT_SLOT);
     lua_settop(scripts->lua, 0);
 }
 
-static enum cli_lua_result call(lua_State *lua, cli_script script, struct ibs_error *error)
+static enum cli_lua_result call(struct cli_scripts *scripts, cli_script script, struct ibs_error *error)
 {
-    if (lua_gettop(lua) < EVENT_SLOT)
+    lua_State *lua = scripts->lua;
+    if (!scripts->has_proxy)
         cli_event_proxy_push(lua);
+    scripts->has_proxy = true;
     lua_settop(lua, EVENT_SLOT);
     if (lua_rawgeti(lua, LUA_REGISTRYINDEX, script) == LUA_TSTRING) {
         lua_pushcfunction(lua, fill_template);
@@ -132,7 +135,7 @@ static enum cli_lua_result call(lua_State *lua, cli_script script, struct ibs_er
 
 enum cli_lua_result cli_script_test(struct cli_scripts *scripts, cli_script test, bool *holds, struct ibs_error *error)
 {
-    enum cli_lua_result result = call(scripts->lua, test, error);
+    enum cli_lua_result result = call(scripts, test, error);
     *holds = result == CLI_LUA_OK && lua_toboolean(scripts->lua, -1);
     if (*holds)
         lua_setiuservalue(scripts->lua, EVENT_SLOT, 1);
@@ -142,7 +145,7 @@ enum cli_lua_result cli_script_test(struct cli_scripts *scripts, cli_script test
 enum cli_lua_result cli_script_text(struct cli_scripts *scripts, cli_script script, GString *text,
                                     struct ibs_error *error)
 {
-    enum cli_lua_result result = call(scripts->lua, script, error);
+    enum cli_lua_result result = call(scripts, script, error);
     if (result != CLI_LUA_OK)
         return result;
     if (!lua_isstring(scripts->lua, -1)) {

@@ -8,6 +8,7 @@
 struct cli_scripts {
     lua_State *lua;
     struct cli_event_scope scope;
+    bool has_proxy; /* `e` is on the stack */
 };
 
 /* Between these two, the calls below are about this event. Neither runs any Lua. */

@@ -10,6 +10,7 @@ enum {
     FIRST_BACK_OFF_US = 100 * 1000,
     HURRIED_BACK_OFF_US = 500 * 1000,
     LONGEST_BACK_OFF_US = 30 * G_USEC_PER_SEC,
+    GATHER_US = 1000,
     LIMITED_TRIES = 5
 };
 
@@ -157,6 +158,9 @@ static void *run(void *context)
             return NULL;
         for (size_t done = 0; done < count;)
             done += deliver(delivery, batch + done, count - done);
+        /* In a flood, to be woken for each alert would cost the reader more than the alert does. */
+        if (count > 0 && delivery->size > CLI_MAX_BATCH && cli_delivery_counts(delivery).waiting < CLI_MAX_BATCH)
+            g_usleep(GATHER_US);
         if (resend_is_due(delivery)) {
             if (delivery->driver->resend && !is_cancelled(delivery))
                 delivery->driver->resend(delivery->state);

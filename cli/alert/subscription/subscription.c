@@ -172,13 +172,11 @@ bool cli_subscription_step(struct cli_subscription *subscription, bool leave, st
     int64_t wait_ms = (send_what_is_due(subscription, now_us) - now_us + 999) / 1000;
     if (subscription->subscriber.left)
         return false;
-    if (cli_mad_port_receive(subscription->port, &datagram, (int)CLAMP(wait_ms, 1, LONGEST_WAIT_MS), error)) {
-        if (!take(subscription, &datagram, error))
-            cli_subscriber_leave(&subscription->subscriber);
-        return true;
-    }
+    bool received = cli_mad_port_receive(subscription->port, &datagram, (int)CLAMP(wait_ms, 1, LONGEST_WAIT_MS), error);
+    if (received && !take(subscription, &datagram, error))
+        cli_subscriber_leave(&subscription->subscriber);
     int64_t time_ns = g_get_real_time() * 1000;
     ibs_analysis_tick(subscription->analysis, time_ns);
     cli_observer_tick(subscription->observer, time_ns);
-    return error->fault == IBS_FAULT_NONE;
+    return received || error->fault == IBS_FAULT_NONE;
 }
