@@ -7,9 +7,18 @@
 
 #include <microhttpd.h>
 
+#include "cli/alert/late_library.h"
 #include "cli/render/output.h"
 
 #define LOOPBACK "127.0.0.1"
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(mhd, MHD_, add_response_header) X(mhd, MHD_, create_response_from_buffer) X(mhd, MHD_, destroy_response) \
+    X(mhd, MHD_, queue_response) X(mhd, MHD_, run) X(mhd, MHD_, start_daemon) \
+    X(mhd, MHD_, stop_daemon)
+/* clang-format on */
+CLI_LATE_LIBRARY(mhd, FUNCTIONS);
 
 enum {
     MAX_CONNECTIONS = 64,
@@ -36,10 +45,10 @@ static enum MHD_Result answer(void *sources, struct MHD_Connection *connection, 
         cli_append_metrics(text, sources);
     else
         ibs_append(text, "GET /metrics is all that ibscope serves.\n");
-    struct MHD_Response *response = MHD_create_response_from_buffer(text->len, text->str, MHD_RESPMEM_MUST_COPY);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8");
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
+    struct MHD_Response *response = mhd.create_response_from_buffer(text->len, text->str, MHD_RESPMEM_MUST_COPY);
+    mhd.add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8");
+    enum MHD_Result result = mhd.queue_response(connection, status, response);
+    mhd.destroy_response(response);
     return result;
 }
 /* NOLINTEND(readability-non-const-parameter) */
@@ -90,6 +99,8 @@ static void announce(int listener)
 struct cli_metrics_server *cli_metrics_listen(const char *address, const struct cli_metric_sources *sources,
                                               struct ibs_error *error)
 {
+    if (!cli_load_library("libmicrohttpd.so.12", mhd_symbols, error))
+        return NULL;
     struct addrinfo *place = resolve(address, error);
     if (!place)
         return NULL;
@@ -98,7 +109,7 @@ struct cli_metrics_server *cli_metrics_listen(const char *address, const struct 
     if (listener < 0)
         return NULL;
     struct cli_metrics_server server = {
-        .daemon = MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, answer, (void *)sources, MHD_OPTION_LISTEN_SOCKET,
+        .daemon = mhd.start_daemon(MHD_USE_AUTO, 0, NULL, NULL, answer, (void *)sources, MHD_OPTION_LISTEN_SOCKET,
                                    listener, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
                                    MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END)};
     if (!server.daemon) {
@@ -114,13 +125,13 @@ void cli_metrics_serve(struct cli_metrics_server *server)
     if (!server || g_get_monotonic_time() - server->served_us < PACE_US)
         return;
     for (int round = 0; round < ROUNDS; round++)
-        MHD_run(server->daemon);
+        mhd.run(server->daemon);
     server->served_us = g_get_monotonic_time();
 }
 
 void cli_metrics_close(struct cli_metrics_server *server)
 {
     if (server)
-        MHD_stop_daemon(server->daemon);
+        mhd.stop_daemon(server->daemon);
     g_free(server);
 }

@@ -4,6 +4,19 @@
 #include <curl/curl.h>
 
 #include "cli/alert/argument.h"
+#include "cli/alert/late_library.h"
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(curl, curl_, easy_cleanup) X(curl, curl_, easy_getinfo) X(curl, curl_, easy_init) \
+    X(curl, curl_, easy_setopt) X(curl, curl_, easy_strerror) X(curl, curl_, free) \
+    X(curl, curl_, global_cleanup) X(curl, curl_, global_init) X(curl, curl_, multi_add_handle) \
+    X(curl, curl_, multi_cleanup) X(curl, curl_, multi_info_read) X(curl, curl_, multi_init) \
+    X(curl, curl_, multi_perform) X(curl, curl_, multi_poll) X(curl, curl_, multi_remove_handle) \
+    X(curl, curl_, slist_append) X(curl, curl_, slist_free_all) X(curl, curl_, url) \
+    X(curl, curl_, url_cleanup) X(curl, curl_, url_get) X(curl, curl_, url_set)
+/* clang-format on */
+CLI_LATE_LIBRARY(curl, FUNCTIONS);
 
 enum {
     ANSWER_KEPT = 200,
@@ -13,7 +26,7 @@ enum {
 
 struct cli_http {
     const struct cli_driver_options *options;
-    CURL *curl;
+    CURL *request;
     CURLM *transfers; /* so that a cancellation need not wait for the timeout */
     CURLU *url;
     char *host;
@@ -31,13 +44,13 @@ static size_t keep_answer(char *bytes, size_t size, size_t count, void *context)
 static bool end_path_with(CURLU *url, const char *ending)
 {
     char *path = NULL;
-    if (curl_url_get(url, CURLUPART_PATH, &path, 0) != CURLUE_OK)
+    if (curl.url_get(url, CURLUPART_PATH, &path, 0) != CURLUE_OK)
         return false;
     if (g_str_has_suffix(path, "/"))
         path[strlen(path) - 1] = '\0';
     g_autofree char *whole = g_strconcat(path, g_str_has_suffix(path, ending) ? "" : ending, NULL);
-    curl_free(path);
-    return curl_url_set(url, CURLUPART_PATH, whole, 0) == CURLUE_OK;
+    curl.free(path);
+    return curl.url_set(url, CURLUPART_PATH, whole, 0) == CURLUE_OK;
 }
 
 static bool set_url(struct cli_http *http, const char *path, struct ibs_error *error)
@@ -48,60 +61,62 @@ static bool set_url(struct cli_http *http, const char *path, struct ibs_error *e
     const char *scheme = g_uri_peek_scheme(url);
     if (g_strcmp0(scheme, "http") != 0 && g_strcmp0(scheme, "https") != 0)
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "the URL must start with http:// or https://");
-    return (curl_url_set(http->url, CURLUPART_URL, url, 0) == CURLUE_OK &&
-            curl_url_get(http->url, CURLUPART_HOST, &http->host, 0) == CURLUE_OK &&
+    return (curl.url_set(http->url, CURLUPART_URL, url, 0) == CURLUE_OK &&
+            curl.url_get(http->url, CURLUPART_HOST, &http->host, 0) == CURLUE_OK &&
             (!path || end_path_with(http->url, path))) ||
            ibs_fail(error, IBS_FAULT_UNUSABLE, "the URL is malformed: check its host and port, and for spaces");
 }
 
 struct cli_http *cli_http_open(const struct cli_driver_options *options, const char *path, struct ibs_error *error)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (!cli_load_library("libcurl.so.4", curl_symbols, error))
+        return NULL;
+    curl.global_init(CURL_GLOBAL_DEFAULT);
     struct cli_http *http = g_new(struct cli_http, 1);
     *http = (struct cli_http){.options = options,
-                              .curl = curl_easy_init(),
-                              .transfers = curl_multi_init(),
-                              .url = curl_url(),
-                              .headers = curl_slist_append(NULL, "Content-Type: application/json"),
+                              .request = curl.easy_init(),
+                              .transfers = curl.multi_init(),
+                              .url = curl.url(),
+                              .headers = curl.slist_append(NULL, "Content-Type: application/json"),
                               .answer = g_string_new(NULL)};
     if (!set_url(http, path, error)) {
         cli_http_close(http);
         return NULL;
     }
-    curl_easy_setopt(http->curl, CURLOPT_CURLU, http->url);
-    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, http->headers);
-    curl_easy_setopt(http->curl, CURLOPT_USERAGENT, "ibscope/" IBSCOPE_VERSION);
-    curl_easy_setopt(http->curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(http->curl, CURLOPT_TIMEOUT_MS, (long)MAX(options->timeout_ns / 1000000, 1));
-    curl_easy_setopt(http->curl, CURLOPT_WRITEFUNCTION, keep_answer);
-    curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, http->answer);
+    curl.easy_setopt(http->request, CURLOPT_CURLU, http->url);
+    curl.easy_setopt(http->request, CURLOPT_HTTPHEADER, http->headers);
+    curl.easy_setopt(http->request, CURLOPT_USERAGENT, "ibscope/" IBSCOPE_VERSION);
+    curl.easy_setopt(http->request, CURLOPT_NOSIGNAL, 1L);
+    curl.easy_setopt(http->request, CURLOPT_TIMEOUT_MS, (long)MAX(options->timeout_ns / 1000000, 1));
+    curl.easy_setopt(http->request, CURLOPT_WRITEFUNCTION, keep_answer);
+    curl.easy_setopt(http->request, CURLOPT_WRITEDATA, http->answer);
     return http;
 }
 
 static CURLcode transfer(struct cli_http *http)
 {
     int running = 0;
-    curl_multi_add_handle(http->transfers, http->curl);
-    while (curl_multi_perform(http->transfers, &running) == CURLM_OK && running &&
+    curl.multi_add_handle(http->transfers, http->request);
+    while (curl.multi_perform(http->transfers, &running) == CURLM_OK && running &&
            !atomic_load(&http->options->cancelled))
-        curl_multi_poll(http->transfers, NULL, 0, CLI_CANCEL_CHECK_MS, NULL);
-    const CURLMsg *done = curl_multi_info_read(http->transfers, &running);
+        curl.multi_poll(http->transfers, NULL, 0, CLI_CANCEL_CHECK_MS, NULL);
+    const CURLMsg *done = curl.multi_info_read(http->transfers, &running);
     CURLcode result = done ? done->data.result : CURLE_OPERATION_TIMEDOUT;
-    curl_multi_remove_handle(http->transfers, http->curl);
+    curl.multi_remove_handle(http->transfers, http->request);
     return result;
 }
 
 enum cli_outcome cli_http_post(struct cli_http *http, const GString *json, struct ibs_error *error)
 {
     g_string_truncate(http->answer, 0);
-    curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, json->str);
+    curl.easy_setopt(http->request, CURLOPT_POSTFIELDS, json->str);
     CURLcode result = transfer(http);
     if (result != CURLE_OK) {
-        ibs_fail(error, IBS_FAULT_UNUSABLE, "%s: %s", http->host, curl_easy_strerror(result));
+        ibs_fail(error, IBS_FAULT_UNUSABLE, "%s: %s", http->host, curl.easy_strerror(result));
         return CLI_UNREACHABLE;
     }
     long status = 0;
-    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl.easy_getinfo(http->request, CURLINFO_RESPONSE_CODE, &status);
     if (status / 100 == 2)
         return CLI_DELIVERED;
     const char *answer = g_strstrip(http->answer->str);
@@ -113,12 +128,12 @@ enum cli_outcome cli_http_post(struct cli_http *http, const GString *json, struc
 
 void cli_http_close(struct cli_http *http)
 {
-    curl_easy_cleanup(http->curl);
-    curl_multi_cleanup(http->transfers);
-    curl_url_cleanup(http->url);
-    curl_free(http->host);
-    curl_slist_free_all(http->headers);
+    curl.easy_cleanup(http->request);
+    curl.multi_cleanup(http->transfers);
+    curl.url_cleanup(http->url);
+    curl.free(http->host);
+    curl.slist_free_all(http->headers);
     g_string_free(http->answer, TRUE);
     g_free(http);
-    curl_global_cleanup();
+    curl.global_cleanup();
 }
