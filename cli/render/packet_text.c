@@ -37,8 +37,8 @@ void cli_append_packet_line(GString *text, const struct ibs_packet *packet, cons
         ibs_append_escaped(text, file, strlen(file));
         ibs_append_char(text, ':');
     }
-    ibs_append_decimal(text, ibs_frame_number(packet->id));
-    ibs_append_char(text, ' ');
+    char *at = ibs_put_decimal(ibs_text_reserve(text, IBS_DECIMAL_ROOM + 1), ibs_frame_number(packet->id));
+    ibs_text_commit(text, ibs_put(at, " "));
     ibs_append_time_of_day(text, packet->frame.time_ns, packet->frame.time_digits);
     ibs_append_char(text, ' ');
 

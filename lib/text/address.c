@@ -9,23 +9,22 @@ enum {
     IPV4_SIZE = 4
 };
 
-void ibs_append_gid(GString *text, const uint8_t *bytes)
+G_GNUC_NO_INLINE void ibs_append_gid(GString *text, const uint8_t *bytes)
 {
     char form[INET6_ADDRSTRLEN] = "";
     inet_ntop(AF_INET6, bytes, form, sizeof form);
     ibs_append(text, form);
 }
 
-void ibs_append_ipv4(GString *text, const uint8_t *bytes)
+G_GNUC_NO_INLINE void ibs_append_ipv4(GString *text, const uint8_t *bytes)
 {
-    for (size_t i = 0; i < IPV4_SIZE; i++) {
-        if (i > 0)
-            ibs_append_char(text, '.');
-        ibs_append_decimal(text, bytes[i]);
-    }
+    char *at = ibs_put_decimal(ibs_text_reserve(text, sizeof "255.255.255." + IBS_DECIMAL_ROOM), bytes[0]);
+    for (size_t i = 1; i < IPV4_SIZE; i++)
+        at = ibs_put_decimal(ibs_put(at, "."), bytes[i]);
+    ibs_text_commit(text, at);
 }
 
-void ibs_append_mac(GString *text, const uint8_t *bytes)
+G_GNUC_NO_INLINE void ibs_append_mac(GString *text, const uint8_t *bytes)
 {
     for (size_t i = 0; i < MAC_SIZE; i++) {
         if (i > 0)
@@ -38,8 +37,7 @@ void ibs_append_address(GString *text, const struct ibs_address *address)
 {
     switch (address->kind) {
     case IBS_ADDRESS_LID:
-        ibs_append(text, "lid:");
-        ibs_append_decimal(text, ibs_be16(address->bytes));
+        ibs_append_labelled(text, "lid:", ibs_be16(address->bytes));
         break;
     case IBS_ADDRESS_IPV4:
         ibs_append_ipv4(text, address->bytes);

@@ -5,11 +5,15 @@
 #include "dissectors/mad/perf.h"
 #include "lib/text/mad_summary_parts.h"
 
-static void append_name_or_hex(GString *out, const char *name, const char *caption, uint32_t number, unsigned digits)
+IBS_INLINE void append_name_or_hex(GString *out, const char *name, const char *caption, uint32_t number,
+                                   unsigned digits)
 {
-    ibs_append(out, name ? name : caption);
-    if (!name)
-        ibs_append_hex(out, number, digits);
+    if (G_LIKELY(name)) {
+        ibs_append(out, name);
+        return;
+    }
+    ibs_append(out, caption);
+    ibs_append_hex(out, number, digits);
 }
 
 static void append_topic(GString *out, const uint8_t *mad)
@@ -39,11 +43,10 @@ static void say_route(GString *out, const uint8_t *mad, uint32_t size)
         ibs_say_number(out, "hops", hops);
         return;
     }
-    ibs_say(out, "route 0");
-    for (uint32_t hop = 1; hop <= hops; hop++) {
-        ibs_append_char(out, ',');
-        ibs_append_decimal(out, path[hop]);
-    }
+    char *at = ibs_put(ibs_text_reserve(out, sizeof " route 0" + hops * sizeof "255" + IBS_DECIMAL_ROOM), " route 0");
+    for (uint32_t hop = 1; hop <= hops; hop++)
+        at = ibs_put_decimal(ibs_put(at, ","), path[hop]);
+    ibs_text_commit(out, at);
 }
 
 static void say_counter_port(GString *out, const struct ibs_header *attribute)
@@ -151,5 +154,5 @@ void ibs_append_mad_summary(GString *out, const uint8_t *mad, uint32_t size)
     ibs_append_char(out, ':');
     say_content(out, mad, size, attribute);
     if (out->len == topic_end + 1)
-        g_string_truncate(out, topic_end);
+        ibs_text_commit(out, out->str + topic_end);
 }

@@ -4,17 +4,15 @@
 
 #include "lib/text/value.h"
 
-static inline void ibs_say(GString *out, const char *word)
+IBS_INLINE void ibs_say(GString *out, const char *word)
 {
-    ibs_append_char(out, ' ');
-    ibs_append(out, word);
+    ibs_text_commit(out, ibs_put(ibs_put(ibs_text_reserve(out, 1 + strlen(word)), " "), word));
 }
 
-static inline void ibs_say_number(GString *out, const char *caption, uint64_t number)
+IBS_INLINE void ibs_say_number(GString *out, const char *caption, uint64_t number)
 {
-    ibs_say(out, caption);
-    ibs_append_char(out, ' ');
-    ibs_append_decimal(out, number);
+    char *at = ibs_put(ibs_text_reserve(out, 2 + strlen(caption) + IBS_DECIMAL_ROOM), " ");
+    ibs_text_commit(out, ibs_put_decimal(ibs_put(ibs_put(at, caption), " "), number));
 }
 
 static inline void ibs_say_hex(GString *out, const char *caption, uint64_t number, unsigned digits)

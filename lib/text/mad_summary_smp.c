@@ -138,21 +138,20 @@ static void say_p_keys(GString *out, const struct ibs_header *header)
 
 static void say_sl_to_vl(GString *out, const struct ibs_header *header)
 {
-    ibs_say(out, "vls");
-    for (uint32_t sl = 0; sl < 16; sl++) {
-        ibs_append_char(out, sl ? ',' : ' ');
-        ibs_append_decimal(out, ibs_read_bits(header->bytes, sl * 4, 4));
-    }
+    char *at = ibs_put(ibs_text_reserve(out, sizeof " vls " + 16 * sizeof "15" + IBS_DECIMAL_ROOM), " vls ");
+#pragma GCC unroll 16
+    for (uint32_t sl = 0; sl < 16; sl++)
+        at = ibs_put(ibs_put_decimal(at, ibs_read_bits(header->bytes, sl * 4, 4)), ",");
+    ibs_text_commit(out, at - 1);
 }
 
 static void say_weights(GString *out, const struct ibs_header *header)
 {
-    for (uint32_t at = 0; at < ibs_vl_arbitration_table_size; at += ibs_vl_arbitration_entry_size) {
-        if (ibs_vl_arbitration_entry_weight(header->bytes + at)) {
-            ibs_say(out, "vl");
-            ibs_append_decimal(out, ibs_vl_arbitration_entry_vl(header->bytes + at));
-            ibs_append_char(out, '=');
-            ibs_append_decimal(out, ibs_vl_arbitration_entry_weight(header->bytes + at));
+    const uint8_t *end = header->bytes + ibs_vl_arbitration_table_size;
+    for (const uint8_t *entry = header->bytes; entry < end; entry += ibs_vl_arbitration_entry_size) {
+        if (ibs_vl_arbitration_entry_weight(entry)) {
+            ibs_append_labelled(out, " vl", ibs_vl_arbitration_entry_vl(entry));
+            ibs_append_labelled(out, "=", ibs_vl_arbitration_entry_weight(entry));
         }
     }
 }

@@ -9,12 +9,6 @@
 #include "lib/text/mad_summary.h"
 #include "lib/text/value.h"
 
-IBS_INLINE void append_number(GString *text, const char *label, uint64_t value)
-{
-    ibs_append(text, label);
-    ibs_append_decimal(text, value);
-}
-
 IBS_INLINE void append_hex(GString *text, const char *label, uint64_t value)
 {
     ibs_append(text, label);
@@ -81,13 +75,13 @@ static void append_extension(GString *text, const struct ibs_opcode *opcode, enu
     case IBS_RETH:
         append_hex(text, ", va ", ibs_reth_virtual_address(header));
         append_hex(text, ", rkey ", ibs_reth_r_key(header));
-        append_number(text, ", dma length ", ibs_reth_dma_length(header));
+        ibs_append_labelled(text, ", dma length ", ibs_reth_dma_length(header));
         break;
     case IBS_ATOMIC_ETH:
         append_atomic(text, header, opcode->message);
         break;
     case IBS_AETH:
-        append_number(text, ", msn ", ibs_aeth_msn(header));
+        ibs_append_labelled(text, ", msn ", ibs_aeth_msn(header));
         break;
     case IBS_ATOMIC_ACK_ETH:
         append_hex(text, ", original ", ibs_atomic_ack_eth_original_remote_data(header));
@@ -117,7 +111,7 @@ static void append_refusal(GString *text, uint32_t syndrome)
     }
 }
 
-static void append_transport(GString *text, const struct ibs_packet *packet)
+G_GNUC_NO_INLINE static void append_transport(GString *text, const struct ibs_packet *packet)
 {
     const struct ibs_dissection *dissection = &packet->dissection;
     const struct ibs_opcode *opcode = ibs_dissection_opcode(dissection);
@@ -128,7 +122,7 @@ static void append_transport(GString *text, const struct ibs_packet *packet)
         ibs_append(text, ": congestion on the way here, slow down");
         return;
     }
-    append_number(text, ", psn ", ibs_bth_psn(dissection->bytes + dissection->bth));
+    ibs_append_labelled(text, ", psn ", ibs_bth_psn(dissection->bytes + dissection->bth));
     if (opcode->traits & IBS_OP_PAYLOAD || dissection->payload_length) {
         ibs_append(text, ", ");
         ibs_append_count(text, dissection->payload_length, "byte");
@@ -154,20 +148,20 @@ static void append_other(GString *text, const struct ibs_packet *packet)
     }
     const uint8_t *control = dissection->bytes + dissection->control;
     if (dissection->content == IBS_CONTENT_PAUSE)
-        append_number(text, ", quanta ", ibs_pause_quanta(control));
+        ibs_append_labelled(text, ", quanta ", ibs_pause_quanta(control));
     for (uint32_t priority = 0; dissection->content == IBS_CONTENT_PFC && priority < IBS_PRIORITIES; priority++) {
         if (ibs_pfc_priorities(control) >> priority & 1) {
-            append_number(text, ", priority ", priority);
-            append_number(text, " quanta ", ibs_pfc_quanta(control, priority));
+            ibs_append_labelled(text, ", priority ", priority);
+            ibs_append_labelled(text, " quanta ", ibs_pfc_quanta(control, priority));
         }
     }
 }
 
 IBS_INLINE void append_link(GString *text, const struct ibs_packet *packet, const char *relation, ibs_frame_id other)
 {
-    append_number(text, relation, ibs_frame_number(other));
+    ibs_append_labelled(text, relation, ibs_frame_number(other));
     if (ibs_frame_file(other) != ibs_frame_file(packet->id))
-        append_number(text, " of file ", (uint64_t)ibs_frame_file(other) + 1);
+        ibs_append_labelled(text, " of file ", (uint64_t)ibs_frame_file(other) + 1);
     if (!(packet->verdict.marks & IBS_MARK_MAD_RETRY)) {
         ibs_append(text, " after ");
         ibs_append_duration(text, packet->verdict.latency_ns);

@@ -6,7 +6,9 @@
 
 enum {
     NS_PER_SECOND = 1000000000,
-    SECONDS_PER_DAY = 86400
+    SECONDS_PER_DAY = 86400,
+    UNIT_ROOM = 8,
+    NINE_DIGITS = 100000000 /* the least number that has them */
 };
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -38,34 +40,42 @@ IBS_INLINE void append_digits(GString *text, uint64_t value, unsigned digits)
     put_digits(ibs_text_extend(text, digits), (uint32_t)value, digits);
 }
 
-IBS_INLINE char *put_up_to_four_digits(char *at, uint32_t value)
+/* The eight digits of a value below 10^8, a byte each, the first lowest. Each step halves all the groups at once. */
+IBS_INLINE uint64_t spread_digits(uint32_t value)
 {
-    if (value < 100)
-        return value < 10 ? put_digits(at, value, 1) : put_digits(at, value, 2);
-    return value < 1000 ? put_digits(at, value, 3) : put_digits(at, value, 4);
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000F000F000F000F);
+    return tens | (twos - tens * 10) << 8;
 }
 
+IBS_INLINE char *put_spread_digits(char *at, uint64_t digits)
+{
+    digits = GUINT64_TO_LE(digits | UINT64_C(0x3030303030303030));
+    return (char *)memcpy(at, &digits, sizeof digits) + sizeof digits;
+}
+
+/* The value is not 0. */
 IBS_INLINE char *put_up_to_eight_digits(char *at, uint32_t value)
 {
-    if (value < 10000)
-        return put_up_to_four_digits(at, value);
-    return put_digits(put_up_to_four_digits(at, value / 10000), value % 10000, 4);
+    uint64_t digits = spread_digits(value);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits) / 8;
+    return put_spread_digits(at, digits >> zeros * 8) - zeros;
 }
 
-void ibs_append_several_digits(GString *text, uint64_t value)
+G_GNUC_NO_INLINE static char *put_over_eight_digits(char *at, uint64_t value)
 {
-    const uint64_t eight = 100000000;
-    char *at = ibs_text_reserve(text, sizeof "18446744073709551615");
-    if (G_LIKELY(value < eight)) {
-        ibs_text_commit(text, put_up_to_eight_digits(at, (uint32_t)value));
-        return;
+    return put_spread_digits(ibs_put_decimal(at, value / NINE_DIGITS), spread_digits((uint32_t)(value % NINE_DIGITS)));
+}
+
+char *ibs_put_several_digits(char *at, uint64_t value)
+{
+    if (value < 100) {
+        memcpy(at, digit_pairs + value * 2, 2);
+        return at + 2;
     }
-    uint64_t high = value / eight;
-    if (high < eight)
-        at = put_up_to_eight_digits(at, (uint32_t)high);
-    else
-        at = put_digits(put_up_to_four_digits(at, (uint32_t)(high / eight)), (uint32_t)(high % eight), 8);
-    ibs_text_commit(text, put_digits(at, (uint32_t)(value % eight), 8));
+    return value < NINE_DIGITS ? put_up_to_eight_digits(at, (uint32_t)value) : put_over_eight_digits(at, value);
 }
 
 void ibs_append_signed(GString *text, int64_t value)
@@ -113,14 +123,15 @@ void ibs_append_padding(GString *text, size_t start, size_t width)
 void ibs_append_time_of_day(GString *text, int64_t time_ns, unsigned digits)
 {
     uint32_t seconds = (uint32_t)((uint64_t)time_ns / NS_PER_SECOND % SECONDS_PER_DAY);
-    char *at = put_digits(ibs_text_reserve(text, sizeof "23:59:59.123456789"), seconds / 3600, 2);
-    *at++ = ':';
-    at = put_digits(at, seconds / 60 % 60, 2);
-    *at++ = ':';
-    at = put_digits(at, seconds % 60, 2);
-    *at = '.';
-    put_digits(at + 1, (uint32_t)((uint64_t)time_ns % NS_PER_SECOND), 9);
-    ibs_text_commit(text, digits ? at + 1 + MIN(digits, 9) : at);
+    uint32_t fraction = (uint32_t)((uint64_t)time_ns % NS_PER_SECOND);
+    char *at = ibs_text_reserve(text, sizeof "23:59:59.123456789");
+    memcpy(at, digit_pairs + (size_t)(seconds / 3600) * 2, 2);
+    at[2] = at[5] = ':';
+    memcpy(at + 3, digit_pairs + (size_t)(seconds % 3600 / 60) * 2, 2);
+    memcpy(at + 6, digit_pairs + (size_t)(seconds % 60) * 2, 2);
+    at[8] = '.';
+    *put_spread_digits(at + 9, spread_digits(fraction / 10)) = (char)('0' + fraction % 10);
+    ibs_text_commit(text, digits ? at + 9 + MIN(digits, 9) : at + 8);
 }
 
 void ibs_append_time(GString *text, int64_t time_ns, unsigned digits)
@@ -145,19 +156,19 @@ static void append_quantity(GString *text, double value, const char *unit)
     if (value >= 100)
         step = 100;
     uint64_t hundredths = ((uint64_t)(value * 200 / step) + 1) / 2 * (uint64_t)step;
-    ibs_append_decimal(text, hundredths / 100);
+    char *at = ibs_put_decimal(ibs_text_reserve(text, IBS_DECIMAL_ROOM + sizeof ".00 " + UNIT_ROOM), hundredths / 100);
     if (hundredths % 100) {
-        ibs_append_char(text, '.');
-        append_digits(text, hundredths / 10 % 10, 1);
-        if (hundredths % 10)
-            append_digits(text, hundredths % 10, 1);
+        *at = '.';
+        at = put_digits(at + 1, (uint32_t)(hundredths % 100), 2) - (hundredths % 10 == 0);
     }
-    ibs_append_char(text, ' ');
-    ibs_append(text, unit);
+    *at++ = ' ';
+    while (*unit)
+        *at++ = *unit++;
+    ibs_text_commit(text, at);
 }
 
 struct unit {
-    const char *name;
+    char name[UNIT_ROOM];
     double in_next; /* how many make one of the next; 0 for the last */
 };
 

@@ -47,15 +47,38 @@ IBS_INLINE void ibs_append_char(GString *text, char character)
     *ibs_text_extend(text, 1) = character;
 }
 
-/* For ibs_append_decimal() alone. */
-void ibs_append_several_digits(GString *text, uint64_t value);
+/* The ibs_put functions write into reserved room and return the new end, so that a phrase pays for one reserve and one
+ * commit. A number may use all of IBS_DECIMAL_ROOM as scratch. */
+enum {
+    IBS_DECIMAL_ROOM = sizeof "18446744073709551615"
+};
+
+IBS_INLINE char *ibs_put(char *at, const char *string)
+{
+    size_t size = strlen(string);
+    return (char *)memcpy(at, string, size) + size;
+}
+
+/* For ibs_put_decimal() alone. */
+char *ibs_put_several_digits(char *at, uint64_t value);
+
+IBS_INLINE char *ibs_put_decimal(char *at, uint64_t value)
+{
+    if (value >= 10)
+        return ibs_put_several_digits(at, value);
+    *at = (char)('0' + value);
+    return at + 1;
+}
 
 IBS_INLINE void ibs_append_decimal(GString *text, uint64_t value)
 {
-    if (value < 10)
-        ibs_append_char(text, (char)('0' + value));
-    else
-        ibs_append_several_digits(text, value);
+    ibs_text_commit(text, ibs_put_decimal(ibs_text_reserve(text, IBS_DECIMAL_ROOM), value));
+}
+
+IBS_INLINE void ibs_append_labelled(GString *text, const char *label, uint64_t value)
+{
+    char *at = ibs_text_reserve(text, strlen(label) + IBS_DECIMAL_ROOM);
+    ibs_text_commit(text, ibs_put_decimal(ibs_put(at, label), value));
 }
 
 void ibs_append_signed(GString *text, int64_t value);
