@@ -3,32 +3,38 @@
 
 #include <math.h>
 
+/* Any comma and key, with `room` reserved after them. Returns their end, which the caller commits. */
+IBS_INLINE char *put_key(const struct cli_json *json, const char *key, const char *suffix, size_t room)
+{
+    size_t size = key ? strlen(key) : 0;
+    char *at = ibs_text_reserve(json->text, sizeof ",\"\":" + size + strlen(suffix) + room);
+    *at = ',';
+    at += json->needs_comma;
+    if (!key)
+        return at;
+    at = mempcpy(ibs_put(at, "\""), key, size);
+    return ibs_put(ibs_put(at, suffix), "\":");
+}
+
 void cli_json_suffixed_key(struct cli_json *json, const char *key, const char *suffix)
 {
-    GString *text = json->text;
-    if (json->needs_comma)
-        ibs_append_char(text, ',');
+    ibs_text_commit(json->text, put_key(json, key, suffix, 0));
     json->needs_comma = false;
-    if (!key)
-        return;
-    ibs_append_char(text, '"');
-    ibs_append(text, key);
-    if (*suffix)
-        ibs_append(text, suffix);
-    ibs_append(text, "\":");
 }
 
 GString *cli_json_member(struct cli_json *json, const char *key)
 {
-    cli_json_suffixed_key(json, key, "");
+    ibs_text_commit(json->text, put_key(json, key, "", 0));
     json->needs_comma = true;
     return json->text;
 }
 
 static void begin(struct cli_json *json, const char *key, char bracket)
 {
-    cli_json_suffixed_key(json, key, "");
-    ibs_append_char(json->text, bracket);
+    char *at = put_key(json, key, "", 1);
+    *at = bracket;
+    ibs_text_commit(json->text, at + 1);
+    json->needs_comma = false;
 }
 
 static void end(struct cli_json *json, char bracket)
@@ -75,7 +81,8 @@ void cli_json_bool(struct cli_json *json, const char *key, bool value)
 
 void cli_json_number(struct cli_json *json, const char *key, uint64_t value)
 {
-    ibs_append_decimal(cli_json_member(json, key), value);
+    ibs_text_commit(json->text, ibs_put_decimal(put_key(json, key, "", IBS_DECIMAL_ROOM), value));
+    json->needs_comma = true;
 }
 
 void cli_json_signed(struct cli_json *json, const char *key, int64_t value)
