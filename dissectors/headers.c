@@ -46,7 +46,7 @@ const char *ibs_content_label(enum ibs_content content)
     return contents[content].label;
 }
 
-const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint32_t *size)
+IBS_INLINE const uint8_t *captured_payload(const struct ibs_dissection *packet, uint32_t *size)
 {
     *size = 0;
     if (packet->content != IBS_CONTENT_RDMA || packet->captured <= packet->payload || !packet->payload_length)
@@ -56,19 +56,26 @@ const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint3
     return packet->bytes + packet->payload;
 }
 
+const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint32_t *size)
+{
+    return captured_payload(packet, size);
+}
+
 const uint8_t *ibs_dissection_mad(const struct ibs_dissection *packet, uint32_t *size)
 {
-    const uint8_t *payload = ibs_dissection_payload(packet, size);
+    const uint8_t *payload = captured_payload(packet, size);
     if (!payload || ibs_dissection_opcode(packet)->transport != IBS_UD)
         return NULL;
-    /* A manager answers to whichever QP asked, so a MAD may also be known by its sender and key. */
-    const uint8_t *deth = ibs_dissection_extension(packet, IBS_DETH);
-    bool to_manager = ibs_bth_dest_qp(packet->bytes + packet->bth) <= IBS_NTOH32(IBS_QP1);
-    bool from_manager =
-        IBS_HTON32(ibs_deth_source_qp(deth)) == IBS_QP1 && IBS_HTON32(ibs_deth_q_key(deth)) == IBS_QP1_WELL_KNOWN_Q_KEY;
     if (*size > IBS_MAD_BYTES)
         *size = IBS_MAD_BYTES;
-    return to_manager || from_manager ? payload : NULL;
+    const uint8_t *bth = packet->bytes + packet->bth;
+    if (ibs_bth_dest_qp(bth) <= IBS_NTOH32(IBS_QP1))
+        return payload;
+    /* A manager answers to whichever QP asked, so a MAD may also be known by its sender and key. */
+    const uint8_t *deth = bth + ibs_dissection_opcode(packet)->offsets[IBS_DETH];
+    bool from_manager =
+        IBS_HTON32(ibs_deth_source_qp(deth)) == IBS_QP1 && IBS_HTON32(ibs_deth_q_key(deth)) == IBS_QP1_WELL_KNOWN_Q_KEY;
+    return from_manager ? payload : NULL;
 }
 
 static size_t add(struct ibs_header *headers, size_t count, const struct ibs_layout *layout, const uint8_t *bytes,

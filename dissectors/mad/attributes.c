@@ -217,7 +217,7 @@ static const struct class_attributes *attributes_of(uint32_t mgmt_class)
 
 const struct ibs_attribute *ibs_find_attribute(uint32_t mgmt_class, uint32_t attribute_id)
 {
-    return attributes_of(mgmt_class)->find(attribute_id);
+    return ibs_mad_class_is_smp(mgmt_class) ? find_in_smp(attribute_id) : attributes_of(mgmt_class)->find(attribute_id);
 }
 
 const struct ibs_name *ibs_mad_attribute_names(uint32_t mgmt_class)

@@ -8,12 +8,6 @@ enum {
     RMPP_END = IBS_RMPP_OFFSET + ibs_rmpp_size,
 };
 
-bool ibs_mad_class_has_rmpp(uint32_t mgmt_class)
-{
-    return mgmt_class == IBS_CLASS_SA || mgmt_class == IBS_CLASS_DEVICE || mgmt_class == IBS_CLASS_DEVICE_ADMIN ||
-           mgmt_class == IBS_CLASS_BIS || ibs_mad_class_has_oui(mgmt_class);
-}
-
 uint32_t ibs_mad_data_offset(uint32_t mgmt_class)
 {
     switch (mgmt_class) {
@@ -31,13 +25,6 @@ uint32_t ibs_mad_data_offset(uint32_t mgmt_class)
     default:
         return ibs_mad_class_has_oui(mgmt_class) ? IBS_VENDOR_OFFSET + ibs_vendor_size : ibs_mad_size;
     }
-}
-
-const uint8_t *ibs_mad_rmpp(const uint8_t *mad, uint32_t size)
-{
-    if (size < RMPP_END || !ibs_mad_class_has_rmpp(ibs_mad_mgmt_class(mad)))
-        return NULL;
-    return ibs_rmpp_flags(mad + IBS_RMPP_OFFSET) & IBS_RMPP_ACTIVE ? mad + IBS_RMPP_OFFSET : NULL;
 }
 
 /* Where the data ends, as the sender says; 0 where it does not. */
@@ -85,7 +72,7 @@ static void divide_into_records(struct ibs_header *table, bool length_stated)
 }
 
 /* How many bytes of the attribute mean something. A question leaves most of them empty, and so does a refusal. */
-static uint32_t meaningful_size(const uint8_t *mad, const struct ibs_attribute *known)
+IBS_INLINE uint32_t meaningful_size(const uint8_t *mad, const struct ibs_attribute *known)
 {
     uint32_t method = ibs_mad_method(mad);
     bool question = method == IBS_METHOD_GET || method == IBS_METHOD_GET_TABLE;
@@ -101,10 +88,39 @@ static uint32_t meaningful_size(const uint8_t *mad, const struct ibs_attribute *
     return known->asked;
 }
 
-bool ibs_mad_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *attribute)
+/* Cuts the attribute down to what means something. False where too little of that is there. */
+IBS_INLINE bool trim(struct ibs_header *attribute, const struct ibs_attribute *known)
 {
-    if (size < ibs_mad_size)
+    if (attribute->layout == &ibs_mad_data_layout)
+        return attribute->size > 0;
+    uint32_t meaningful = meaningful_size(attribute->mad, known);
+    uint32_t needed = known->essential ? ibs_at_most(known->essential, meaningful) : meaningful;
+    attribute->size = ibs_at_most(attribute->size, meaningful);
+    return needed > 0 && attribute->size >= needed;
+}
+
+IBS_INLINE struct ibs_header attribute_at(const uint8_t *mad, const struct ibs_layout *layout, uint32_t start,
+                                          uint32_t end)
+{
+    return (struct ibs_header){.layout = layout,
+                               .bytes = mad + start,
+                               .size = end - start,
+                               .block = ibs_mad_attribute_modifier(mad),
+                               .mad = mad};
+}
+
+static bool smp_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *attribute)
+{
+    if (size < IBS_SMP_DATA_OFFSET)
         return false;
+    const struct ibs_attribute *known = ibs_find_attribute(IBS_CLASS_SMP, ibs_mad_attribute_id(mad));
+    *attribute = attribute_at(mad, known->layout, IBS_SMP_DATA_OFFSET,
+                              ibs_at_most(size, IBS_SMP_DATA_OFFSET + IBS_SMP_DATA_SIZE));
+    return trim(attribute, known);
+}
+
+__attribute__((noinline)) static bool general_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *attribute)
+{
     uint32_t mgmt_class = ibs_mad_mgmt_class(mad);
     const struct ibs_attribute *known = ibs_find_attribute(mgmt_class, ibs_mad_attribute_id(mad));
     uint32_t start = known->offset ? known->offset : ibs_mad_data_offset(mgmt_class);
@@ -114,27 +130,22 @@ bool ibs_mad_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *att
 
     uint32_t stated = stated_end(rmpp, size, start);
     uint32_t end = stated ? stated : IBS_MAD_BYTES;
-    if (ibs_mad_class_is_smp(mgmt_class))
-        end = IBS_SMP_DATA_OFFSET + IBS_SMP_DATA_SIZE;
-    *attribute = (struct ibs_header){.layout = known->layout,
-                                     .bytes = mad + start,
-                                     .size = ibs_at_most(size, end) - start,
-                                     .block = ibs_mad_attribute_modifier(mad),
-                                     .mad = mad};
-
+    *attribute = attribute_at(mad, known->layout, start, ibs_at_most(size, end));
     if (rmpp && ibs_rmpp_type(rmpp) == IBS_RMPP_DATA && !(ibs_rmpp_flags(rmpp) & IBS_RMPP_FIRST)) {
         attribute->layout = &ibs_mad_data_layout;
     } else if (is_table(mad)) {
         divide_into_records(attribute, stated != 0);
         return attribute->size > 0 || size >= end;
     }
-    if (attribute->layout == &ibs_mad_data_layout)
-        return attribute->size > 0;
+    return trim(attribute, known);
+}
 
-    uint32_t meaningful = meaningful_size(mad, known);
-    uint32_t needed = known->essential ? ibs_at_most(known->essential, meaningful) : meaningful;
-    attribute->size = ibs_at_most(attribute->size, meaningful);
-    return needed > 0 && attribute->size >= needed;
+bool ibs_mad_attribute(const uint8_t *mad, uint32_t size, struct ibs_header *attribute)
+{
+    if (size < ibs_mad_size)
+        return false;
+    return ibs_mad_class_is_smp(ibs_mad_mgmt_class(mad)) ? smp_attribute(mad, size, attribute)
+                                                         : general_attribute(mad, size, attribute);
 }
 
 struct header_list {

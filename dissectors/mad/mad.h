@@ -125,11 +125,22 @@ IBS_INLINE uint32_t ibs_header_class(const struct ibs_header *header)
     return header->mad ? ibs_mad_mgmt_class(header->mad) : IBS_CLASS_SMP;
 }
 
-bool ibs_mad_class_has_rmpp(uint32_t mgmt_class);
+IBS_INLINE bool ibs_mad_class_has_rmpp(uint32_t mgmt_class)
+{
+    return mgmt_class == IBS_CLASS_SA || mgmt_class == IBS_CLASS_DEVICE || mgmt_class == IBS_CLASS_DEVICE_ADMIN ||
+           mgmt_class == IBS_CLASS_BIS || ibs_mad_class_has_oui(mgmt_class);
+}
+
 /* Where a class's data starts. The headers before it are repeated in every RMPP segment. */
 uint32_t ibs_mad_data_offset(uint32_t mgmt_class);
+
 /* The RMPP header, where the class has one, it was captured and it is active. Else NULL. */
-const uint8_t *ibs_mad_rmpp(const uint8_t *mad, uint32_t size);
+IBS_INLINE const uint8_t *ibs_mad_rmpp(const uint8_t *mad, uint32_t size)
+{
+    if (size < IBS_RMPP_OFFSET + ibs_rmpp_size || !ibs_mad_class_has_rmpp(ibs_mad_mgmt_class(mad)))
+        return NULL;
+    return ibs_rmpp_flags(mad + IBS_RMPP_OFFSET) & IBS_RMPP_ACTIVE ? mad + IBS_RMPP_OFFSET : NULL;
+}
 
 /* "mad", the class's headers, then the attribute. A `size` below 256 is a cut MAD, which keeps its whole headers. One
  * above is a reassembled RMPP transfer: the first segment's headers, then all the data. */

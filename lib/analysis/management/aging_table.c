@@ -34,7 +34,10 @@ static uint32_t *bucket_of(const struct ibs_aging_table *table, uint32_t hash)
 IBS_INLINE uint32_t hash_of(const struct ibs_aging_table *table, const void *key)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < IBS_AGING_KEY_WORDS && i * sizeof sum < table->key_size; i++) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++) {
+        if (i * sizeof sum == table->key_size)
+            break;
         uint64_t word = ibs_le64((const uint8_t *)key + i * sizeof sum) + table->seeds[i];
         sum += (word >> 32) * (uint32_t)word;
     }

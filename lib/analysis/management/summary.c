@@ -16,7 +16,7 @@ struct requester_key {
     uint8_t mgmt_class, unused[5];
 };
 
-struct requester_item {
+struct ibs_requester_item {
     struct requester_key key;
     struct ibs_requester requester;
     uint64_t votes; /* for its topic, in a running majority vote */
@@ -25,7 +25,8 @@ struct requester_item {
 void ibs_summary_init(struct ibs_mad_summary *summary)
 {
     ibs_aging_init(&summary->rows, sizeof(uint64_t), sizeof(struct row_item), MAX_ROWS);
-    ibs_aging_init(&summary->requesters, sizeof(struct requester_key), sizeof(struct requester_item), MAX_REQUESTERS);
+    ibs_aging_init(&summary->requesters, sizeof(struct requester_key), sizeof(struct ibs_requester_item),
+                   MAX_REQUESTERS);
 }
 
 void ibs_summary_clear(struct ibs_mad_summary *summary)
@@ -65,19 +66,24 @@ static struct ibs_mad_row *row_for(struct ibs_mad_summary *summary, const struct
     return &item->row;
 }
 
-static struct requester_item *find_requester(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *peer,
-                                             const struct ibs_mad_topic *topic)
+IBS_INLINE struct ibs_requester_item *look_up_requester(const struct ibs_mad_summary *summary,
+                                                        const struct ibs_mad_peer *peer, uint8_t mgmt_class)
 {
-    if (topic->method == IBS_METHOD_TRAP)
-        return NULL;
-    return ibs_aging_find(&summary->requesters,
-                          &(struct requester_key){.peer = *peer, .mgmt_class = topic->mgmt_class});
+    struct ibs_requester_item *latest = summary->latest_requester;
+    if (latest && latest->key.mgmt_class == mgmt_class && memcmp(&latest->key.peer, peer, sizeof *peer) == 0)
+        return latest;
+    return ibs_aging_find(&summary->requesters, &(struct requester_key){.peer = *peer, .mgmt_class = mgmt_class});
 }
 
-static struct requester_item *requester_for(struct ibs_mad_summary *summary, const struct ibs_mad_view *request)
+static struct ibs_requester_item *find_requester(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *peer,
+                                                 const struct ibs_mad_topic *topic)
 {
-    struct requester_key key = {.peer = request->source, .mgmt_class = request->topic.mgmt_class};
-    struct requester_item *item = ibs_aging_find(&summary->requesters, &key);
+    return topic->method == IBS_METHOD_TRAP ? NULL : look_up_requester(summary, peer, topic->mgmt_class);
+}
+
+static struct ibs_requester_item *requester_for(struct ibs_mad_summary *summary, const struct ibs_mad_view *request)
+{
+    struct ibs_requester_item *item = look_up_requester(summary, &request->source, request->topic.mgmt_class);
     if (item) {
         ibs_aging_keep(&summary->requesters, item);
         return item;
@@ -86,16 +92,17 @@ static struct requester_item *requester_for(struct ibs_mad_summary *summary, con
         ibs_aging_remove(&summary->requesters, ibs_aging_oldest(&summary->requesters));
         summary->totals.forgotten_requesters++;
     }
+    struct requester_key key = {.peer = request->source, .mgmt_class = request->topic.mgmt_class};
     item = ibs_aging_add(&summary->requesters, &key, request->now_ns);
     item->requester.peer = request->source;
     item->requester.first_ns = request->time_ns;
     return item;
 }
 
-static void vote(struct requester_item *item, const struct ibs_mad_topic *topic)
+static void vote(struct ibs_requester_item *item, const struct ibs_mad_topic *topic)
 {
     struct ibs_requester *requester = &item->requester;
-    if (key_of(&requester->topic) != key_of(topic)) {
+    if (memcmp(&requester->topic, topic, sizeof *topic) != 0) {
         if (item->votes) {
             item->votes--;
             return;
@@ -119,7 +126,7 @@ void ibs_summary_request(struct ibs_mad_summary *summary, const struct ibs_mad_v
     /* A Trap asks for nothing, and the notices are counted by source. */
     if (request->topic.method == IBS_METHOD_TRAP)
         return;
-    struct requester_item *item = requester_for(summary, request);
+    struct ibs_requester_item *item = summary->latest_requester = requester_for(summary, request);
     ++*(retry ? &item->requester.retries : &item->requester.requests);
     item->requester.first_ns = MIN(item->requester.first_ns, request->time_ns);
     item->requester.last_ns = MAX(item->requester.last_ns, request->time_ns);
@@ -153,7 +160,7 @@ void ibs_summary_answer(struct ibs_mad_summary *summary, const struct ibs_mad_to
         ibs_histogram_add(&row->latency_ns, (uint64_t)latency_ns);
     }
     count_status(summary, row, status);
-    struct requester_item *item = find_requester(summary, &answer->destination, asked);
+    struct ibs_requester_item *item = find_requester(summary, &answer->destination, asked);
     if (item) {
         item->requester.answered++;
         item->requester.errors += status != 0;
@@ -175,7 +182,7 @@ void ibs_summary_unanswered(struct ibs_mad_summary *summary, const struct ibs_un
     struct ibs_mad_row *row = find_row(summary, &request->topic);
     if (row)
         row->unanswered++;
-    struct requester_item *item = find_requester(summary, &request->requester, &request->topic);
+    struct ibs_requester_item *item = find_requester(summary, &request->requester, &request->topic);
     if (item)
         item->requester.unanswered++;
 }
@@ -183,7 +190,7 @@ void ibs_summary_unanswered(struct ibs_mad_summary *summary, const struct ibs_un
 bool ibs_summary_was_ever_answered(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *requester,
                                    const struct ibs_mad_topic *topic)
 {
-    const struct requester_item *item = find_requester(summary, requester, topic);
+    const struct ibs_requester_item *item = find_requester(summary, requester, topic);
     return item && item->requester.answered;
 }
 
@@ -209,5 +216,5 @@ static int busiest_first(const void *left, const void *right)
 
 GPtrArray *ibs_summary_requesters(const struct ibs_mad_summary *summary)
 {
-    return ibs_aging_sorted(&summary->requesters, offsetof(struct requester_item, requester), busiest_first);
+    return ibs_aging_sorted(&summary->requesters, offsetof(struct ibs_requester_item, requester), busiest_first);
 }

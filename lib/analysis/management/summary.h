@@ -8,7 +8,8 @@
 struct ibs_mad_summary {
     struct ibs_mad_totals totals;
     struct ibs_aging_table rows, requesters;
-    struct ibs_mad_row *latest_row; /* that of the latest request, which the next one mostly shares */
+    struct ibs_mad_row *latest_row;              /* that of the latest request, which the next one mostly shares */
+    struct ibs_requester_item *latest_requester; /* likewise */
 };
 
 void ibs_summary_init(struct ibs_mad_summary *summary);
