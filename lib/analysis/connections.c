@@ -315,9 +315,12 @@ static void word_rejects(struct ibs_finding *finding, const struct ibs_connectio
 {
     g_autoptr(GString) text = g_string_new(NULL);
     ibs_append_count(text, finding->count, "connection");
-    g_string_append_printf(text, " rejected: %s (reason %d)",
-                           connection->reject_reason_name ? connection->reject_reason_name : "unknown",
-                           connection->reject_reason);
+    if (!connection->reject_reason_name && finding->count > 1)
+        ibs_append(text, " rejected for reasons that have no name");
+    else
+        g_string_append_printf(text, " rejected: %s (reason %d)",
+                               connection->reject_reason_name ? connection->reject_reason_name : "unknown",
+                               connection->reject_reason);
     g_free(finding->message);
     finding->message = g_strdup(text->str);
 }

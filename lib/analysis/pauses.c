@@ -13,6 +13,7 @@ enum {
 struct entry {
     struct ibs_pause_row row;
     uint32_t hash;
+    ibs_frame_id first_pause;
     int64_t last_ns;
     uint64_t last_pause_ns; /* what the latest frame asked for */
 };
@@ -111,6 +112,8 @@ static bool count_frame(struct ibs_pauses *pauses, struct ibs_packet *packet, in
     if (!quanta)
         return true;
 
+    if (!entry->first_pause)
+        entry->first_pause = packet->id;
     packet->verdict.findings |= 1U << IBS_FINDING_PFC_PAUSE;
     if (pauses->options->listener.sighted) {
         g_autoptr(GString) subject = g_string_new(NULL);
@@ -145,20 +148,21 @@ void ibs_pauses_findings(const struct ibs_pauses *pauses, int64_t duration_ns, G
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     struct ibs_pause_row total = {.first_frame = UINT64_MAX};
     for (unsigned i = 0; i < pauses->entries->len; i++) {
-        struct ibs_pause_row *row = pauses->entries->pdata[i];
+        struct entry *entry = pauses->entries->pdata[i];
+        struct ibs_pause_row *row = &entry->row;
         if (!row->pauses)
             continue;
         g_ptr_array_add(rows, row);
         total.pauses += row->pauses;
         total.paused_ns = MAX(total.paused_ns, row->paused_ns);
-        total.first_frame = MIN(total.first_frame, row->first_frame);
+        total.first_frame = MIN(total.first_frame, entry->first_pause);
     }
     if (!rows->len)
         return;
 
     g_autoptr(GString) text = g_string_new(NULL);
     ibs_append_count(text, total.pauses, "pause request");
-    ibs_append(text, "; the worst sender and priority was paused for ");
+    ibs_append(text, "; the worst sender and priority stopped its link partner for ");
     ibs_append_duration(text, (int64_t)total.paused_ns);
     struct ibs_finding *finding =
         ibs_findings_add(findings, IBS_FINDING_PFC_PAUSE, total.first_frame, total.pauses,

@@ -52,6 +52,12 @@ CASES = {
     "a hole that is acknowledged": (HEALTHY + W[:1] + W[2:] + rc.ack(6), {"capture_loss": ("info", "1 request PSN")}),
     "a hole that is still open": (HEALTHY + W[:1] + W[2:], {}),
     "an ACK recorded before its request": (HEALTHY + W[:3] + rc.ack(6) + W[3:], {}),
+    "the last request was missed": (HEALTHY + rc.ack(3), {"capture_loss": ("info", "1 request PSN")}),
+    "a MIDDLE recorded after its ACK": (HEALTHY + W[:1] + W[2:] + rc.ack(6) + W[1:2], {"reordering": ("info", "1 packet")}),
+    "an empty READ response after a later ACK": (
+        HEALTHY + rc.read(3, 0) + rc.exchanges(4, 1) + rc.read_response(3, 0), {}),
+    "resends with no replies in view": (apart(0.067, W, W), {"packet_loss": ("warning", "RNR NAKs cannot be ruled out"),
+                                                             "one_direction_only": ("info", "")}),
     "a READ response that nobody missed": (
         HEALTHY + rc.read(3, 3000) + rc.read_response(3, 3000)[::2] + rc.exchanges(6, 1),
         {"capture_loss": ("info", "1 READ response")}),
@@ -99,6 +105,14 @@ CASES = {
                                  {"packet_loss": ("warning", ""), "one_direction_only": ("info", "")}),
     "eight sends after earlier replies": (apart(0.067, HEALTHY, *[W] * 8), {"peer_stopped_answering": ("error", "")}),
     "eight sends and then a reply": (apart(0.067, HEALTHY, *[W] * 8, rc.ack(6)), {"packet_loss": ("warning", "")}),
+    "two QPs with no reply": (apart(0.067, *[rc.send(0) + Conversation(18, 35).send(0)] * 8),
+                              {"peer_never_answered": ("error", "16 sends in all, of one PSN on each")}),
+    "a loss, and later a silence": (
+        apart(0.1, HEALTHY + rc.send(3), rc.exchanges(3, 1), *[rc.send(4)] * 8),
+        {"packet_loss": ("warning", "1 packet resent (1 round after a timeout), 99.9 ms lost"),
+         "peer_stopped_answering": ("error", "8 sends of one PSN with no reply, 700 ms lost")}),
+    "two rejects with unnamed reasons": (rc.reject(900) + Conversation(18, 35).reject(901),
+                                         {"cm_rejected": ("warning", "2 connections rejected for reasons that have no name")}),
     "a reject": (rc.cm_request() + rc.reject(8), {"cm_rejected": ("warning", "(reason 8)")}),
     "a disconnect": (rc.handshake(0) + HEALTHY + rc.disconnect(), {}),
     "a flipped payload bit": (HEALTHY[:4] + [flipped(HEALTHY[4], 70)] + HEALTHY[5:], {"bad_crc": ("error", "1 packet")}),
@@ -121,6 +135,18 @@ def test_diagnosis(ibscope, write_capture, case):
         (kind, severity) for kind, (severity, _) in expected.items())
     for finding in findings:
         assert expected[finding["kind"]][1] in finding["message"]
+        assert finding["frame"] or finding["kind"] == "no_rdma_traffic"
+
+
+def test_a_pause_finding_starts_at_a_pause_not_at_a_resume(ibscope, write_capture):
+    finding, = ibscope.json("stats", write_capture(HEALTHY + [pfc(3, 0), pfc(3, 1)]))["findings"]
+    assert finding["frame"] == len(HEALTHY) + 2
+
+
+def test_heavy_congestion_is_a_warning_though_ten_busier_qps_have_more_marks(ibscope, write_capture):
+    busier = [frame for qpn in range(100, 110) for frame in rc.back(transport.cnp(qpn)) * 101]
+    finding, = ibscope.json("stats", write_capture(busier + marked_sends(100, 120)))["findings"]
+    assert (finding["kind"], finding["severity"]) == ("congestion", "warning")
 
 
 @pytest.mark.parametrize("name, kinds", [
@@ -140,6 +166,17 @@ def test_a_mirror_that_copies_twice_changes_no_count(ibscope, captures, write_ca
     def rows(path):
         return [{**row, "first_frame": None} for row in ibscope.json("stats", path)["qps"]]
     assert rows(doubled) == rows(original)
+
+
+@pytest.mark.parametrize("lag_ns", [2500, 7500])
+def test_copies_that_trail_by_several_packets_need_no_ip_identification(ibscope, write_capture, lag_ns):
+    frames = [frame for n in range(6) for each in [Conversation(17 + n, 34 + n)]
+              for frame in each.write(n * 100, 8 * MTU) + each.ack(n * 100 + 7)]
+    once = list(pcap.records(frames, gap_ns=1000))
+    twice = sorted(once + [record._replace(time_ns=record.time_ns + lag_ns) for record in once])
+    result = ibscope.json("stats", write_capture(twice, nanoseconds=True))
+    assert sorted(row["packets"] for row in result["qps"]) == [1] * 6 + [8] * 6
+    assert [finding["kind"] for finding in result["findings"]] == ["duplicate_packets"]
 
 
 def test_equal_troubles_are_one_finding_with_the_worst_qps_first(ibscope, write_capture):

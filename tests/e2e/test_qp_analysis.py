@@ -90,6 +90,25 @@ def test_a_write_counts_as_sent_whatever_the_capture_missed_of_it(stats, missed)
     assert (row["messages"], row["missed_by_capture"]) == ({"write": tally(3, 3 * 4096)}, len(missed))
 
 
+@pytest.mark.parametrize("late", range(5))
+def test_a_request_recorded_after_its_ack_is_only_reordered(stats, late):
+    frames = rc.send(1) + rc.write(2, 4096) + rc.send(6) + rc.ack(6) + rc.exchanges(7, 3)
+    row = rc.requester_row(stats(rc.exchanges(0, 1) + frames[:late] + frames[late + 1:] + [frames[late]]))
+    assert row["messages"] == {"send": tally(6, 6 * 64), "write": tally(1, 4096)}
+    assert (row["reordered_packets"], row["retransmitted_packets"], row["missed_by_capture"]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("psns, reordered, retransmitted", [
+    ([0, 1, 3, 4, 2, 5], 1, 0),
+    ([0, 1, 3, 4, 2, 3, 4], 0, 3),
+    ([0, 1, 3, 4, 2, 4], 0, 2),
+    ([0, 1, 3, 2, 4, 5, 3, 4, 5], 1, 3),
+])
+def test_a_resend_that_runs_on_from_a_hole_explains_it(stats, psns, reordered, retransmitted):
+    row = rc.requester_row(stats([frame for psn in psns for frame in rc.send(psn)]))
+    assert (row["reordered_packets"], row["retransmitted_packets"]) == (reordered, retransmitted)
+
+
 def test_the_handshake_shows_that_the_first_request_was_missed(stats):
     row = rc.requester_row(stats(rc.handshake(first_psn=100) + rc.exchanges(102, 2)))
     assert (row["paired_by"], row["qpn"], row["missed_by_capture"]) == ("cm", rc.requester_qpn, 2)
@@ -171,6 +190,8 @@ def test_ambiguous_qps_pair_once_one_runs_ahead(stats):
     later(60, rc.exchanges(0, 3)),
     later(5, Conversation(17, 35).exchanges(0, 3)),
     later(5, Conversation(18, 34, source_port=0xC001).exchanges(0, 3)),
+    later(5, Conversation(18, 34, source_port=0xC001).exchanges(0x5000, 3)),
+    later(5, Conversation(18, 34, source_port=0xC001).exchanges(2, 3)),
     later(0.01, rc.handshake(first_psn=0) + rc.exchanges(0, 3)),
 ])
 def test_a_reused_qpn_starts_new_rows(stats, again):
@@ -178,6 +199,12 @@ def test_a_reused_qpn_starts_new_rows(stats, again):
     rows = [row for row in result["qps"] if row["transport"] == "rc"]
     assert sorted(row["packets"] for row in rows) == [3, 3, 5, 5]
     assert all(row["qpn"] for row in rows) and result["findings"] == []
+
+
+def test_a_qpn_is_reused_after_a_fatal_nak(stats):
+    result = stats(rc.exchanges(0, 1) + rc.send(1) + rc.ack(1, transport.NAK_REMOTE_ACCESS) + later(5, rc.exchanges(0, 3)))
+    assert [(row["messages"], row["retransmitted_packets"]) for row in result["qps"] if row["messages"]] == [
+        ({"send": tally(3, 192)}, 0), ({"send": tally(1, 64)}, 0)]
 
 
 def test_a_resend_from_the_first_psn_is_no_new_connection(stats):

@@ -4,7 +4,8 @@ enum {
     BUCKET_BITS = 15,
     WAYS = 4,
     PACKETS_TO_REMEMBER = 1 << 12,
-    HIGHEST_SCORE = 200
+    HIGHEST_SCORE = 200,
+    SCORE_OF_A_DOUBLED_CAPTURE = 8
 };
 
 /* How far apart two copies can be: on two interfaces; on one; and on one where nothing but the time speaks for a copy.
@@ -12,6 +13,8 @@ enum {
 #define ACROSS_INTERFACES_NS IBS_SECOND
 #define ON_ONE_INTERFACE_NS (10 * IBS_MILLISECOND)
 #define BY_TIME_ALONE_NS (100 * IBS_MICROSECOND)
+/* No QP can be given a shorter ACK timeout. */
+#define SHORTEST_TIMEOUT_NS 8192
 
 struct ibs_recent_packet {
     uint32_t tag; /* 0: empty */
@@ -65,20 +68,23 @@ static bool sender_may_repeat(const struct ibs_flow *flow, const struct ibs_dige
     return unproven;
 }
 
-static bool is_copy_of(const struct ibs_flow *flow, const struct ibs_digest *digest,
+static bool is_copy_of(const struct ibs_copies *copies, const struct ibs_flow *flow, const struct ibs_digest *digest,
                        const struct ibs_recent_packet *earlier, bool adjacent)
 {
     int64_t apart_ns = ABS(digest->time_ns - earlier->time_ns);
     bool same_interface = earlier->interface == digest->interface;
-    bool doubled = flow->copy_score > 0;
+    bool doubled = flow->copy_score > 0 || copies->score >= SCORE_OF_A_DOUBLED_CAPTURE;
     if (!doubled && sender_may_repeat(flow, digest, same_interface))
         return false;
     if (!same_interface)
         return apart_ns <= ACROSS_INTERFACES_NS;
     if (doubled || flow->flags & IBS_FLOW_IDS_VARY)
         return apart_ns <= ON_ONE_INTERFACE_NS;
+    /* A mirror copies from the very first packet on, and no timeout comes this soon. */
+    if (!adjacent)
+        return earlier->time_ns == flow->first_ns && apart_ns < SHORTEST_TIMEOUT_NS;
     bool has_id = (uint16_t)digest->fingerprint != 0;
-    return adjacent && apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND : BY_TIME_ALONE_NS);
+    return apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND : BY_TIME_ALONE_NS);
 }
 
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
@@ -89,13 +95,14 @@ bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const 
     struct ibs_recent_packet latest = {tag, flow->interface, flow->last_ns};
     const struct ibs_recent_packet *earlier = adjacent ? &latest : entry;
 
-    if (flow->packets && earlier->tag && is_copy_of(flow, digest, earlier, adjacent)) {
+    if (flow->packets && earlier->tag && is_copy_of(copies, flow, digest, earlier, adjacent)) {
         /* One interface records a packet twice at most, so a third equal one was sent. */
         if (earlier->interface == digest->interface) {
             entry->tag = 0;
             flow->fingerprint ^= adjacent ? ~(uint64_t)UINT16_MAX : 0;
         }
         flow->copy_score = (uint8_t)MIN(flow->copy_score + 2, HIGHEST_SCORE);
+        copies->score = MIN(copies->score + 3, HIGHEST_SCORE);
         copies->packets_to_remember = PACKETS_TO_REMEMBER;
         return true;
     }
@@ -111,5 +118,6 @@ bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const 
     flow->interface = digest->interface;
     if (flow->copy_score)
         flow->copy_score--;
+    copies->score -= MIN(copies->score, 2);
     return false;
 }

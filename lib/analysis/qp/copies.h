@@ -8,6 +8,7 @@
  * is kept only at the start of a capture and for as long as copies or a second interface keep turning up. */
 struct ibs_copies {
     uint32_t packets_to_remember;
+    uint32_t score; /* rises where more than two thirds of all packets have a copy */
     struct ibs_recent_packet *recent;
 };
 

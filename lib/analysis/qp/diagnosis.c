@@ -10,7 +10,7 @@ enum {
 };
 enum {
     PACKETS_THAT_SHOW_ONE_DIRECTION = 4,
-    SUMS = 6,
+    SUMS = 7,
     MOST_CAUSES = IBS_VIOLATIONS
 };
 
@@ -25,6 +25,7 @@ struct evidence {
 struct case_file {
     struct evidence total;
     uint64_t flows;
+    bool is_grave;
     struct suspect {
         const struct ibs_flow *flow;
         struct evidence evidence;
@@ -63,7 +64,8 @@ enum {
     AFTER_NAK,
     AFTER_TIMEOUT,
     AFTER_UNKNOWN,
-    RETRY_NS
+    RETRY_NS,
+    UNSEEN_REPLIES
 };
 
 static void weigh_loss(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct evidence *evidence)
@@ -71,14 +73,15 @@ static void weigh_loss(const struct ibs_flow *flow, enum ibs_finding_kind kind, 
     (void)kind;
     const struct ibs_trouble *trouble = flow->trouble;
     /* Resends to a silent peer have a finding of their own. */
-    uint64_t resent = trouble->lost_packets - (ibs_retry_is_unanswered(flow) ? trouble->stall.packets : 0);
-    evidence->count = resent ? resent : trouble->loss_naks;
-    evidence->sums[RESENT] = evidence->count ? trouble->lost_packets : 0;
+    const struct ibs_losses *losses = ibs_retry_is_unanswered(flow) ? &trouble->stall.before : &trouble->losses;
+    evidence->count = losses->packets ? losses->packets : trouble->loss_naks;
+    evidence->sums[RESENT] = losses->packets;
+    evidence->sums[UNSEEN_REPLIES] = losses->packets && !flow->path->reverse->has_responses;
     evidence->sums[LOSS_NAKS] = trouble->loss_naks;
-    evidence->sums[AFTER_NAK] = trouble->rounds[IBS_CAUSE_NAK];
-    evidence->sums[AFTER_TIMEOUT] = trouble->rounds[IBS_CAUSE_TIMEOUT];
-    evidence->sums[AFTER_UNKNOWN] = trouble->rounds[IBS_CAUSE_UNKNOWN];
-    evidence->sums[RETRY_NS] = trouble->retry_ns;
+    evidence->sums[AFTER_NAK] = losses->rounds[IBS_CAUSE_NAK];
+    evidence->sums[AFTER_TIMEOUT] = losses->rounds[IBS_CAUSE_TIMEOUT];
+    evidence->sums[AFTER_UNKNOWN] = losses->rounds[IBS_CAUSE_UNKNOWN];
+    evidence->sums[RETRY_NS] = losses->retry_ns;
 }
 
 static void tell_loss(GString *text, const struct evidence *evidence)
@@ -96,6 +99,8 @@ static void tell_loss(GString *text, const struct evidence *evidence)
         ibs_append(text, ")");
     }
     list_time_lost(text, sums[RETRY_NS]);
+    if (sums[UNSEEN_REPLIES])
+        ibs_append(text, "; with no replies in view, RNR NAKs cannot be ruled out");
 }
 
 static void weigh_capture_loss(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct evidence *evidence)
@@ -105,7 +110,7 @@ static void weigh_capture_loss(const struct ibs_flow *flow, enum ibs_finding_kin
     struct ibs_ledger_faults faults;
     ibs_runs_preview(flow, &ledger, &faults);
     /* A requester that misses a response asks again. One that never did, and went on, got them all. */
-    bool went_on = !flow->trouble->retransmitted && flow->request_ns > 0 && flow->flags & IBS_FLOW_ANSWERED;
+    bool went_on = !flow->trouble->retransmitted && flow->flags & IBS_FLOW_ANSWERED;
     evidence->sums[0] = faults.missed;
     evidence->sums[1] = went_on ? flow->trouble->skipped_responses : 0;
     evidence->count = evidence->sums[0] + evidence->sums[1];
@@ -181,13 +186,14 @@ static void weigh_silence(const struct ibs_flow *flow, enum ibs_finding_kind kin
         return;
     evidence->count = flow->trouble->stall.sends;
     evidence->frame = flow->trouble->stall.frame;
-    evidence->sums[0] = flow->trouble->retry_ns;
+    evidence->sums[0] = flow->trouble->losses.retry_ns - flow->trouble->stall.before.retry_ns;
+    evidence->sums[1] = 1;
 }
 
 static void tell_silence(GString *text, const struct evidence *evidence)
 {
     ibs_append_count(text, evidence->count, "send");
-    ibs_append(text, " of one PSN with no reply");
+    ibs_append(text, evidence->sums[1] > 1 ? " in all, of one PSN on each, with no reply" : " of one PSN with no reply");
     list_time_lost(text, evidence->sums[0]);
     ibs_append(text, "; the requester ends with \"retry exceeded\"");
 }
@@ -223,7 +229,7 @@ static void weigh_plain(const struct ibs_flow *flow, enum ibs_finding_kind kind,
     evidence->cause = kind;
     evidence->sums[0] = flow->packets;
     if (kind == IBS_FINDING_REORDERING)
-        evidence->count = trouble->reordered - trouble->reordered_then_resent;
+        evidence->count = trouble->reordered;
     else if (kind == IBS_FINDING_DUPLICATE_PACKETS)
         evidence->count = trouble->copies;
     else if (kind == IBS_FINDING_BAD_CRC)
@@ -316,7 +322,9 @@ static void examine(const struct ibs_flow *flow, struct case_file (*files)[MOST_
             continue;
         if (!evidence.frame)
             evidence.frame = flow->trouble->first_frames[diagnosis->kind];
-        enter(&files[i][diagnosis->weigh == weigh_plain ? 0 : evidence.cause], flow, &evidence);
+        struct case_file *file = &files[i][diagnosis->weigh == weigh_plain ? 0 : evidence.cause];
+        file->is_grave |= diagnosis->kind == IBS_FINDING_CONGESTION && is_heavy_congestion(&evidence);
+        enter(file, flow, &evidence);
     }
 }
 
@@ -343,9 +351,9 @@ static void report(const struct diagnosis *diagnosis, const struct case_file *fi
             diagnosis->tell(text, &suspect->evidence);
         }
         ibs_finding_add_subject(finding, "%s", text->str);
-        if (kind == IBS_FINDING_CONGESTION && is_heavy_congestion(&suspect->evidence))
-            finding->severity = IBS_WARNING;
     }
+    if (file->is_grave)
+        finding->severity = IBS_WARNING;
     finding->subject_count = file->flows;
 }
 

@@ -41,11 +41,17 @@ void ibs_append_flow(GString *text, const struct ibs_flow *flow)
     append_end(text, &flow->path->destination, (int32_t)(flow->key.dest_qp & IBS_QPN_MASK));
 }
 
-void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail)
+struct ibs_trouble *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind)
 {
     struct ibs_trouble *trouble = ibs_flow_trouble(flow);
     if (!trouble->first_frames[kind])
         trouble->first_frames[kind] = step->id;
+    return trouble;
+}
+
+void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail)
+{
+    ibs_flow_suspect(flow, step, kind);
     step->verdict->findings |= 1U << kind;
 
     const struct ibs_listener *listener = &step->options->listener;

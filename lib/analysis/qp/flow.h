@@ -83,6 +83,13 @@ enum ibs_refusal {
     IBS_REFUSALS
 };
 
+/* What resending has cost. */
+struct ibs_losses {
+    uint64_t rounds[IBS_CAUSES];
+    uint64_t packets; /* retransmitted, and neither an RNR NAK nor a reused PSN explains it */
+    uint64_t retry_ns;
+};
+
 /* The part of the ledger that only holes and fatal NAKs need. */
 struct ibs_ledger_faults {
     uint64_t missed;
@@ -98,13 +105,14 @@ struct ibs_trouble {
     struct ibs_ledger_faults ledger;
     ibs_frame_id first_frames[IBS_FINDING_KINDS];
 
-    uint64_t retransmitted, rounds[IBS_CAUSES];
-    uint64_t lost_packets; /* retransmitted, and neither an RNR NAK nor a reused PSN explains it */
-    uint64_t retry_ns, rnr_wait_ns;
+    uint64_t retransmitted, rnr_wait_ns;
+    struct ibs_losses losses;
     uint64_t reordered;
-    uint64_t reordered_then_resent; /* of those, the ones that turned out to start a resend */
-    int64_t reordered_end;
-    uint32_t reordered_in_a_row;
+    /* The latest reordered requests, in rising order with no other between them. They may prove to start a resend. */
+    struct {
+        int64_t end, next;
+        uint64_t packets;
+    } late;
     uint64_t skipped_responses;
     enum ibs_retry_cause cause; /* of the round in progress */
     int64_t nak_psn;
@@ -112,7 +120,8 @@ struct ibs_trouble {
     /* Rounds from one PSN with no reply between them. */
     struct {
         int64_t psn, next;
-        uint64_t sends, packets;
+        uint64_t sends;
+        struct ibs_losses before;
         ibs_frame_id frame;
     } stall;
 
@@ -225,6 +234,8 @@ struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow);
 int32_t ibs_flow_qpn(const struct ibs_flow *flow);
 /* "192.0.2.1 QP 0x11 > 192.0.2.2 QP 0x14" */
 void ibs_append_flow(GString *text, const struct ibs_flow *flow);
+/* The packet in hand is the first frame of a finding, should later ones bear it out. */
+struct ibs_trouble *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind);
 /* The packet in hand is evidence of a trouble of this flow. `detail` is static. */
 void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail);
 void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_violation violation);

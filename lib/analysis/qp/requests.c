@@ -193,14 +193,16 @@ bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ib
     /* Many programs start every connection at one PSN. A resend from there comes after one timeout, from one port. */
     int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
     bool new_port = flow->udp_source_port != ibs_step_source_port(step);
-    bool at_rest = flow->transport == IBS_UC || (answered && flow->acked >= flow->next);
-    if (!at_rest)
+    bool cannot_resend = flow->transport == IBS_UC || flow->flags & IBS_FLOW_DISCONNECTED ||
+                         (flow->trouble && flow->trouble->ledger.refused);
+    if (!cannot_resend && !(answered && flow->acked >= flow->next))
         return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND;
     if (psn > furthest + IBS_PSN_WINDOW || psn < flow->first_psn - PSNS_OF_A_LONG_RUN)
         return new_port || idle_ns > IBS_SECOND;
+    if (psn >= flow->next)
+        return psn > furthest + PSNS_OF_A_LONG_RUN && new_port && idle_ns > IBS_SECOND;
     if (psn != flow->first_psn && digest->psn != 0)
-        return false;
+        return idle_ns > (new_port || cannot_resend ? IBS_SECOND : 60 * IBS_SECOND);
     bool ran_long = flow->next - psn >= PSNS_OF_A_LONG_RUN;
-    bool cannot_resend = flow->transport == IBS_UC || flow->flags & IBS_FLOW_DISCONNECTED;
-    return psn < flow->next && (new_port || idle_ns > (ran_long || cannot_resend ? IBS_SECOND : 20 * IBS_SECOND));
+    return new_port || idle_ns > (ran_long || cannot_resend ? IBS_SECOND : 20 * IBS_SECOND);
 }

@@ -1,6 +1,11 @@
 /* What ACKs, NAKs and READ responses tell about the responder that sends them and the requester that gets them. */
 #include "lib/analysis/qp/sequence.h"
 
+/* A capture can record a request after its ACK, so a hole stays open until this many later runs are acknowledged. */
+enum {
+    RUNS_KEPT_BEHIND_A_HOLE = 16
+};
+
 static void credit(struct ibs_flow *responder, const struct ibs_step *step, uint64_t bytes)
 {
     responder->payload_bytes += bytes;
@@ -17,10 +22,7 @@ G_GNUC_NO_INLINE static void skip_responses(struct ibs_flow *requester, const st
     uint64_t through = MIN((uint64_t)(until - read->first) * requester->mtu, read->bytes);
     uint64_t before = MIN((uint64_t)(from - read->first) * requester->mtu, through);
     credit(requester->peer, step, requester->mtu ? through - before : read->bytes);
-    struct ibs_trouble *trouble = ibs_flow_trouble(requester);
-    trouble->skipped_responses += (uint64_t)(until - from);
-    if (!trouble->first_frames[IBS_FINDING_CAPTURE_LOSS])
-        trouble->first_frames[IBS_FINDING_CAPTURE_LOSS] = step->id;
+    ibs_flow_suspect(requester, step, IBS_FINDING_CAPTURE_LOSS)->skipped_responses += (uint64_t)(until - from);
     requester->flags |= IBS_FLOW_RESPONSE_GAP;
     step->verdict->marks |= IBS_MARK_PSN_GAP;
     step->verdict->skipped_psns += (uint32_t)(until - from);
@@ -72,9 +74,22 @@ IBS_INLINE void answer(struct ibs_flow *requester, const struct ibs_step *step, 
         check_read_response(requester->peer, step, run, psn);
 }
 
-G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struct ibs_step *step)
+/* Only a hole is called a loss at once: requests above the highest seen may yet be recorded. */
+G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struct ibs_step *step, bool in_hole)
 {
-    ibs_flow_sight(requester, step, IBS_FINDING_CAPTURE_LOSS, "the peer acknowledged PSNs that the capture lacks");
+    if (in_hole)
+        ibs_flow_sight(requester, step, IBS_FINDING_CAPTURE_LOSS, "the peer acknowledged PSNs that the capture lacks");
+    else
+        ibs_flow_suspect(requester, step, IBS_FINDING_CAPTURE_LOSS);
+}
+
+IBS_INLINE void retire_acknowledged(struct ibs_flow *requester, uint32_t done)
+{
+    for (; done; done--) {
+        if (G_UNLIKELY(ibs_runs_head(requester)->first > requester->ledger.retired) && done <= RUNS_KEPT_BEHIND_A_HOLE)
+            return;
+        ibs_runs_retire_head(requester);
+    }
 }
 
 /* Everything below `until` has arrived. Where this packet answers the PSN just below it, `answers` is true. */
@@ -97,10 +112,9 @@ IBS_INLINE void acknowledge(struct ibs_flow *requester, const struct ibs_step *s
         done++;
     }
     requester->acked = until;
-    while (done--)
-        ibs_runs_retire_head(requester);
-    if (G_UNLIKELY(missed))
-        note_missed(requester, step);
+    retire_acknowledged(requester, done);
+    if (G_UNLIKELY(missed || until > expected))
+        note_missed(requester, step, missed || until < requester->next);
 }
 
 /* A READ whose span is unknown covers at least the PSNs of its responses. */
@@ -227,8 +241,10 @@ IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester,
     if (G_LIKELY(psn >= requester->acked)) {
         credit(responder, step, digest->payload_length);
         acknowledge(requester, step, psn + 1, true);
-    } else if (requester->trouble && requester->trouble->skipped_responses && digest->payload_length) {
-        requester->trouble->skipped_responses--;
+    } else if (requester->trouble && requester->trouble->skipped_responses &&
+               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->trouble->skipped_responses) {
+        /* The responses came late, and none is missing now. */
+        requester->flags &= (uint16_t)~IBS_FLOW_RESPONSE_GAP;
     }
 }
 

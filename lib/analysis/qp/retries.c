@@ -84,12 +84,25 @@ static void watch_for_silence(struct ibs_flow *flow, const struct ibs_step *step
         trouble->stall.psn = psn;
         /* The send before this one was answered, if a NAK caused this one. */
         trouble->stall.sends = trouble->cause == IBS_CAUSE_NAK || trouble->cause == IBS_CAUSE_RNR ? 0 : 1;
-        trouble->stall.packets = 0;
+        trouble->stall.before = trouble->losses;
         trouble->stall.frame = step->id;
     }
     trouble->stall.next = flow->next;
     if (++trouble->stall.sends == SENDS_THAT_PROVE_SILENCE)
         ibs_flow_sight(flow, step, ibs_retry_silence_kind(flow), "one PSN was sent eight times with no reply");
+}
+
+/* Requests that filled a hole were resent, not reordered, if the sender runs on from them over PSNs already seen. */
+static void reconsider_late(struct ibs_flow *flow, const struct ibs_digest *digest, int64_t psn)
+{
+    struct ibs_trouble *trouble = flow->trouble;
+    if (flow->transport != IBS_UC && trouble->late.next == flow->next && psn >= trouble->late.end &&
+        !ibs_retry_is_due(flow, digest)) {
+        trouble->reordered -= trouble->late.packets;
+        trouble->retransmitted += trouble->late.packets;
+        trouble->losses.packets += trouble->late.packets;
+    }
+    trouble->late.packets = 0;
 }
 
 static void start_round(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
@@ -101,14 +114,12 @@ static void start_round(struct ibs_flow *flow, const struct ibs_step *step, int6
     };
     struct ibs_trouble *trouble = flow->trouble;
     trouble->cause = cause_of_round(flow, step->digest);
-    trouble->rounds[trouble->cause]++;
+    reconsider_late(flow, step->digest, psn);
     step->verdict->marks |= marks[trouble->cause];
     flow->flags &= (uint16_t) ~(IBS_FLOW_NAK_PENDING | IBS_FLOW_RESPONSE_GAP);
-    if (psn == trouble->reordered_end)
-        trouble->reordered_then_resent += trouble->reordered_in_a_row;
-    trouble->reordered_in_a_row = 0;
     if (flow->transport != IBS_UC)
         watch_for_silence(flow, step, psn);
+    trouble->losses.rounds[trouble->cause]++;
 }
 
 void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_misuse)
@@ -130,11 +141,10 @@ void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, i
         trouble->rnr_wait_ns += waited_ns;
         return;
     }
-    trouble->retry_ns += waited_ns;
+    trouble->losses.retry_ns += waited_ns;
     if (is_misuse || flow->transport == IBS_UC)
         return;
-    trouble->lost_packets++;
-    trouble->stall.packets++;
+    trouble->losses.packets++;
     if (starts_round)
         ibs_flow_sight(flow, step, IBS_FINDING_PACKET_LOSS, details[trouble->cause]);
 }
@@ -142,10 +152,11 @@ void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, i
 void ibs_retry_note_reordered(struct ibs_flow *flow, const struct ibs_step *step, int64_t end)
 {
     struct ibs_trouble *trouble = ibs_flow_trouble(flow);
-    bool follows_on = ibs_psn_distance(step->digest->psn, trouble->reordered_end) == 0;
+    bool follows_on = trouble->late.next == flow->next && end > trouble->late.end;
     trouble->reordered++;
-    trouble->reordered_in_a_row = follows_on ? trouble->reordered_in_a_row + 1 : 1;
-    trouble->reordered_end = end;
+    trouble->late.packets = follows_on ? trouble->late.packets + 1 : 1;
+    trouble->late.end = end;
+    trouble->late.next = flow->next;
     step->verdict->marks |= IBS_MARK_REORDERED;
     ibs_flow_sight(flow, step, IBS_FINDING_REORDERING, "a request arrived after a later one");
 }

@@ -26,11 +26,11 @@ static void add_trouble(struct ibs_qp_row *row, const struct ibs_trouble *troubl
     row->retransmitted_packets = trouble->retransmitted;
     row->reordered_packets = trouble->reordered;
     for (size_t cause = 0; cause < IBS_CAUSES; cause++)
-        row->retry_rounds += trouble->rounds[cause];
-    row->retries_after_nak = trouble->rounds[IBS_CAUSE_NAK];
-    row->retries_after_rnr = trouble->rounds[IBS_CAUSE_RNR];
-    row->retries_after_timeout = trouble->rounds[IBS_CAUSE_TIMEOUT];
-    row->retry_ns = trouble->retry_ns;
+        row->retry_rounds += trouble->losses.rounds[cause];
+    row->retries_after_nak = trouble->losses.rounds[IBS_CAUSE_NAK];
+    row->retries_after_rnr = trouble->losses.rounds[IBS_CAUSE_RNR];
+    row->retries_after_timeout = trouble->losses.rounds[IBS_CAUSE_TIMEOUT];
+    row->retry_ns = trouble->losses.retry_ns;
     row->rnr_wait_ns = trouble->rnr_wait_ns;
     memcpy(row->naks_sent, trouble->naks_sent, sizeof row->naks_sent);
     row->rnr_naks_sent = trouble->rnr_naks_sent;
