@@ -166,6 +166,32 @@ static bool take_request(struct ibs_connections *connections, const struct messa
     return true;
 }
 
+/* The ends under the addresses of the handshake itself. False where these are the path's. */
+static bool ends_of_handshake(const struct record *record, struct ibs_qp_end ends[2])
+{
+    memcpy(ends, record->ends, sizeof record->ends);
+    ends[ACTIVE].address = record->connection.active;
+    ends[PASSIVE].address = record->connection.passive;
+    return memcmp(&ends[ACTIVE].address, &record->ends[ACTIVE].address, sizeof ends->address) != 0 ||
+           memcmp(&ends[PASSIVE].address, &record->ends[PASSIVE].address, sizeof ends->address) != 0;
+}
+
+/* The data may come under either pair of addresses. The pair that carries none gets no row. */
+static bool connect_qps(struct ibs_qps *qps, const struct record *record)
+{
+    struct ibs_qp_end ends[2];
+    return ibs_qps_connect(qps, record->ends, record->mtu, record->last_ns) &&
+           (!ends_of_handshake(record, ends) || ibs_qps_connect(qps, ends, record->mtu, record->last_ns));
+}
+
+static void disconnect_qps(struct ibs_qps *qps, const struct record *record)
+{
+    struct ibs_qp_end ends[2];
+    ibs_qps_disconnect(qps, record->ends);
+    if (ends_of_handshake(record, ends))
+        ibs_qps_disconnect(qps, ends);
+}
+
 static bool take_reply(struct ibs_connections *connections, const struct message *message, struct ibs_error *error)
 {
     const uint8_t *reply = message->body.bytes;
@@ -178,8 +204,7 @@ static bool take_reply(struct ibs_connections *connections, const struct message
     record->ends[PASSIVE].has_responder_resources = ibs_cm_rep_responder_resources(reply) != 0;
     record->ends[ACTIVE].first_psn = ibs_cm_rep_starting_psn(reply);
     record->last_ns = message->packet->frame.time_ns;
-    return !record->is_connected || ibs_qps_connect(connections->qps, record->ends, record->mtu, record->last_ns) ||
-           ibs_qps_fail(error);
+    return !record->is_connected || connect_qps(connections->qps, record) || ibs_qps_fail(error);
 }
 
 static void take_ready(struct ibs_connections *connections, const struct message *message)
@@ -216,7 +241,7 @@ static void end(struct ibs_connections *connections, struct record *record, cons
     connection->ended_by_active =
         find(connections, &message->source, ibs_cm_dreq_local_comm_id(message->body.bytes)) == record;
     if (connection->passive_qpn != IBS_UNKNOWN)
-        ibs_qps_disconnect(connections->qps, record->ends);
+        disconnect_qps(connections->qps, record);
 }
 
 static void append_ends(GString *text, const struct ibs_connection *connection)

@@ -69,6 +69,11 @@ CASES = {
         apart(0.001, HEALTHY + rc.send(3) + rc.ack(3, RNR),
               rc.exchanges(3, 1) + rc.send(5) + rc.ack(4, transport.NAK_SEQUENCE) + rc.exchanges(4, 2)),
         {"rnr_stall": ("warning", ""), "packet_loss": ("warning", "")}),
+    "a resend after an RNR NAK, though an ACK came first": (
+        apart(0.03, HEALTHY + rc.send(3) + rc.ack(3, RNR), rc.ack(3) + rc.exchanges(3, 1)), {"rnr_stall": ("warning", "")}),
+    "an RNR NAK, its resend, and a lost ACK": (
+        apart(0.03, HEALTHY + rc.send(3) + rc.ack(3, RNR), rc.exchanges(3, 1), rc.exchanges(3, 1)),
+        {"rnr_stall": ("warning", ""), "packet_loss": ("warning", "1 round after a timeout")}),
     "ten RNR NAKs are no silence": (apart(0.1, *[rc.send(0) + rc.ack(0, RNR)] * 10), {"rnr_stall": ("warning", "10 RNR")}),
     "access error": (HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_ACCESS), {"remote_access_error": ("error", "")}),
     "operational error": (HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_OPERATIONAL), {"remote_operational_error": ("error", "")}),
@@ -97,6 +102,8 @@ CASES = {
                                     {"protocol_violation": ("warning", "another operation")}),
     "requests alone": (W + rc.write(7, 100), {"one_direction_only": ("info", "")}),
     "replies alone": (HEALTHY[1::2] + rc.ack(3), {"one_direction_only": ("info", "")}),
+    "replies both ways, to requests before the capture": (
+        HEALTHY[1::2] + rc.ack(3) + rc.forth(*(transport.ack(34, psn) for psn in range(900, 904))), {}),
     "UC has no replies": (rc.write(0, 5 * MTU, service=transport.UC), {}),
     "each packet twice": ([frame for frame in HEALTHY + W + rc.ack(6) for _ in range(2)],
                           {"duplicate_packets": ("info", "11 packets")}),

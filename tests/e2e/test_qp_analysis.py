@@ -109,6 +109,19 @@ def test_a_resend_that_runs_on_from_a_hole_explains_it(stats, psns, reordered, r
     assert (row["reordered_packets"], row["retransmitted_packets"]) == (reordered, retransmitted)
 
 
+@pytest.mark.parametrize("address, reads, retransmitted", [(0x1000, tally(1, 8192), 1), (0x2000, tally(2, 12288), 0)])
+def test_with_no_response_in_view_its_address_tells_the_rest_of_a_read(stats, address, reads, retransmitted):
+    row = rc.requester_row(stats(rc.request(transport.READ_REQUEST, 0, transport.reth(8192, address=0))
+                                 + rc.request(transport.READ_REQUEST, 2, transport.reth(4096, address=address))))
+    assert (row["messages"], row["retransmitted_packets"]) == ({"read": reads}, retransmitted)
+
+
+def test_reads_are_reordered_before_the_mtu_is_known(stats):
+    responses = [frame for psn in (0, 3, 6) for frame in rc.read_response(psn, 2500)]
+    row = rc.requester_row(stats(rc.read(0, 2500) + rc.read(6, 2500) + rc.read(3, 2500) + responses))
+    assert (row["messages"], row["reordered_packets"], row["missed_by_capture"]) == ({"read": tally(3, 7500)}, 1, 0)
+
+
 def test_the_handshake_shows_that_the_first_request_was_missed(stats):
     row = rc.requester_row(stats(rc.handshake(first_psn=100) + rc.exchanges(102, 2)))
     assert (row["paired_by"], row["qpn"], row["missed_by_capture"]) == ("cm", rc.requester_qpn, 2)
@@ -284,6 +297,18 @@ def test_infiniband_is_found_in_every_framing(stats, form, gids):
     assert (row["address"], row["qpn"], row["sl"], row["messages"]) == (
         link.GID_A if gids else "lid:1", 17, 5, {"write": tally(1, 2501)})
     assert (result["capture"]["malformed"], result["findings"]) == (0, [])
+
+
+@pytest.mark.parametrize("has_grh", [False, True])
+def test_a_handshake_on_infiniband_pairs_with_or_without_a_grh(stats, captures, has_grh):
+    def on_infiniband(frame):
+        source, destination = frame[29], frame[33]
+        gids = (f"::ffff:192.0.2.{source}", f"::ffff:192.0.2.{destination}") if has_grh else None
+        return link.infiniband(frame[42:-4], source, destination, gids=gids)
+    frames = [record.data for record in pcap.read(captures / "roce/rping.pcap").records if record.data[36:38] == b"\x12\xb7"]
+    rows = stats(map(on_infiniband, frames), link_type=pcap.INFINIBAND)["qps"]
+    assert [(row["paired_by"], row["packets"]) for row in rows if row["transport"] == "rc"] == [
+        ("cm", row["packets"]) for row in stats(frames)["qps"] if row["transport"] == "rc"]
 
 
 def test_tunnels_past_the_limit_are_named(stats):

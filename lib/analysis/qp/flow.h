@@ -53,7 +53,7 @@ struct ibs_run {
     ibs_frame_id frame; /* the latest transmission of its last packet */
     int64_t time_ns;
     uint32_t span, bytes;
-    uint32_t declared; /* a WRITE's length, by its RETH */
+    uint32_t declared; /* a WRITE's length, by its RETH; for a READ of open span, the low bits of its end address */
     uint8_t kind;      /* enum ibs_message */
     uint8_t flags;
 };
@@ -116,6 +116,11 @@ struct ibs_trouble {
     uint64_t skipped_responses;
     enum ibs_retry_cause cause; /* of the round in progress */
     int64_t nak_psn;
+    /* Each RNR NAK starts a timer, which can bring a resend even after an ACK has made it needless. */
+    struct {
+        int64_t psn;
+        uint32_t resends_due;
+    } rnr;
 
     /* Rounds from one PSN with no reply between them. */
     struct {

@@ -1,4 +1,5 @@
 /* Places each request in its flow's sequence: new, past a gap, in a hole, or seen before. */
+#include "dissectors/transport.h"
 #include "lib/analysis/qp/sequence.h"
 
 enum {
@@ -6,15 +7,27 @@ enum {
     PSNS_OF_A_LONG_RUN = 1024
 };
 
-IBS_INLINE void describe_read(const struct ibs_flow *flow, const struct ibs_digest *digest, struct ibs_run *run)
+/* The low bits of the address after the last byte that a READ asks for. */
+G_GNUC_NO_INLINE static uint32_t read_end_address(const struct ibs_step *step)
 {
+    struct ibs_dissection packet;
+    ibs_dissect(step->frame, &packet);
+    const uint8_t *reth = packet.bytes + packet.bth + ibs_opcodes[step->digest->opcode].offsets[IBS_RETH];
+    return (uint32_t)ibs_reth_virtual_address(reth) + step->digest->word;
+}
+
+IBS_INLINE void describe_read(const struct ibs_flow *flow, const struct ibs_step *step, struct ibs_run *run)
+{
+    const struct ibs_digest *digest = step->digest;
     run->bytes = digest->word;
-    if (G_UNLIKELY(digest->flags & IBS_DIGEST_HEADERS_CUT))
+    if (G_UNLIKELY(digest->flags & IBS_DIGEST_HEADERS_CUT)) {
         run->flags |= IBS_RUN_OPEN_SPAN | IBS_RUN_OPEN_LENGTH;
-    else if (G_LIKELY(flow->mtu))
+    } else if (G_LIKELY(flow->mtu)) {
         run->span = ibs_read_span(run->bytes, flow->mtu);
-    else if (ibs_runs_longest_span(flow, run) > 1)
+    } else if (ibs_runs_longest_span(flow, run) > 1) {
         run->flags |= IBS_RUN_OPEN_SPAN;
+        run->declared = read_end_address(step);
+    }
 }
 
 /* The run that this packet is by itself. */
@@ -38,7 +51,7 @@ IBS_INLINE void describe(const struct ibs_flow *flow, const struct ibs_step *ste
     if (G_LIKELY(opcode->message < IBS_READ))
         return;
     if (opcode->message == IBS_READ) {
-        describe_read(flow, digest, run);
+        describe_read(flow, step, run);
     } else if (opcode->offsets[IBS_ATOMIC_ETH]) {
         run->bytes = IBS_ATOMIC_SIZE;
         run->flags |= digest->word % IBS_ATOMIC_SIZE ? IBS_RUN_MISALIGNED : 0;
@@ -117,10 +130,12 @@ static enum ibs_message kind_at(const struct ibs_flow *flow, const struct ibs_ru
     return in_last && !(ledger->last_flags & IBS_RUN_OPEN_SPAN) ? ledger->last_kind : IBS_MESSAGE_KINDS;
 }
 
-/* A READ of unknown span took in the gap after it, which another kind of request now shows to be a hole. */
+/* A READ of unknown span took in the gap after it, which is a hole unless this asks for the rest of that READ. */
 static struct ibs_run *give_back_span(struct ibs_run *run, const struct ibs_run *packet)
 {
-    if (!run || !(run->flags & IBS_RUN_OPEN_SPAN) || packet->first == run->first || packet->kind == IBS_READ)
+    if (!run || !(run->flags & IBS_RUN_OPEN_SPAN) || packet->first == run->first)
+        return run;
+    if (packet->kind == IBS_READ && (run->flags & IBS_RUN_OPEN_LENGTH || packet->bytes < run->bytes))
         return run;
     run->span = (uint32_t)(packet->first - run->first);
     return NULL;
@@ -159,10 +174,25 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
     }
 }
 
+/* A READ for the rest of the one before, some PSNs on, is short by that many MTUs. */
+G_GNUC_NO_INLINE static void learn_mtu_from_rest_of_read(struct ibs_flow *flow, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_run *read = ibs_runs_tail(flow);
+    if (!read || !(read->flags & IBS_RUN_OPEN_SPAN) || digest->flags & IBS_DIGEST_HEADERS_CUT || !digest->word)
+        return;
+    int64_t skipped = ibs_psn_distance(digest->psn, read->first);
+    for (uint32_t mtu = flow->least_mtu; mtu <= IBS_LARGEST_MTU && skipped > 0; mtu *= 2)
+        if (skipped * mtu + digest->word == read->bytes && read_end_address(step) == read->declared)
+            ibs_runs_learn_mtu(flow, mtu);
+}
+
 void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     ibs_sequence_check_mtu(flow, step, &ibs_opcodes[digest->opcode]);
+    if (G_UNLIKELY(!flow->mtu) && digest->message == IBS_READ)
+        learn_mtu_from_rest_of_read(flow, step);
     int32_t distance = ibs_psn_distance(digest->psn, flow->next);
     if (G_UNLIKELY(!(flow->flags & IBS_FLOW_REQUESTED)))
         add_first(flow, step);

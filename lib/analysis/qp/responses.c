@@ -159,6 +159,10 @@ static void take_nak(struct ibs_flow *requester, const struct ibs_step *step, in
     enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(syndrome);
     if (psn > requester->acked)
         acknowledge(requester, step, psn, false);
+    if (is_rnr) {
+        trouble->rnr.resends_due = trouble->rnr.psn == psn ? trouble->rnr.resends_due + 1 : 1;
+        trouble->rnr.psn = psn;
+    }
     if (is_rnr || code == IBS_NAK_SEQUENCE) {
         trouble->nak_psn = psn;
         requester->flags |= IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING;

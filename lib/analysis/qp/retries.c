@@ -31,9 +31,11 @@ bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *dige
            ibs_elapsed_ns(flow->request_ns, digest->time_ns) >= SURE_TIMEOUT_NS;
 }
 
-static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const struct ibs_digest *digest)
+static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const struct ibs_digest *digest, int64_t psn)
 {
     enum ibs_retry_cause cause = nak_before(flow, digest);
+    if (cause == IBS_CAUSE_NONE && flow->trouble->rnr.resends_due && psn <= flow->trouble->rnr.psn)
+        return IBS_CAUSE_RNR;
     int64_t last_ns = flow->peer ? MAX(flow->request_ns, flow->peer->last_ns) : flow->request_ns;
     int64_t silence_ns = ibs_elapsed_ns(last_ns, digest->time_ns);
     /* A sequence NAK is heeded at once, unless it too was lost. */
@@ -101,6 +103,8 @@ static void reconsider_late(struct ibs_flow *flow, const struct ibs_digest *dige
         trouble->reordered -= trouble->late.packets;
         trouble->retransmitted += trouble->late.packets;
         trouble->losses.packets += trouble->late.packets;
+        if (!trouble->reordered)
+            trouble->first_frames[IBS_FINDING_REORDERING] = 0;
     }
     trouble->late.packets = 0;
 }
@@ -113,7 +117,9 @@ static void start_round(struct ibs_flow *flow, const struct ibs_step *step, int6
         [IBS_CAUSE_TIMEOUT] = IBS_MARK_RETRY_AFTER_TIMEOUT,
     };
     struct ibs_trouble *trouble = flow->trouble;
-    trouble->cause = cause_of_round(flow, step->digest);
+    trouble->cause = cause_of_round(flow, step->digest, psn);
+    if (trouble->cause == IBS_CAUSE_RNR && trouble->rnr.resends_due)
+        trouble->rnr.resends_due--;
     reconsider_late(flow, step->digest, psn);
     step->verdict->marks |= marks[trouble->cause];
     flow->flags &= (uint16_t) ~(IBS_FLOW_NAK_PENDING | IBS_FLOW_RESPONSE_GAP);
