@@ -56,7 +56,7 @@ static inline bool read_column(const struct ibs_schema *schema, const struct ibs
         return false;
     cell->pointer = member;
     if (column->unit == IBS_UNIT_TEXT)
-        g_string_truncate(cell->text, 0);
+        ibs_text_commit(cell->text, cell->text->str);
     if (column->read)
         return column->read(member, cell);
     if (column->unit < IBS_UNIT_ADDRESS)

@@ -6,32 +6,30 @@
 #include "lib/text/mad_summary_parts.h"
 
 IBS_INLINE void append_name_or_hex(GString *out, const char *name, const char *caption, uint32_t number,
-                                   unsigned digits)
+                                   unsigned digits, char after)
 {
     if (G_LIKELY(name)) {
-        ibs_append(out, name);
+        char *at = ibs_put(ibs_text_reserve(out, strlen(name) + 1), name);
+        *at = after;
+        ibs_text_commit(out, at + 1);
         return;
     }
     ibs_append(out, caption);
     ibs_append_hex(out, number, digits);
+    ibs_append_char(out, after);
 }
 
-static void append_topic(GString *out, const uint8_t *mad)
+static void append_topic(GString *out, const uint8_t *mad, const char *attribute)
 {
     uint32_t mgmt_class = ibs_mad_mgmt_class(mad);
     uint32_t method = ibs_mad_method(mad);
-    uint32_t id = ibs_mad_attribute_id(mad);
-    const char *attribute = ibs_mad_attribute_name(mgmt_class, id);
-    append_name_or_hex(out, ibs_mad_class_name(mgmt_class), "MAD class ", mgmt_class, 2);
+    append_name_or_hex(out, ibs_mad_class_name(mgmt_class), "MAD class ", mgmt_class, 2, ' ');
     if (mgmt_class == IBS_CLASS_CM && method == IBS_METHOD_SEND && attribute) {
-        ibs_say(out, attribute);
+        ibs_append(out, attribute);
         return;
     }
-    ibs_append_char(out, ' ');
-    append_name_or_hex(out, ibs_mad_method_name(mgmt_class, method), "method ", method, 2);
-    ibs_append_char(out, '(');
-    append_name_or_hex(out, attribute, "attribute ", id, 4);
-    ibs_append_char(out, ')');
+    append_name_or_hex(out, ibs_mad_method_name(mgmt_class, method), "method ", method, 2, '(');
+    append_name_or_hex(out, attribute, "attribute ", ibs_mad_attribute_id(mad), 4, ')');
 }
 
 /* As the InfiniBand tools take it: 0, then the port to leave by at each hop. */
@@ -64,11 +62,12 @@ static void say_counter_port(GString *out, const struct ibs_header *attribute)
 }
 
 /* What the MAD is about, beyond its attribute's name. `attribute` may be NULL. */
-static void say_target(GString *out, const uint8_t *mad, uint32_t size, const struct ibs_header *attribute)
+static void say_target(GString *out, const uint8_t *mad, uint32_t size, const struct ibs_layout *layout,
+                       const struct ibs_header *attribute)
 {
     uint32_t mgmt_class = ibs_mad_mgmt_class(mad);
     if (ibs_mad_class_is_smp(mgmt_class))
-        ibs_say_smp_modifier(out, mad);
+        ibs_say_smp_modifier(out, layout, ibs_mad_attribute_modifier(mad));
     else if (mgmt_class == IBS_CLASS_PERF && attribute)
         say_counter_port(out, attribute);
     else if (ibs_mad_class_has_oui(mgmt_class) && size >= IBS_VENDOR_OFFSET + ibs_vendor_size)
@@ -145,10 +144,13 @@ void ibs_append_mad_summary(GString *out, const uint8_t *mad, uint32_t size)
         ibs_append(out, "MAD, header incomplete");
         return;
     }
+    uint32_t mgmt_class = ibs_mad_mgmt_class(mad);
+    const struct ibs_attribute *known = ibs_find_attribute(mgmt_class, ibs_mad_attribute_id(mad));
+    bool asks_only = ibs_mad_class_is_smp(mgmt_class) && ibs_mad_method(mad) == IBS_METHOD_GET;
     struct ibs_header found;
-    const struct ibs_header *attribute = ibs_mad_attribute(mad, size, &found) ? &found : NULL;
-    append_topic(out, mad);
-    say_target(out, mad, size, attribute);
+    const struct ibs_header *attribute = !asks_only && ibs_mad_attribute(mad, size, &found) ? &found : NULL;
+    append_topic(out, mad, known->name);
+    say_target(out, mad, size, known->layout, attribute);
 
     size_t topic_end = out->len;
     ibs_append_char(out, ':');

@@ -57,7 +57,7 @@ void ibs_say_attribute(GString *out, const struct ibs_header *attribute);
 /* The fields of an SA query that its component mask selects. */
 void ibs_say_components(GString *out, const struct ibs_header *query);
 /* What an SMP's attribute modifier selects: a port, a block or a control packet. */
-void ibs_say_smp_modifier(GString *out, const uint8_t *mad);
+void ibs_say_smp_modifier(GString *out, const struct ibs_layout *layout, uint32_t modifier);
 void ibs_say_subscription(GString *out, const uint8_t *inform_info);
 
 #endif

@@ -31,10 +31,8 @@ static void say_table_modifier(GString *out, const struct ibs_layout *layout, ui
     }
 }
 
-void ibs_say_smp_modifier(GString *out, const uint8_t *mad)
+void ibs_say_smp_modifier(GString *out, const struct ibs_layout *layout, uint32_t modifier)
 {
-    const struct ibs_layout *layout = ibs_find_attribute(IBS_CLASS_SMP, ibs_mad_attribute_id(mad))->layout;
-    uint32_t modifier = ibs_mad_attribute_modifier(mad);
     if (layout == &ibs_port_info_layout || layout == &ibs_mlnx_ext_port_info_layout ||
         layout == &ibs_port_info_extended_layout)
         ibs_say_number(out, "port", modifier & PORT_MASK);
@@ -191,6 +189,8 @@ bool ibs_say_subnet_attribute(GString *out, const struct ibs_header *attribute)
         const struct ibs_layout *layout;
         void (*say)(GString *out, const struct ibs_header *header);
     } rows[] = {
+        /* The commonest come first: a switch has one of these for each pair of ports. */
+        {&ibs_sl_to_vl_mapping_table_layout, say_sl_to_vl},
         {&ibs_port_info_layout, say_port_info},
         {&ibs_node_info_layout, say_node_info},
         {&ibs_node_description_layout, say_node_description},
@@ -199,7 +199,6 @@ bool ibs_say_subnet_attribute(GString *out, const struct ibs_header *attribute)
         {&ibs_sm_info_layout, say_sm_info},
         {&ibs_linear_forwarding_table_layout, say_routes},
         {&ibs_p_key_table_layout, say_p_keys},
-        {&ibs_sl_to_vl_mapping_table_layout, say_sl_to_vl},
         {&ibs_vl_arbitration_table_layout, say_weights},
         {&ibs_guid_info_layout, say_guids},
         {&ibs_multicast_forwarding_table_layout, say_groups},

@@ -36,6 +36,16 @@ static void numbers_agree_with_printf(void **state)
     }
 }
 
+static void every_group_of_four_digits_agrees_with_printf(void **state)
+{
+    for (uint64_t group = 0; group < 10000; group++) {
+        char want[32];
+        uint64_t value = group * 10000 + (9999 - group);
+        g_snprintf(want, sizeof want, "%" G_GUINT64_FORMAT, value);
+        ASSERT_APPENDS(want, ibs_append_decimal, value);
+    }
+}
+
 static void times_keep_the_precision_of_the_capture(void **state)
 {
     ASSERT_APPENDS("2024-02-29T23:59:59.000123456Z", ibs_append_time, 1709251199000123456, 9);
@@ -131,6 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_agree_with_printf),
+        cmocka_unit_test(every_group_of_four_digits_agrees_with_printf),
         cmocka_unit_test(times_keep_the_precision_of_the_capture),
         cmocka_unit_test(quantities_have_three_figures),
         cmocka_unit_test(wire_text_is_escaped),

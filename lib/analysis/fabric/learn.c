@@ -1,4 +1,5 @@
 /* Reads the answers of subnet management agents, and the SA's records, into the fabric. */
+#include "dissectors/mad/attributes.h"
 #include "dissectors/mad/notice.h"
 #include "dissectors/mad/sa_records.h"
 #include "dissectors/mad/tables.h"
@@ -85,9 +86,6 @@ static void read_placed_attribute(struct ibs_fabric *fabric, const struct ibs_ma
                                   const struct ibs_header *attribute)
 {
     const struct ibs_layout *layout = attribute->layout;
-    if (layout != &ibs_port_info_layout && layout != &ibs_mlnx_ext_port_info_layout &&
-        layout != &ibs_node_description_layout && layout != &ibs_linear_forwarding_table_layout)
-        return;
     struct ibs_port *asked = mad->topic.mgmt_class == IBS_CLASS_SMP_DIRECTED
                                  ? ibs_fabric_follow(fabric, mad)
                                  : ibs_fabric_lid_owner(fabric, source_lid(mad));
@@ -157,7 +155,7 @@ static bool is_whole(const struct ibs_header *header)
     return header->size >= header->layout->size;
 }
 
-static void read_answer(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
+G_GNUC_NO_INLINE static void read_answer(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
 {
     const struct ibs_verdict *verdict = &mad->packet->verdict;
     struct ibs_header attribute;
@@ -175,6 +173,17 @@ static void read_answer(struct ibs_fabric *fabric, const struct ibs_mad_view *ma
     }
 }
 
+/* Most of a sweep is tables that the map has no use for. */
+static bool tells_of_fabric(const struct ibs_mad_topic *topic)
+{
+    if (!ibs_mad_class_is_smp(topic->mgmt_class))
+        return topic->mgmt_class == IBS_CLASS_SA;
+    const struct ibs_layout *layout = ibs_find_attribute(IBS_CLASS_SMP, topic->attribute_id)->layout;
+    return layout == &ibs_node_info_layout || layout == &ibs_sm_info_layout || layout == &ibs_port_info_layout ||
+           layout == &ibs_mlnx_ext_port_info_layout || layout == &ibs_node_description_layout ||
+           layout == &ibs_linear_forwarding_table_layout;
+}
+
 void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
 {
     fabric->frame = mad->packet->id;
@@ -186,8 +195,7 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
         struct ibs_header details = ibs_notice_details_header(&mad->notice);
         if (details.layout == &ibs_trap_link_layout)
             ibs_fabric_note_link_trap(fabric, ibs_trap_link_lid(details.bytes));
-    } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) &&
-               (ibs_mad_class_is_smp(mad->topic.mgmt_class) || mad->topic.mgmt_class == IBS_CLASS_SA)) {
+    } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) && tells_of_fabric(&mad->topic)) {
         read_answer(fabric, mad);
     }
 }
