@@ -4,7 +4,7 @@ add_library(ibscope_analysis STATIC ${sources})
 target_link_libraries(ibscope_analysis PUBLIC ibscope_dissectors PkgConfig::GLIB m)
 
 # Packing their scalar stores into vectors costs these two loops more than it saves.
-set_source_files_properties(analysis/digest.c analysis/qp/lanes.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+set_source_files_properties(analysis/bursts.c analysis/qp/lanes.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 if(ISAL_FOUND)

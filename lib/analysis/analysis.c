@@ -190,10 +190,9 @@ static void open_lanes(struct skim *skim)
     skim->lanes.open_for_ns = (uint64_t)ibs_elapsed_ns(analysis->counts.first_ns, analysis->next_tick_ns);
 }
 
-static bool feed_skimmed(struct ibs_skim *lanes, size_t index)
+static bool feed_skimmed(struct ibs_skim *lanes, const struct ibs_digest *digest, size_t index)
 {
     struct skim *skim = (struct skim *)lanes;
-    const struct ibs_digest *digest = &lanes->digests[index];
     if (digest->flags & IBS_DIGEST_FILTERED)
         return true;
     bool fed;

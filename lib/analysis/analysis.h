@@ -39,7 +39,8 @@ struct ibs_digest;
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digest *digest, struct ibs_error *error);
-/* For consecutive frames whose verdicts nobody needs. */
+/* For consecutive frames whose verdicts nobody needs, with the `count` digests that ibs_digest_frames() made of them.
+ */
 bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                        const struct ibs_digest *digests, size_t count, struct ibs_error *error);
 

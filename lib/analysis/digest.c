@@ -1,7 +1,7 @@
 #include "lib/analysis/digest.h"
 
 #include "dissectors/opcode.h"
-#include "dissectors/plain.h"
+#include "lib/analysis/digest_parts.h"
 
 enum {
     DATAGRAM_BYTES_COMPARED = 96
@@ -47,6 +47,11 @@ static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
                                    .opcode = (uint8_t)(opcode - ibs_opcodes),
                                    .lane = (uint8_t)lane_of(opcode),
                                    .message = opcode->message};
+    /* A READ's first response has a latency to give, so it stays by itself. */
+    uint8_t family = (uint8_t)(1 + (opcode->message >= IBS_WRITE) + (opcode->message == IBS_READ));
+    bool first = opcode->traits & IBS_OP_FIRST;
+    rule.joins = first ? 0 : family;
+    rule.opens = opcode->traits & IBS_OP_LAST || (first && opcode->message == IBS_READ) ? 0 : family;
     read_word_from(&rule, opcode, IBS_RETH, "dma_length");
     read_word_from(&rule, opcode, IBS_ATOMIC_ETH, "virtual_address");
     read_word_from(&rule, opcode, IBS_AETH, "syndrome");
@@ -79,11 +84,6 @@ IBS_INLINE uint64_t hash_gids(const struct ibs_digester *digester, const uint8_t
     return first ^ second;
 }
 
-IBS_INLINE uint64_t join_hosts(uint32_t source, uint32_t destination)
-{
-    return (uint64_t)destination << 32 | source;
-}
-
 struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,
                                     const struct ibs_address *destination, uint32_t dest_qp)
 {
@@ -105,33 +105,11 @@ IBS_INLINE bool has_ecn_mark(const struct ibs_dissection *packet)
            ibs_ipv6_ecn(packet->bytes + packet->network) == IBS_ECN_CONGESTED;
 }
 
-/* What the headers in front of the BTH give. */
-struct envelope {
-    uint64_t hosts;
-    uint32_t address_kind;
-    uint32_t identification; /* of IPv4, in no particular byte order; else 0 */
-    uint32_t gids;
-    uint32_t interface, wire_length;
-    bool truncated;
-};
-
-IBS_INLINE void take_ipv4(struct envelope *envelope, const uint8_t *ip)
-{
-    envelope->address_kind = IBS_ADDRESS_IPV4;
-    envelope->hosts = ibs_le64(ibs_ipv4_source(ip));
-    envelope->identification = __builtin_bswap16((uint16_t)ibs_ipv4_identification(ip));
-}
-
-IBS_INLINE void take_lids(struct envelope *envelope, const uint8_t *lrh)
-{
-    envelope->address_kind = IBS_ADDRESS_LID;
-    envelope->hosts = join_hosts(ibs_lrh_slid(lrh), ibs_lrh_dlid(lrh));
-}
-
 static struct envelope envelope_of(const struct ibs_digester *digester, const struct ibs_dissection *packet)
 {
-    struct envelope envelope = {
-        .interface = packet->interface, .wire_length = packet->wire_length, .truncated = packet->truncated};
+    struct envelope envelope = {.interface = fold_interface(packet->interface),
+                                .wire_length = packet->wire_length,
+                                .truncated = packet->truncated};
     if (packet->network_kind == IBS_NETWORK_IPV4) {
         take_ipv4(&envelope, packet->bytes + packet->network);
     } else if (packet->network_kind == IBS_NETWORK_NONE) {
@@ -143,11 +121,6 @@ static struct envelope envelope_of(const struct ibs_digester *digester, const st
         envelope.gids = (uint32_t)(ibs_grh_sgid(grh) - packet->bytes);
     }
     return envelope;
-}
-
-IBS_INLINE bool breaks_rule(const struct ibs_opcode_rule *rule, uint32_t payload)
-{
-    return payload - rule->least_payload > rule->payload_range || payload & (payload - 1) & rule->power_of_two;
 }
 
 static enum ibs_violation find_violation(const struct ibs_opcode_rule *rule, const struct ibs_dissection *packet)
@@ -198,58 +171,12 @@ static uint16_t check_crcs(const struct ibs_digester *digester, const struct ibs
     return flags;
 }
 
-IBS_INLINE uint32_t read_word(const struct ibs_opcode_rule *rule, const uint8_t *bth)
-{
-    return (uint32_t)((uint64_t)ibs_be32(bth + rule->word_offset) >> rule->word_shift);
-}
-
-/* All that a packet in a lane needs. */
-IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct envelope *envelope, const uint8_t *bth,
-                              uint32_t payload, uint32_t word, struct ibs_digest *digest)
-{
-    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
-    struct ibs_flow_key key = {envelope->hosts, envelope->address_kind << IBS_QPN_BITS | ibs_bth_dest_qp(bth), 0};
-    uint32_t psn = ibs_bth_psn(bth);
-    digest->key = key;
-    digest->hash = ibs_flow_key_hash(digester, &key);
-    digest->fingerprint = (uint64_t)(psn << 8 | rule->opcode) << 32 | (word + payload) << 16 | envelope->identification;
-    digest->psn = psn;
-    digest->word = word;
-    digest->interface = envelope->interface;
-    digest->wire_length = envelope->wire_length;
-    digest->payload_length = (uint16_t)payload;
-    digest->flags = envelope->truncated ? IBS_DIGEST_TRUNCATED : 0;
-    digest->gids = (uint16_t)envelope->gids;
-    digest->content = IBS_CONTENT_RDMA;
-    digest->violation = IBS_VIOLATION_NONE;
-    digest->opcode = rule->opcode;
-    digest->lane = rule->lane;
-    digest->message = rule->message;
-}
-
-/* `size` runs from the BTH through the ICRC. False, with nothing written, where the packet can take no lane. */
-IBS_INLINE bool digest_for_lane(const struct ibs_digester *digester, const struct envelope *envelope,
-                                const uint8_t *bth, uint32_t size, uint32_t captured, struct ibs_digest *digest)
-{
-    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
-    uint32_t payload = size - rule->headers - ibs_bth_pad_count(bth) - IBS_ICRC_SIZE;
-    if (G_UNLIKELY(!rule->lane || captured < rule->headers || ibs_bth_has_rare_bits(bth) || size % 4 ||
-                   breaks_rule(rule, payload)))
-        return false;
-    uint32_t word = read_word(rule, bth);
-    if (G_UNLIKELY(word & rule->odd_word_bits))
-        return false;
-    digest_basics(digester, envelope, bth, payload, word, digest);
-    return true;
-}
-
-static void digest_in_full(const struct ibs_digester *digester, const struct envelope *envelope,
-                           const struct ibs_dissection *packet, struct ibs_digest *digest)
+static void digest_oddities(const struct ibs_digester *digester, const struct ibs_dissection *packet,
+                            struct ibs_digest *digest)
 {
     const uint8_t *bth = packet->bytes + packet->bth;
     const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
     bool cut = packet->captured < packet->payload;
-    digest_basics(digester, envelope, bth, packet->payload_length, cut ? 0 : read_word(rule, bth), digest);
     digest->lane = IBS_LANE_GENERAL;
     digest->flags |= (uint16_t)(packet->malformed * IBS_DIGEST_MALFORMED | has_ecn_mark(packet) * IBS_DIGEST_ECN |
                                 cut * IBS_DIGEST_HEADERS_CUT);
@@ -269,12 +196,15 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
         *digest = (struct ibs_digest){.time_ns = frame->time_ns, .content = packet->content};
         return;
     }
+    const uint8_t *bth = packet->bytes + packet->bth;
+    const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
     struct envelope envelope = envelope_of(digester, packet);
+    uint32_t word = packet->captured < packet->payload ? 0 : read_word(rule, bth);
+    digest_basics(digester, &envelope, bth, packet->payload_length, word, digest);
     digest->time_ns = frame->time_ns;
-    if (packet->malformed || has_ecn_mark(packet) ||
-        !digest_for_lane(digester, &envelope, packet->bytes + packet->bth, packet->end - packet->bth,
-                         packet->captured - packet->bth, digest))
-        digest_in_full(digester, &envelope, packet, digest);
+    if (packet->malformed || has_ecn_mark(packet) || word & rule->odd_word_bits ||
+        !fits_lane(rule, bth, packet->end - packet->bth, packet->captured - packet->bth, packet->payload_length))
+        digest_oddities(digester, packet, digest);
     uint16_t bad_crcs = digester->verify_crc ? check_crcs(digester, packet) : 0;
     if (bad_crcs) {
         digest->flags |= bad_crcs;
@@ -282,86 +212,9 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
     }
 }
 
-G_GNUC_NO_INLINE static void digest_any(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                                        struct ibs_digest *digest)
+void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest)
 {
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
     ibs_digest_packet(digester, frame, &packet, digest);
-}
-
-IBS_INLINE bool digest_roce_at(const struct ibs_digester *digester, const struct ibs_frame *frame, uint32_t network,
-                               struct ibs_digest *digest)
-{
-    if (G_UNLIKELY(!ibs_is_plain_roce(frame, network)))
-        return false;
-    const uint32_t bth = network + ibs_ipv4_size + ibs_udp_size;
-    const uint8_t *ip = frame->bytes + network;
-    uint32_t end = network + ibs_ipv4_total_length(ip);
-    if (G_UNLIKELY(end > frame->length || ibs_ipv4_ecn(ip) == IBS_ECN_CONGESTED))
-        return false;
-    struct envelope envelope = {.interface = frame->interface,
-                                .wire_length = end - network + ibs_ethernet_size,
-                                .truncated = frame->captured < end};
-    take_ipv4(&envelope, ip);
-    return digest_for_lane(digester, &envelope, frame->bytes + bth, end - bth, frame->captured - bth, digest);
-}
-
-IBS_INLINE bool digest_untagged_roce(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                                     struct ibs_digest *digest)
-{
-    return digest_roce_at(digester, frame, ibs_ethernet_size, digest);
-}
-
-IBS_INLINE bool digest_tagged_roce(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                                   struct ibs_digest *digest)
-{
-    return digest_roce_at(digester, frame, ibs_ethernet_size + ibs_vlan_size, digest);
-}
-
-IBS_INLINE bool digest_infiniband(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                                  struct ibs_digest *digest)
-{
-    if (G_UNLIKELY(!ibs_is_plain_infiniband(frame)))
-        return false;
-    const uint8_t *lrh = frame->bytes + IBS_ERF_FIXED_SIZE;
-    uint32_t size = ibs_lrh_packet_length(lrh) * 4;
-    uint32_t captured = frame->captured - IBS_ERF_FIXED_SIZE;
-    struct envelope envelope = {.interface = frame->interface,
-                                .wire_length = size + IBS_VCRC_SIZE,
-                                .truncated = captured < size + IBS_VCRC_SIZE};
-    take_lids(&envelope, lrh);
-    return digest_for_lane(digester, &envelope, lrh + ibs_lrh_size, size - ibs_lrh_size, captured - ibs_lrh_size,
-                           digest);
-}
-
-/* A loop for each plain framing, which goes on for as long as frames are plain, and returns how many were. */
-#define DEFINE_PLAIN_LOOP(digest_one) \
-    G_GNUC_NO_INLINE static size_t digest_one##_frames(const struct ibs_digester *restrict digester, \
-                                                       const struct ibs_frame *restrict frames, size_t count, \
-                                                       struct ibs_digest *restrict digest) \
-    { \
-        const struct ibs_frame *frame = frames; \
-        for (; frame < frames + count && digest_one(digester, frame, digest); frame++, digest++) \
-            digest->time_ns = frame->time_ns; \
-        return (size_t)(frame - frames); \
-    }
-
-DEFINE_PLAIN_LOOP(digest_untagged_roce)
-DEFINE_PLAIN_LOOP(digest_tagged_roce)
-DEFINE_PLAIN_LOOP(digest_infiniband)
-
-void ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                       struct ibs_digest *digests)
-{
-    for (size_t i = 0; i < count; i++) {
-        digest_any(digester, &frames[i], &digests[i]);
-        if (!digests[i].lane || digests[i].gids || digester->verify_crc)
-            continue;
-        size_t next = i + 1;
-        next += digest_untagged_roce_frames(digester, frames + next, count - next, digests + next);
-        next += digest_tagged_roce_frames(digester, frames + next, count - next, digests + next);
-        next += digest_infiniband_frames(digester, frames + next, count - next, digests + next);
-        i = next - 1;
-    }
 }

@@ -53,16 +53,19 @@ enum ibs_violation {
 /* An RC packet with nothing odd about it can take a short way through the analysis. */
 enum ibs_lane {
     IBS_LANE_GENERAL,
-    IBS_LANE_FIRST, /* these four: of a SEND or a WRITE */
-    IBS_LANE_MIDDLE,
-    IBS_LANE_LAST,
-    IBS_LANE_ONLY,
     IBS_LANE_READ,
     IBS_LANE_ACK,
-    IBS_LANE_READ_DATA, /* a FIRST or MIDDLE response */
+    /* Each of these pairs: without the message's last packet, and with it. */
+    IBS_LANE_FIRST, /* of a SEND or a WRITE */
+    IBS_LANE_ONLY,
+    IBS_LANE_MIDDLE,
+    IBS_LANE_LAST,
+    IBS_LANE_READ_DATA,
     IBS_LANE_READ_END,
 };
 
+/* Of a frame, or of a burst: frames in a row that go on with one message, which then take their lane in one step. A
+ * burst has the PSN and word of its first packet, the wire length of all, and the rest of its last. */
 struct ibs_digest {
     struct ibs_flow_key key;
     int64_t time_ns;
@@ -70,8 +73,8 @@ struct ibs_digest {
     uint32_t hash;        /* of the key */
     uint32_t psn;
     uint32_t word; /* a RETH's length, an AETH's syndrome, or the low bits of an atomic's address */
-    uint32_t interface;
     uint32_t wire_length;
+    uint16_t interface;
     uint16_t payload_length;
     uint16_t flags; /* enum ibs_digest_flag */
     uint16_t gids;  /* where the two GIDs lie in the frame, or 0 */
@@ -80,6 +83,8 @@ struct ibs_digest {
     uint8_t message; /* the opcode's */
     uint8_t content;
     uint8_t violation; /* enum ibs_violation: what the packet shows by itself */
+    /* Of a burst: the packets before the last, how many of them were cut, and their payload as a power of two. */
+    uint8_t earlier, earlier_truncated, earlier_shift;
 };
 
 /* What the opcode table means for the digest, in a form that needs no branch. */
@@ -90,6 +95,7 @@ struct ibs_opcode_rule {
     uint32_t word_offset, word_shift;
     uint32_t odd_word_bits; /* those that make a NAK */
     uint8_t opcode, lane, message;
+    uint8_t opens, joins; /* a packet can join a burst that the one before opened with the same number; 0: neither */
 };
 
 /* Read-only once made. */
@@ -103,8 +109,11 @@ struct ibs_digester {
 void ibs_digester_init(struct ibs_digester *digester, bool verify_crc);
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
                        const struct ibs_dissection *packet, struct ibs_digest *digest);
-void ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                       struct ibs_digest *digests);
+/* Of one frame alone. */
+void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest);
+/* With bursts joined. Returns the number of digests. */
+size_t ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
+                         struct ibs_digest *digests);
 
 /* The key that a connected QP's packets between these hosts have. */
 struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,

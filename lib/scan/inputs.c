@@ -1,10 +1,16 @@
 #include "lib/scan/inputs.h"
 
+#include <stdalign.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "lib/capture/bpf.h"
 
 enum {
     DEFAULT_QUIET_MS = 100,
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    STAGED_FRAMES = 256
 };
 
 struct input {
@@ -39,13 +45,48 @@ void ibs_batch_clear(struct ibs_batch *batch)
     g_aligned_free(batch->digests);
 }
 
-void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester)
+/* Where two cores share no cache, a line goes from one to the other faster through memory than directly. */
+static void write_past_cache(struct ibs_digest *to, const struct ibs_digest *from, size_t count)
 {
-    size_t count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
-    ibs_digest_frames(digester, batch->block.frames, count, batch->digests);
-    for (size_t i = 0; batch->filtered && i < count; i++)
+#ifdef __SSE2__
+    for (size_t i = 0; i < count * sizeof *from / sizeof(__m128i); i++)
+        _mm_stream_si128((__m128i *)(void *)to + i, _mm_loadu_si128((const __m128i *)(const void *)from + i));
+#else
+    memcpy(to, from, count * sizeof *from);
+#endif
+}
+
+static size_t digest_for_another_core(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
+                                      struct ibs_digest *digests)
+{
+    alignas(CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
+    size_t made = 0;
+    for (size_t at = 0; at < count; at += STAGED_FRAMES) {
+        size_t size = ibs_digest_frames(digester, frames + at, MIN(count - at, (size_t)STAGED_FRAMES), staged);
+        write_past_cache(digests + made, staged, size);
+        made += size;
+    }
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+    return made;
+}
+
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester, bool for_another_core)
+{
+    const struct ibs_frame *frames = batch->block.frames;
+    size_t count = batch->digest_count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
+    if (!batch->filtered) {
+        batch->digest_count =
+            (for_another_core ? digest_for_another_core : ibs_digest_frames)(digester, frames, count, batch->digests);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
         if (batch->filtered[i])
             batch->digests[i] = (struct ibs_digest){.flags = IBS_DIGEST_FILTERED};
+        else
+            ibs_digest_frame(digester, &frames[i], &batch->digests[i]);
+    }
 }
 
 static bool try_input(struct ibs_inputs *inputs, struct input *input, struct ibs_error *error)

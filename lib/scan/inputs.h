@@ -11,9 +11,10 @@ struct ibs_batch {
     struct ibs_block block;
     ibs_frame_id first;
     bool *filtered;             /* for each frame, where there is a BPF filter; else NULL */
-    struct ibs_digest *digests; /* for each frame, after ibs_batch_digest() */
-    size_t capacity;            /* of those two */
-    struct ibs_forecast next;   /* of the next fill; it may be used until the one after that starts */
+    struct ibs_digest *digests; /* after ibs_batch_digest(), for each frame or burst */
+    size_t digest_count;
+    size_t capacity;          /* of `filtered` and `digests` */
+    struct ibs_forecast next; /* of the next fill; it may be used until the one after that starts */
     double progress;
     uint64_t drops;
     bool drops_known;
@@ -22,7 +23,7 @@ struct ibs_batch {
 void ibs_batch_init(struct ibs_batch *batch);
 void ibs_batch_clear(struct ibs_batch *batch);
 /* Needs nothing but the batch, so it can run beside the filling of the next. */
-void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester);
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester, bool for_another_core);
 
 struct ibs_inputs;
 

@@ -8,8 +8,20 @@
 
 /* A turn lasts tens of microseconds, which is less than sleeping and waking take. */
 enum {
-    BATCHES = 8,
+    BATCHES_EACH = 4,
+    BATCHES = 2 * BATCHES_EACH,
     SPIN_MICROSECONDS = 100
+};
+
+/* A thread has batches of its own, and a stack of those that are free, so that it uses the warmest again. */
+struct pool {
+    struct ibs_batch *spares[BATCHES_EACH];
+    size_t spare_count;
+};
+
+enum {
+    CALLER,
+    WORKER
 };
 
 struct ibs_read_ahead {
@@ -21,16 +33,21 @@ struct ibs_read_ahead {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_uint changes;
-    uint64_t started, filled, taken;   /* batches, counted from the first */
-    struct ibs_batch *ready[BATCHES];  /* by number */
-    struct ibs_batch *spares[BATCHES]; /* a stack, so that the warmest is used again */
-    size_t spare_count;
+    uint64_t started, filled, taken;  /* batches, counted from the first */
+    struct ibs_batch *ready[BATCHES]; /* by number */
+    struct pool pools[2];
     struct ibs_batch *in_use;
     struct ibs_forecast forecast; /* of batch number `filled` */
     bool ended;
 
     struct ibs_batch batches[BATCHES];
 };
+
+static void give_back(struct ibs_read_ahead *ahead, struct ibs_batch *batch)
+{
+    struct pool *pool = &ahead->pools[(batch - ahead->batches) / BATCHES_EACH];
+    pool->spares[pool->spare_count++] = batch;
+}
 
 static void announce(struct ibs_read_ahead *ahead)
 {
@@ -51,13 +68,13 @@ static void await_change(struct ibs_read_ahead *ahead)
 }
 
 /* With the lock held: prepares one batch if it can, and else waits until something changes. */
-static void take_turn(struct ibs_read_ahead *ahead)
+static void take_turn(struct ibs_read_ahead *ahead, struct pool *pool)
 {
-    if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->ended || !ahead->spare_count) {
+    if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->ended || !pool->spare_count) {
         await_change(ahead);
         return;
     }
-    struct ibs_batch *batch = ahead->spares[--ahead->spare_count];
+    struct ibs_batch *batch = pool->spares[--pool->spare_count];
     uint64_t number = ahead->started++;
     if (number > ahead->filled) {
         struct ibs_forecast forecast = ahead->forecast;
@@ -77,7 +94,7 @@ static void take_turn(struct ibs_read_ahead *ahead)
     ahead->ended |= batch->outcome == IBS_FILL_END;
     announce(ahead);
     pthread_mutex_unlock(&ahead->lock);
-    ibs_batch_digest(batch, ahead->digester);
+    ibs_batch_digest(batch, ahead->digester, pool == &ahead->pools[WORKER]);
 
     pthread_mutex_lock(&ahead->lock);
     ahead->ready[number % BATCHES] = batch;
@@ -89,7 +106,7 @@ static void *work(void *context)
     struct ibs_read_ahead *ahead = context;
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->ended)
-        take_turn(ahead);
+        take_turn(ahead, &ahead->pools[WORKER]);
     pthread_mutex_unlock(&ahead->lock);
     return NULL;
 }
@@ -127,7 +144,7 @@ struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struc
     pthread_cond_init(&ahead->changed, NULL);
     for (size_t i = 0; i < BATCHES; i++) {
         ibs_batch_init(&ahead->batches[i]);
-        ahead->spares[ahead->spare_count++] = &ahead->batches[i];
+        give_back(ahead, &ahead->batches[i]);
     }
     ahead->has_worker = !ibs_inputs_have_stream(inputs) && has_second_core() && start_worker(ahead);
     return ahead;
@@ -152,12 +169,12 @@ const struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
     if (ahead->in_use) {
-        ahead->spares[ahead->spare_count++] = ahead->in_use;
+        give_back(ahead, ahead->in_use);
         announce(ahead);
     }
     struct ibs_batch **wanted = &ahead->ready[ahead->taken++ % BATCHES];
     while (!*wanted)
-        take_turn(ahead);
+        take_turn(ahead, &ahead->pools[CALLER]);
     ahead->in_use = *wanted;
     *wanted = NULL;
     pthread_mutex_unlock(&ahead->lock);

@@ -9,7 +9,8 @@ struct ibs_scan {
     struct ibs_inputs *inputs;
     struct ibs_read_ahead *ahead; /* from the first read on */
     const struct ibs_batch *batch;
-    size_t at; /* the batch's next frame */
+    size_t at, digest_at; /* the batch's next frame, and its digest */
+    size_t done_in_burst;
     struct ibs_packet packet;
     struct ibs_error error;
     bool ended;
@@ -120,7 +121,7 @@ static enum ibs_scan_step next_batch(struct ibs_scan *scan)
     case IBS_FILL_FRAMES:
         warn_of_overlap(scan, batch);
         scan->batch = batch;
-        scan->at = 0;
+        scan->at = scan->digest_at = scan->done_in_burst = 0;
         scan->progress = batch->progress;
         scan->batch_time_ns = batch->block.frames[batch->block.frame_count - 1].time_ns;
         return IBS_SCAN_PACKET;
@@ -152,17 +153,23 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
     if (step != IBS_SCAN_PACKET)
         return step;
     const struct ibs_batch *batch = scan->batch;
-    while (scan->at < batch->block.frame_count && batch->digests[scan->at].flags & IBS_DIGEST_FILTERED)
-        scan->at++;
+    for (; scan->at < batch->block.frame_count && batch->digests[scan->digest_at].flags & IBS_DIGEST_FILTERED;
+         scan->at++)
+        scan->digest_at++;
     if (scan->at == batch->block.frame_count)
         return end_batch(scan);
 
-    size_t at = scan->at++;
-    scan->packet.id = batch->first + at;
-    scan->packet.frame = batch->block.frames[at];
+    scan->packet.id = batch->first + scan->at;
+    scan->packet.frame = batch->block.frames[scan->at++];
     scan->now_ns = scan->packet.frame.time_ns;
+    const struct ibs_digest *digest = &batch->digests[scan->digest_at];
+    if (scan->done_in_burst++ == digest->earlier) {
+        scan->done_in_burst = 0;
+        scan->digest_at++;
+    }
     struct ibs_error error;
-    if (!ibs_analysis_feed_digested(scan->analysis, &scan->packet, &batch->digests[at], &error))
+    if (!(digest->earlier ? ibs_analysis_feed(scan->analysis, &scan->packet, &error)
+                          : ibs_analysis_feed_digested(scan->analysis, &scan->packet, digest, &error)))
         return fail_at_limit(scan, &error);
     *packet = &scan->packet;
     return IBS_SCAN_PACKET;
@@ -171,13 +178,14 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
 enum ibs_scan_step ibs_scan_skim(struct ibs_scan *scan)
 {
     enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
+    for (const struct ibs_packet *packet; step == IBS_SCAN_PACKET && scan->done_in_burst;)
+        step = ibs_scan_next(scan, &packet);
     if (step != IBS_SCAN_PACKET)
         return step;
     const struct ibs_batch *batch = scan->batch;
-    size_t at = scan->at;
     struct ibs_error error;
-    if (!ibs_analysis_skim(scan->analysis, batch->first + at, batch->block.frames + at, batch->digests + at,
-                           batch->block.frame_count - at, &error))
+    if (!ibs_analysis_skim(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at,
+                           batch->digests + scan->digest_at, batch->digest_count - scan->digest_at, &error))
         return fail_at_limit(scan, &error);
     return end_batch(scan);
 }

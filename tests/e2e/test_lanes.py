@@ -21,25 +21,28 @@ def damaged(record, chance):
     return record._replace(data=bytes(data))
 
 
-def traffic(seed):
+def traffic(seed, interleaved):
+    """Connections take turns packet by packet, or one runs after another, so that its packets come in bursts."""
     chance = random.Random(seed)
     records = []
     for n in range(40):
         hosts = ("2001:db8::1", "2001:db8::2") if n % 5 == 0 else ("192.0.2.1", "192.0.2.2")
-        work = [(chance.choice(["send", "write", "read"]), chance.choice([0, 8, 256, 300, 512, 700])) for _ in range(60)]
+        work = [(chance.choice(["send", "write", "read"]), chance.choice([0, 8, 256, 300, 512, 1300])) for _ in range(60)]
         losses = chance.choice([{}, {"lost_before": 0.01}, {"lost_after": 0.01}])
         model = Model(Conversation(n + 2, n + 100, hosts), work, chance.choice([2**24 - 40 - 1000 * n, 5000 * n]), 256,
                       chance.choice([1, 1, 4]), chance, **losses)
-        for record in model.run():
+        one_way = n % 7 == 0
+        for record in (record for record in model.run() if not one_way or record.data[11] == 1):
             fate = chance.random() if n % 2 else 1
             records += [] if fate < 0.02 else [damaged(record, chance)] if fate < 0.06 else [record] * (1 + (fate < 0.07))
-    return sorted(records, key=lambda record: record.time_ns)
+    return sorted(records, key=lambda record: record.time_ns) if interleaved else records
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_skimming_equals_packet_by_packet_on_one_core(ibscope, write_capture, seed):
-    capture = write_capture([pcap.at(0, frame) for frame in WARM_UP] + traffic(seed), snap_length=[128, 65535][seed % 2])
+    capture = write_capture([pcap.at(0, frame) for frame in WARM_UP] + traffic(seed, interleaved=seed < 2),
+                            snap_length=[128, 65535][seed % 2])
     skimmed = ibscope.json("stats", capture)
     assert {"packet_loss", "capture_loss", "protocol_violation"} <= {finding["kind"] for finding in skimmed["findings"]}
 

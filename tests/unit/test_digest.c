@@ -28,7 +28,7 @@ static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_f
     ibs_dissect(frame, &packet);
     ibs_digest_packet(&digester, frame, &packet, &full);
     assert_int_not_equal(quick[0].lane, IBS_LANE_GENERAL);
-    assert_memory_equal(&quick[1], &full, offsetof(struct ibs_digest, violation) + 1);
+    assert_memory_equal(&quick[1], &full, sizeof full);
 }
 
 static void try_damaged(const struct ibs_frame *plain, const struct ibs_frame *frame, GRand *random)

@@ -11,12 +11,21 @@ enum {
 
 enum {
     UNSETTLING = IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING | IBS_FLOW_STALLED | IBS_FLOW_CLOSED,
-    CALM_REQUESTER = IBS_FLOW_REQUESTED | IBS_FLOW_ANSWERED,
 };
 
-IBS_INLINE bool is_calm_requester(const struct ibs_flow *flow)
+IBS_INLINE bool is_calm(const struct ibs_flow *flow, uint32_t wanted)
 {
-    return (flow->flags & (UNSETTLING | CALM_REQUESTER)) == CALM_REQUESTER;
+    return (flow->flags & (UNSETTLING | wanted)) == wanted;
+}
+
+IBS_INLINE uint32_t packets_in(const struct ibs_digest *digest)
+{
+    return digest->earlier + 1U;
+}
+
+IBS_INLINE uint32_t payload_in(const struct ibs_digest *digest)
+{
+    return ((uint32_t)digest->earlier << digest->earlier_shift) + digest->payload_length;
 }
 
 IBS_INLINE bool is_psn(const struct ibs_digest *digest, int64_t psn)
@@ -27,18 +36,23 @@ IBS_INLINE bool is_psn(const struct ibs_digest *digest, int64_t psn)
 /* Only a LAST or ONLY packet can be shorter than the MTU, and a flow that has sent no other does not know it. */
 IBS_INLINE bool fits_mtu(const struct ibs_flow *flow, const struct ibs_digest *digest, bool last)
 {
-    return last ? digest->payload_length <= (uint16_t)(flow->mtu - 1) + 1U : digest->payload_length == flow->mtu;
+    if (!last)
+        return digest->payload_length == flow->mtu;
+    return digest->earlier ? 1U << digest->earlier_shift == flow->mtu
+                           : digest->payload_length <= (uint16_t)(flow->mtu - 1) + 1U;
 }
 
+/* An unpaired requester qualifies once the pairing knows that it has moved. */
 IBS_INLINE bool is_next_request(const struct ibs_flow *flow, const struct ibs_digest *digest, bool last)
 {
-    return G_LIKELY(is_calm_requester(flow) && is_psn(digest, flow->next) && fits_mtu(flow, digest, last));
+    return G_LIKELY(is_calm(flow, IBS_FLOW_REQUESTED) && flow->flags & (IBS_FLOW_ANSWERED | IBS_FLOW_CANDIDATE_STALE) &&
+                    is_psn(digest, flow->next) && fits_mtu(flow, digest, last));
 }
 
 IBS_INLINE void advance(struct ibs_flow *flow, const struct ibs_digest *digest, uint32_t span)
 {
     flow->following = flow->next += span;
-    flow->payload_bytes += digest->payload_length;
+    flow->payload_bytes += payload_in(digest);
     flow->request_ns = digest->time_ns;
 }
 
@@ -46,12 +60,12 @@ IBS_INLINE bool start_run(struct ibs_flow *flow, const struct ibs_digest *digest
                           uint32_t span, uint32_t bytes)
 {
     struct ibs_run *run = flow->runs;
-    if (flow->run_count) {
-        run += flow->run_head + flow->run_count;
-        if (!(run[-1].flags & IBS_RUN_ENDS) || flow->run_count >= IBS_MOST_RUNS_ANSWERED ||
-            run == flow->runs + flow->run_capacity)
-            return false;
-    }
+    if (flow->run_count && !(ibs_runs_tail(flow)->flags & IBS_RUN_ENDS))
+        return false;
+    if (flow->run_count)
+        run = ibs_runs_append(flow);
+    else
+        flow->run_count = 1;
     run->first = flow->next;
     run->frame = id;
     run->time_ns = digest->time_ns;
@@ -60,7 +74,6 @@ IBS_INLINE bool start_run(struct ibs_flow *flow, const struct ibs_digest *digest
     run->declared = flags & IBS_RUN_DECLARED ? digest->word : 0;
     run->kind = digest->message;
     run->flags = flags;
-    flow->run_count++;
     advance(flow, digest, span);
     return true;
 }
@@ -68,10 +81,10 @@ IBS_INLINE bool start_run(struct ibs_flow *flow, const struct ibs_digest *digest
 IBS_INLINE bool start_message(struct ibs_flow *flow, const struct ibs_digest *digest, ibs_frame_id id, bool last)
 {
     bool is_write = digest->message >= IBS_WRITE;
-    if (!is_next_request(flow, digest, last) || (last && is_write && digest->word != digest->payload_length))
+    if (!is_next_request(flow, digest, last) || (last && is_write && digest->word != payload_in(digest)))
         return false;
     uint8_t flags = (uint8_t)((last ? IBS_RUN_WHOLE : IBS_RUN_STARTS) | (is_write ? IBS_RUN_DECLARED : 0));
-    return start_run(flow, digest, id, flags, 1, digest->payload_length);
+    return start_run(flow, digest, id, flags, packets_in(digest), payload_in(digest));
 }
 
 IBS_INLINE bool start_read(struct ibs_flow *flow, const struct ibs_digest *digest, ibs_frame_id id)
@@ -90,10 +103,12 @@ IBS_INLINE bool continue_message(struct ibs_flow *flow, const struct ibs_digest 
     if (G_UNLIKELY(run->flags & IBS_RUN_ENDS ||
                    run->kind != (last ? ibs_message_family(digest->message) : digest->message)))
         return false;
-    if (G_UNLIKELY(last && run->flags & IBS_RUN_DECLARED && run->bytes + digest->payload_length != run->declared))
+    if (G_UNLIKELY(last && run->flags & IBS_RUN_DECLARED && run->bytes + payload_in(digest) != run->declared))
         return false;
     ibs_run_extend(run, digest, last, id);
-    advance(flow, digest, 1);
+    run->span += digest->earlier;
+    run->bytes += payload_in(digest) - digest->payload_length;
+    advance(flow, digest, packets_in(digest));
     return true;
 }
 
@@ -102,7 +117,7 @@ IBS_INLINE const struct ibs_run *awaited_by_peer(const struct ibs_flow *responde
 {
     const struct ibs_flow *requester = responder->peer;
     if (G_UNLIKELY((responder->flags & (IBS_FLOW_RESPONDED | IBS_FLOW_CLOSED)) != IBS_FLOW_RESPONDED || !requester ||
-                   !is_calm_requester(requester) || !requester->run_count))
+                   !is_calm(requester, IBS_FLOW_REQUESTED | IBS_FLOW_ANSWERED) || !requester->run_count))
         return NULL;
     const struct ibs_run *run = ibs_runs_head(requester);
     return G_LIKELY((run->flags & ~IBS_RUN_DECLARED) == IBS_RUN_WHOLE && run->first == requester->ledger.retired)
@@ -136,14 +151,16 @@ IBS_INLINE bool answer_oldest_read(struct ibs_flow *responder, const struct ibs_
                    !fits_mtu(responder, digest, last)))
         return false;
     uint64_t answered = (uint64_t)(requester->acked - run->first);
-    uint64_t through = answered * requester->mtu + digest->payload_length;
-    if (G_UNLIKELY(answered >= run->span || (last ? through != run->bytes : through >= run->bytes)))
+    uint64_t through = answered * requester->mtu + payload_in(digest);
+    uint64_t end = answered + packets_in(digest);
+    if (G_UNLIKELY(answered >= run->span || end > run->span || (!answered && digest->earlier) ||
+                   (last ? through != run->bytes : through >= run->bytes)))
         return false;
-    responder->payload_bytes += digest->payload_length;
-    requester->acked++;
+    responder->payload_bytes += payload_in(digest);
+    requester->acked += packets_in(digest);
     if (answered == 0)
         time_reply(requester, run, digest);
-    if (answered + 1 == run->span)
+    if (end == run->span)
         ibs_runs_retire_whole_head(requester);
     return true;
 }
@@ -173,14 +190,14 @@ IBS_INLINE bool take_lane(struct ibs_flow *flow, const struct ibs_digest *digest
 }
 
 IBS_INLINE bool is_plainly_its_flow(const struct ibs_flow *flow, const struct ibs_digest *digest,
-                                    const struct ibs_skim *skim)
+                                    const struct ibs_frame *frame)
 {
     if (G_UNLIKELY(!flow || memcmp(&flow->key, &digest->key, sizeof flow->key) != 0 || flow->transport != IBS_RC ||
                    ibs_copies_suspect(flow, digest)))
         return false;
     if (G_LIKELY(!digest->gids))
         return true;
-    const uint8_t *gids = skim->frames[digest - skim->digests].bytes + digest->gids;
+    const uint8_t *gids = frame->bytes + digest->gids;
     return ibs_flow_has_gids(flow, gids, gids + IBS_GID_SIZE);
 }
 
@@ -196,39 +213,63 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
     return slot->flow;
 }
 
-/* Goes on until a packet takes no lane, and returns its index. `guesses` holds the flows of the next LOOKAHEAD. */
-G_GNUC_NO_INLINE static size_t take_lanes(const struct ibs_flow_table *restrict table, struct ibs_skim *restrict skim,
-                                          size_t at, struct ibs_flow **restrict guesses)
+struct position {
+    size_t digest, frame;
+    struct ibs_flow *guesses[LOOKAHEAD]; /* for the digests from here on */
+};
+
+/* Goes on until a digest takes no lane. The guess for the one LOOKAHEAD after that is made. */
+G_GNUC_NO_INLINE static void take_lanes(const struct ibs_flow_table *restrict table, struct ibs_skim *restrict skim,
+                                        struct position *restrict position)
 {
+    size_t at = position->digest;
+    size_t frame = position->frame;
     for (; at < skim->count; at++) {
         const struct ibs_digest *digest = &skim->digests[at];
-        struct ibs_flow *flow = guesses[at % LOOKAHEAD];
+        struct ibs_flow *flow = position->guesses[at % LOOKAHEAD];
         __builtin_prefetch((const void *)((uintptr_t)digest + 3 * LOOKAHEAD * sizeof *digest));
         if (G_LIKELY(at + LOOKAHEAD < skim->count))
-            guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
+            position->guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
         if (G_UNLIKELY((uint64_t)(digest->time_ns - skim->open_from_ns) >= skim->open_for_ns ||
-                       !is_plainly_its_flow(flow, digest, skim) || !take_lane(flow, digest, skim->first + at)))
+                       !is_plainly_its_flow(flow, digest, &skim->frames[frame]) ||
+                       !take_lane(flow, digest, skim->first + frame + digest->earlier)))
             break;
         flow->fingerprint = digest->fingerprint;
         ibs_flow_count_packet(flow, digest);
-        skim->totals.truncated += digest->flags & IBS_DIGEST_TRUNCATED;
+        flow->packets += digest->earlier;
+        frame += packets_in(digest);
+        skim->totals.truncated += (digest->flags & IBS_DIGEST_TRUNCATED) + (uint64_t)digest->earlier_truncated;
         skim->totals.last_ns = MAX(skim->totals.last_ns, digest->time_ns);
     }
-    return at;
+    skim->totals.packets += frame - position->frame;
+    position->digest = at;
+    position->frame = frame;
+}
+
+static bool feed_one_by_one(const struct ibs_qps *qps, struct ibs_skim *skim, struct position *position)
+{
+    const struct ibs_digest *digest = &skim->digests[position->digest++];
+    if (!digest->earlier)
+        return skim->feed(skim, digest, position->frame++);
+    for (size_t end = position->frame + packets_in(digest); position->frame < end; position->frame++) {
+        struct ibs_digest single;
+        ibs_digest_frame(qps->table.digester, &skim->frames[position->frame], &single);
+        if (!skim->feed(skim, &single, position->frame))
+            return false;
+    }
+    return true;
 }
 
 bool ibs_qps_skim(struct ibs_qps *qps, struct ibs_skim *skim)
 {
-    struct ibs_flow *guesses[LOOKAHEAD] = {0};
+    struct position position = {0};
     for (size_t i = 0; i < MIN(skim->count, (size_t)LOOKAHEAD); i++)
-        guesses[i] = guess_flow(&qps->table, &skim->digests[i]);
-    for (size_t at = 0; at < skim->count; at++) {
+        position.guesses[i] = guess_flow(&qps->table, &skim->digests[i]);
+    while (position.digest < skim->count) {
         if (qps->copies.packets_to_remember)
             skim->open_for_ns = 0;
-        size_t stop = take_lanes(&qps->table, skim, at, guesses);
-        skim->totals.packets += stop - at;
-        at = stop;
-        if (at < skim->count && !skim->feed(skim, at))
+        take_lanes(&qps->table, skim, &position);
+        if (position.digest < skim->count && !feed_one_by_one(qps, skim, &position))
             return false;
     }
     return true;

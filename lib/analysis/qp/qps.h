@@ -43,12 +43,12 @@ struct ibs_skim {
     ibs_frame_id first;
     const struct ibs_frame *frames;
     const struct ibs_digest *digests;
-    size_t count;
+    size_t count; /* of the digests */
     /* A packet of a time outside this span takes no lane. */
     int64_t open_from_ns;
     uint64_t open_for_ns;
     /* Takes each frame that took no lane, in its turn. False ends the skim. */
-    bool (*feed)(struct ibs_skim *skim, size_t index);
+    bool (*feed)(struct ibs_skim *skim, const struct ibs_digest *digest, size_t frame);
 
     /* Of the packets that took a lane. */
     struct ibs_skim_totals {
