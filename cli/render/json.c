@@ -71,7 +71,8 @@ void cli_json_end_line(struct cli_json *json)
 
 void cli_json_null(struct cli_json *json, const char *key)
 {
-    ibs_append(cli_json_member(json, key), "null");
+    ibs_text_commit(json->text, ibs_put(put_key(json, key, "", sizeof "null"), "null"));
+    json->needs_comma = true;
 }
 
 void cli_json_bool(struct cli_json *json, const char *key, bool value)
@@ -105,11 +106,20 @@ void cli_json_real(struct cli_json *json, const char *key, double value)
                isfinite(value) ? g_ascii_formatd(form, sizeof form, "%.12g", value) : "null");
 }
 
-static bool needs_no_escape(const struct cli_json *json, char byte)
+IBS_INLINE bool needs_no_escape(bool in_html, char byte)
 {
-    if (json->in_html && (byte == '<' || byte == '>' || byte == '&'))
+    if (in_html && (byte == '<' || byte == '>' || byte == '&'))
         return false;
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* How many bytes at the start can be copied as they are. */
+IBS_INLINE size_t plain_span(bool in_html, const char *characters, size_t size)
+{
+    size_t span = 0;
+    while (span < size && needs_no_escape(in_html, characters[span]))
+        span++;
+    return span;
 }
 
 static void append_code_units(GString *text, gunichar character)
@@ -147,10 +157,10 @@ void cli_json_string_len(struct cli_json *json, const char *key, const void *byt
     const char *characters = bytes;
     ibs_append_char(text, '"');
     for (size_t done = 0; done < size;) {
-        size_t start = done;
-        while (done < size && needs_no_escape(json, characters[done]))
-            done++;
-        ibs_append_len(text, characters + start, done - start);
+        const char *rest = characters + done;
+        size_t span = json->in_html ? plain_span(true, rest, size - done) : plain_span(false, rest, size - done);
+        ibs_append_len(text, rest, span);
+        done += span;
         if (done < size)
             done += append_special(text, characters + done, size - done);
     }

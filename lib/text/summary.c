@@ -183,9 +183,11 @@ static void append_marks(GString *text, uint32_t marks)
         {IBS_MARK_BAD_VCRC, " [bad VCRC]"},
         {IBS_MARK_TRUNCATED, " [truncated]"},
         {IBS_MARK_MALFORMED, " [malformed]"},
-        {0, NULL},
     };
-    ibs_append_flags(text, remarks, marks, "");
+#pragma GCC unroll 16
+    for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
+        if (marks & remarks[i].value)
+            ibs_append(text, remarks[i].name);
 }
 
 static void append_verdict(GString *text, const struct ibs_packet *packet)
