@@ -46,7 +46,8 @@ enum {
     SLL_SIZE = 16,
     SLL_PROTOCOL = 14,
     SLL2_SIZE = 20,
-    SLL2_INTERFACE = 4
+    SLL2_INTERFACE = 4,
+    SLL2_INTERFACE_SPREAD = 257 /* keeps clear of the frame's own small number */
 };
 enum {
     SWITCH_MIRROR_SIZE = 16,
@@ -330,7 +331,7 @@ IBS_INLINE int walk_cooked(struct walk *walk, uint32_t size, uint32_t protocol_o
     if (lacks(walk, size))
         return why_lacking(walk, size);
     if (size == SLL2_SIZE)
-        walk->packet->interface ^= ibs_be32(walk->bytes + SLL2_INTERFACE) << 16;
+        walk->packet->interface ^= ibs_be32(walk->bytes + SLL2_INTERFACE) * SLL2_INTERFACE_SPREAD;
     walk->next = ibs_be16(walk->bytes + protocol_offset);
     walk->at = size;
     return ANOTHER_LAYER;

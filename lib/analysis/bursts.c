@@ -42,7 +42,7 @@ IBS_INLINE bool add_packet(const struct ibs_digester *digester, struct progress 
         return false;
 
     struct ibs_digest *digest = progress->digest - 1;
-    if (progress->open && rule->joins == progress->open && goes_on_with(digest, progress->frame, envelope, bth) &&
+    if (rule->joins == progress->open && goes_on_with(digest, progress->frame, envelope, bth) &&
         (payload == digest->payload_length || (payload < digest->payload_length && !rule->opens))) {
         join(digest, rule, envelope, payload);
         digest->fingerprint = fingerprint_of(envelope, bth, word + payload);
@@ -65,7 +65,7 @@ IBS_INLINE bool add_roce_at(const struct ibs_digester *digester, struct progress
     uint32_t end = network + ibs_ipv4_total_length(ip);
     if (G_UNLIKELY(end > frame->length || ibs_ipv4_ecn(ip) == IBS_ECN_CONGESTED))
         return false;
-    struct envelope envelope = {.interface = fold_interface(frame->interface),
+    struct envelope envelope = {.interface = (uint16_t)frame->interface,
                                 .wire_length = end - network + ibs_ethernet_size,
                                 .truncated = frame->captured < end};
     take_ipv4(&envelope, ip);
@@ -90,7 +90,7 @@ IBS_INLINE bool add_infiniband(const struct ibs_digester *digester, struct progr
     const uint8_t *lrh = frame->bytes + IBS_ERF_FIXED_SIZE;
     uint32_t size = ibs_lrh_packet_length(lrh) * 4;
     uint32_t captured = frame->captured - IBS_ERF_FIXED_SIZE;
-    struct envelope envelope = {.interface = fold_interface(frame->interface),
+    struct envelope envelope = {.interface = (uint16_t)frame->interface,
                                 .wire_length = size + IBS_VCRC_SIZE,
                                 .truncated = captured < size + IBS_VCRC_SIZE};
     take_lids(&envelope, lrh);
@@ -104,7 +104,8 @@ IBS_INLINE bool add_infiniband(const struct ibs_digester *digester, struct progr
         struct progress progress = {shared->frame, shared->end, shared->digest, 0}; \
         while (progress.frame < progress.end && add(digester, &progress)) \
             progress.frame++; \
-        *shared = progress; \
+        shared->frame = progress.frame; \
+        shared->digest = progress.digest; \
     }
 
 DEFINE_PLAIN_LOOP(add_untagged_roce)

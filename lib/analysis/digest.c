@@ -18,8 +18,8 @@ static void read_word_from(struct ibs_opcode_rule *rule, const struct ibs_opcode
         return;
     const struct ibs_field *field = ibs_layout_field(ibs_extension_layout(extension), name);
     uint32_t width = MIN(field->at.width, WORD_BITS);
-    rule->word_offset = opcode->offsets[extension] + (field->at.first + field->at.width - width) / 8;
-    rule->word_shift = WORD_BITS - width;
+    rule->word_offset = (uint8_t)(opcode->offsets[extension] + (field->at.first + field->at.width - width) / 8);
+    rule->word_shift = (uint8_t)(WORD_BITS - width);
 }
 
 static enum ibs_lane lane_of(const struct ibs_opcode *opcode)
@@ -50,7 +50,8 @@ static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
     /* A READ's first response has a latency to give, so it stays by itself. */
     uint8_t family = (uint8_t)(1 + (opcode->message >= IBS_WRITE) + (opcode->message == IBS_READ));
     bool first = opcode->traits & IBS_OP_FIRST;
-    rule.joins = first ? 0 : family;
+    rule.lane_headers = rule.lane ? rule.headers : UINT32_MAX;
+    rule.joins = first ? UINT8_MAX : family;
     rule.opens = opcode->traits & IBS_OP_LAST || (first && opcode->message == IBS_READ) ? 0 : family;
     read_word_from(&rule, opcode, IBS_RETH, "dma_length");
     read_word_from(&rule, opcode, IBS_ATOMIC_ETH, "virtual_address");
@@ -70,6 +71,7 @@ static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
 void ibs_digester_init(struct ibs_digester *digester, bool verify_crc)
 {
     digester->seed = ibs_hash_seed() | 1;
+    digester->second_seed = ibs_hash_seed() | 1;
     digester->verify_crc = verify_crc;
     for (size_t opcode = 0; opcode < G_N_ELEMENTS(digester->rules); opcode++)
         digester->rules[opcode] = rule_of(&ibs_opcodes[opcode]);
@@ -107,9 +109,8 @@ IBS_INLINE bool has_ecn_mark(const struct ibs_dissection *packet)
 
 static struct envelope envelope_of(const struct ibs_digester *digester, const struct ibs_dissection *packet)
 {
-    struct envelope envelope = {.interface = fold_interface(packet->interface),
-                                .wire_length = packet->wire_length,
-                                .truncated = packet->truncated};
+    struct envelope envelope = {
+        .interface = (uint16_t)packet->interface, .wire_length = packet->wire_length, .truncated = packet->truncated};
     if (packet->network_kind == IBS_NETWORK_IPV4) {
         take_ipv4(&envelope, packet->bytes + packet->network);
     } else if (packet->network_kind == IBS_NETWORK_NONE) {

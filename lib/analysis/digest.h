@@ -89,18 +89,21 @@ struct ibs_digest {
 
 /* What the opcode table means for the digest, in a form that needs no branch. */
 struct ibs_opcode_rule {
-    uint32_t headers; /* the size of the BTH and its extensions */
+    uint32_t headers;      /* the size of the BTH and its extensions */
+    uint32_t lane_headers; /* the same, or more than any frame holds where the opcode has no lane */
     uint32_t least_payload, payload_range;
     uint32_t power_of_two; /* all ones where the payload must be an MTU */
-    uint32_t word_offset, word_shift;
-    uint32_t odd_word_bits; /* those that make a NAK */
+    uint8_t word_offset, word_shift;
+    uint8_t odd_word_bits; /* those that make a NAK */
+    uint8_t opens;         /* not 0: the next packet can join this one in a burst, if it `joins` the same number */
+    uint8_t joins;
     uint8_t opcode, lane, message;
-    uint8_t opens, joins; /* a packet can join a burst that the one before opened with the same number; 0: neither */
+    uint8_t unused[4];
 };
 
 /* Read-only once made. */
 struct ibs_digester {
-    uint64_t seed; /* odd */
+    uint64_t seed, second_seed; /* odd */
     bool verify_crc;
     struct ibs_opcode_rule rules[256];
     struct ibs_vcrc_tables vcrc;
@@ -122,7 +125,8 @@ struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const s
 IBS_INLINE uint32_t ibs_flow_key_hash(const struct ibs_digester *digester, const struct ibs_flow_key *key)
 {
     uint64_t qps = (uint64_t)key->source_qp << 32 | key->dest_qp;
-    return (uint32_t)(ibs_hash_word(qps * digester->seed, key->hosts) >> 32);
+    uint64_t sum = key->hosts * digester->seed + qps * digester->second_seed;
+    return (uint32_t)((sum ^ sum >> 32) * digester->seed >> 32);
 }
 
 #endif

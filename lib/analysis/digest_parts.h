@@ -10,11 +10,6 @@ IBS_INLINE uint64_t join_hosts(uint32_t source, uint32_t destination)
     return (uint64_t)destination << 32 | source;
 }
 
-IBS_INLINE uint16_t fold_interface(uint32_t interface)
-{
-    return (uint16_t)(interface ^ __builtin_bswap16((uint16_t)(interface >> 16)));
-}
-
 /* What the headers in front of the BTH give. */
 struct envelope {
     uint64_t hosts;
@@ -48,13 +43,13 @@ IBS_INLINE bool breaks_rule(const struct ibs_opcode_rule *rule, uint32_t payload
 IBS_INLINE bool fits_lane(const struct ibs_opcode_rule *rule, const uint8_t *bth, uint32_t size, uint32_t captured,
                           uint32_t payload)
 {
-    return G_LIKELY(rule->lane && captured >= rule->headers && !ibs_bth_has_rare_bits(bth) && size % 4 == 0 &&
+    return G_LIKELY(captured >= rule->lane_headers && !ibs_bth_has_rare_bits(bth) && size % 4 == 0 &&
                     !breaks_rule(rule, payload));
 }
 
 IBS_INLINE uint64_t fingerprint_of(const struct envelope *envelope, const uint8_t *bth, uint32_t lengths)
 {
-    return (uint64_t)(ibs_bth_psn(bth) << 8 | ibs_bth_opcode(bth)) << 32 | lengths << 16 | envelope->identification;
+    return (uint64_t)(ibs_bth_psn(bth) | ibs_bth_opcode(bth) << 24) << 32 | lengths << 16 | envelope->identification;
 }
 
 IBS_INLINE uint32_t read_word(const struct ibs_opcode_rule *rule, const uint8_t *bth)
@@ -63,8 +58,9 @@ IBS_INLINE uint32_t read_word(const struct ibs_opcode_rule *rule, const uint8_t 
 }
 
 /* All that a packet in a lane needs. */
-IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct envelope *envelope, const uint8_t *bth,
-                              uint32_t payload, uint32_t word, struct ibs_digest *digest)
+IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct envelope *envelope,
+                              const uint8_t *restrict bth, uint32_t payload, uint32_t word,
+                              struct ibs_digest *restrict digest)
 {
     const struct ibs_opcode_rule *rule = &digester->rules[ibs_bth_opcode(bth)];
     struct ibs_flow_key key = {envelope->hosts, envelope->address_kind << IBS_QPN_BITS | ibs_bth_dest_qp(bth), 0};
@@ -73,17 +69,17 @@ IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct 
     digest->fingerprint = fingerprint_of(envelope, bth, word + payload);
     digest->psn = ibs_bth_psn(bth);
     digest->word = word;
-    digest->interface = envelope->interface;
-    digest->earlier = digest->earlier_truncated = digest->earlier_shift = 0;
     digest->wire_length = envelope->wire_length;
+    digest->interface = envelope->interface;
     digest->payload_length = (uint16_t)payload;
     digest->flags = envelope->truncated ? IBS_DIGEST_TRUNCATED : 0;
     digest->gids = (uint16_t)envelope->gids;
-    digest->content = IBS_CONTENT_RDMA;
-    digest->violation = IBS_VIOLATION_NONE;
     digest->opcode = rule->opcode;
     digest->lane = rule->lane;
     digest->message = rule->message;
+    digest->content = IBS_CONTENT_RDMA;
+    digest->violation = IBS_VIOLATION_NONE;
+    digest->earlier = digest->earlier_truncated = digest->earlier_shift = 0;
 }
 
 #endif
