@@ -407,7 +407,7 @@ IBS_INLINE int walk_link(struct walk *walk, uint32_t link_type)
     }
 }
 
-void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
+IBS_INLINE struct walk start_walk(const struct ibs_frame *frame, struct ibs_dissection *packet)
 {
     *packet = (struct ibs_dissection){
         .bytes = frame->bytes,
@@ -419,9 +419,31 @@ void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
         .udp = IBS_ABSENT,
         .control = IBS_ABSENT,
     };
-    struct walk walk = {.packet = packet, .bytes = frame->bytes, .captured = frame->captured, .length = frame->length};
+    return (struct walk){.packet = packet, .bytes = frame->bytes, .captured = frame->captured, .length = frame->length};
+}
+
+__attribute__((noinline)) static void dissect_any(const struct ibs_frame *frame, struct ibs_dissection *packet)
+{
+    struct walk walk = start_walk(frame, packet);
     int content = walk_link(&walk, frame->link_type);
     while (content == ANOTHER_LAYER)
         content = walk_layer(&walk);
     packet->content = (uint8_t)content;
+}
+
+void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
+{
+    const uint32_t lrh = IBS_ERF_FIXED_SIZE;
+    uint32_t size = ibs_is_plain_infiniband(frame) ? ibs_lrh_packet_length(frame->bytes + lrh) * 4 : 0;
+    if (size < ibs_lrh_size + ibs_bth_size) {
+        dissect_any(frame, packet);
+        return;
+    }
+    /* Every MAD comes this way, and constant offsets halve the work. */
+    struct walk walk = start_walk(frame, packet);
+    packet->link = packet->lrh = (uint16_t)lrh;
+    walk.at = lrh + ibs_lrh_size;
+    walk.length = lrh + size + IBS_VCRC_SIZE;
+    walk.captured = least(walk.captured, walk.length);
+    packet->content = (uint8_t)walk_transport(&walk, lrh, lrh + size, IBS_VCRC_SIZE);
 }

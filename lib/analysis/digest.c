@@ -146,6 +146,15 @@ static enum ibs_violation find_violation(const struct ibs_opcode_rule *rule, con
     return packet->payload_length ? IBS_VIOLATION_OVER_MTU : IBS_VIOLATION_EMPTY_LAST;
 }
 
+/* Each word is hashed by itself, with its place, so that none waits for the one before. */
+static uint64_t hash_content(const uint8_t *bytes, uint32_t size)
+{
+    uint64_t sum = 0;
+    for (; size >= sizeof sum; bytes += sizeof sum, size -= (uint32_t)sizeof sum)
+        sum += ibs_hash_word(size * UINT64_C(0xD6E8FEB86659FD93), ibs_le64(bytes));
+    return ibs_hash_bytes(sum, bytes, size);
+}
+
 static void digest_datagram(const struct ibs_digester *digester, const struct ibs_dissection *packet,
                             struct ibs_digest *digest)
 {
@@ -157,7 +166,7 @@ static void digest_datagram(const struct ibs_digester *digester, const struct ib
         digest->flags |= IBS_DIGEST_MAD;
     /* Datagrams need not number their packets, so their content tells them apart. */
     const uint8_t *payload = ibs_dissection_payload(packet, &size);
-    digest->fingerprint ^= ibs_hash_bytes(0, payload, MIN(size, DATAGRAM_BYTES_COMPARED)) & ~(uint64_t)UINT16_MAX;
+    digest->fingerprint ^= hash_content(payload, MIN(size, DATAGRAM_BYTES_COMPARED)) & ~(uint64_t)UINT16_MAX;
 }
 
 static uint16_t check_crcs(const struct ibs_digester *digester, const struct ibs_dissection *packet)

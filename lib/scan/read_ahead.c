@@ -3,6 +3,7 @@
 #include "lib/scan/read_ahead.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -61,7 +62,7 @@ static void await_change(struct ibs_read_ahead *ahead)
     pthread_mutex_unlock(&ahead->lock);
     int64_t until = g_get_monotonic_time() + SPIN_MICROSECONDS;
     while (atomic_load_explicit(&ahead->changes, memory_order_relaxed) == seen && g_get_monotonic_time() < until)
-        continue;
+        sched_yield();
     pthread_mutex_lock(&ahead->lock);
     while (atomic_load_explicit(&ahead->changes, memory_order_relaxed) == seen)
         pthread_cond_wait(&ahead->changed, &ahead->lock);
