@@ -53,7 +53,8 @@ CASES = {
     "a hole that is still open": (HEALTHY + W[:1] + W[2:], {}),
     "an ACK recorded before its request": (HEALTHY + W[:3] + rc.ack(6) + W[3:], {}),
     "the last request was missed": (HEALTHY + rc.ack(3), {"capture_loss": ("info", "1 request PSN")}),
-    "a MIDDLE recorded after its ACK": (HEALTHY + W[:1] + W[2:] + rc.ack(6) + W[1:2], {"reordering": ("info", "1 packet")}),
+    "a MIDDLE recorded after its ACK": (
+        HEALTHY + W[:1] + W[2:] + rc.ack(6) + W[1:2], {"reordering": ("info", "1 packet")}),
     "an empty READ response after a later ACK": (
         HEALTHY + rc.read(3, 0) + rc.exchanges(4, 1) + rc.read_response(3, 0), {}),
     "resends with no replies in view": (apart(0.067, W, W), {"packet_loss": ("warning", "RNR NAKs cannot be ruled out"),
@@ -61,7 +62,8 @@ CASES = {
     "a READ response that nobody missed": (
         HEALTHY + rc.read(3, 3000) + rc.read_response(3, 3000)[::2] + rc.exchanges(6, 1),
         {"capture_loss": ("info", "1 READ response")}),
-    "a hole that is filled at once": (HEALTHY + [W[0], W[2], W[1], W[3]] + rc.ack(6), {"reordering": ("info", "1 packet")}),
+    "a hole that is filled at once": (
+        HEALTHY + [W[0], W[2], W[1], W[3]] + rc.ack(6), {"reordering": ("info", "1 packet")}),
     "an RNR NAK, and a sequence NAK for the same PSN": (
         apart(0.001, HEALTHY + rc.send(3) + rc.send(4) + rc.ack(3, RNR) + rc.ack(3, transport.NAK_SEQUENCE),
               rc.exchanges(3, 2)), {"rnr_stall": ("warning", "1 RNR NAK")}),
@@ -70,32 +72,45 @@ CASES = {
               rc.exchanges(3, 1) + rc.send(5) + rc.ack(4, transport.NAK_SEQUENCE) + rc.exchanges(4, 2)),
         {"rnr_stall": ("warning", ""), "packet_loss": ("warning", "")}),
     "a resend after an RNR NAK, though an ACK came first": (
-        apart(0.03, HEALTHY + rc.send(3) + rc.ack(3, RNR), rc.ack(3) + rc.exchanges(3, 1)), {"rnr_stall": ("warning", "")}),
+        apart(0.03, HEALTHY + rc.send(3) + rc.ack(3, RNR), rc.ack(3) + rc.exchanges(3, 1)),
+        {"rnr_stall": ("warning", "")}),
     "an RNR NAK, its resend, and a lost ACK": (
         apart(0.03, HEALTHY + rc.send(3) + rc.ack(3, RNR), rc.exchanges(3, 1), rc.exchanges(3, 1)),
         {"rnr_stall": ("warning", ""), "packet_loss": ("warning", "1 round after a timeout")}),
-    "ten RNR NAKs are no silence": (apart(0.1, *[rc.send(0) + rc.ack(0, RNR)] * 10), {"rnr_stall": ("warning", "10 RNR")}),
+    "a capture that begins just after an RNR NAK": (
+        apart(0.03, rc.send(4) + rc.ack(3, transport.NAK_SEQUENCE), rc.send(3) + rc.send(4) + rc.ack(3, RNR),
+              rc.exchanges(3, 2)), {"rnr_stall": ("warning", "")}),
+    "a capture that begins just after a loss": (
+        rc.send(4) + rc.ack(3, transport.NAK_SEQUENCE) + rc.exchanges(3, 2), {"packet_loss": ("warning", "")}),
+    "ten RNR NAKs are no silence": (
+        apart(0.1, *[rc.send(0) + rc.ack(0, RNR)] * 10), {"rnr_stall": ("warning", "10 RNR")}),
     "access error": (HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_ACCESS), {"remote_access_error": ("error", "")}),
-    "operational error": (HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_OPERATIONAL), {"remote_operational_error": ("error", "")}),
+    "operational error": (
+        HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_OPERATIONAL), {"remote_operational_error": ("error", "")}),
     "invalid request": (HEALTHY + W + rc.ack(3, transport.NAK_INVALID_REQUEST), {"invalid_request": ("error", "")}),
     "an atomic is answered": (rc.atomic(0) + rc.atomic_ack(0), {"atomics_supported": ("info", "")}),
     "an atomic is refused": (refused_atomic(), {"atomic_refused": ("error", "probably does not support")}),
     "a misaligned atomic": (refused_atomic(address=0x1004), {"atomic_refused": ("error", "misaligned")}),
     "no responder resources": (refused_atomic(rc.handshake(5, responder_resources=0)),
                                {"atomic_refused": ("error", "zero responder resources")}),
-    "one atomic of two is refused": (refused_atomic(rc.atomic(4) + rc.atomic_ack(4)),
-                                     {"atomic_refused": ("error", "answered other atomics"), "atomics_supported": ("info", "")}),
-    "an atomic with a bad key": (rc.atomic(0) + rc.ack(0, transport.NAK_REMOTE_ACCESS), {"remote_access_error": ("error", "")}),
+    "one atomic of two is refused": (
+        refused_atomic(rc.atomic(4) + rc.atomic_ack(4)),
+        {"atomic_refused": ("error", "answered other atomics"), "atomics_supported": ("info", "")}),
+    "an atomic with a bad key": (
+        rc.atomic(0) + rc.ack(0, transport.NAK_REMOTE_ACCESS), {"remote_access_error": ("error", "")}),
     "a MIDDLE with no FIRST": (HEALTHY + middle(3), {"protocol_violation": ("warning", "follows no FIRST")}),
     "a capture that starts at a MIDDLE": (W[1:] + rc.ack(6), {}),
-    "a FIRST inside a message": (HEALTHY + W[:1] + rc.send(4), {"protocol_violation": ("warning", "before the one before has ended")}),
+    "a FIRST inside a message": (
+        HEALTHY + W[:1] + rc.send(4), {"protocol_violation": ("warning", "before the one before has ended")}),
     "a SEND inside a WRITE": (HEALTHY + W[:1] + middle(4, opcode=transport.SEND_MIDDLE),
                               {"protocol_violation": ("warning", "no FIRST of its kind")}),
     "a short MIDDLE": (HEALTHY + W[:1] + middle(4, 512), {"protocol_violation": ("warning", "not the path MTU")}),
-    "a long LAST": (HEALTHY + W[:1] + middle(4, 3 * MTU, transport.WRITE_LAST), {"protocol_violation": ("warning", "longer than")}),
+    "a long LAST": (
+        HEALTHY + W[:1] + middle(4, 3 * MTU, transport.WRITE_LAST), {"protocol_violation": ("warning", "longer than")}),
     "a WRITE shorter than its RETH": (HEALTHY + rc.request(transport.WRITE_ONLY, 3, transport.reth(9), 8),
                                       {"protocol_violation": ("warning", "RETH")}),
-    "a READ answered short": (HEALTHY + rc.read(3, 100) + rc.read_response(3, 96), {"protocol_violation": ("warning", "RETH")}),
+    "a READ answered short": (
+        HEALTHY + rc.read(3, 100) + rc.read_response(3, 96), {"protocol_violation": ("warning", "RETH")}),
     "no padding": (HEALTHY + rc.forth(transport.bth(transport.SEND_ONLY, 34, 3) + bytes(5)),
                    {"protocol_violation": ("warning", "padding")}),
     "a SEND on a READ's last PSN": (HEALTHY + rc.read(3, 3 * MTU) + rc.read_response(3, 3 * MTU) + rc.send(5),
@@ -118,13 +133,16 @@ CASES = {
         apart(0.1, HEALTHY + rc.send(3), rc.exchanges(3, 1), *[rc.send(4)] * 8),
         {"packet_loss": ("warning", "1 packet resent (1 round after a timeout), 99.9 ms lost"),
          "peer_stopped_answering": ("error", "8 sends of one PSN with no reply, 700 ms lost")}),
-    "two rejects with unnamed reasons": (rc.reject(900) + Conversation(18, 35).reject(901),
-                                         {"cm_rejected": ("warning", "2 connections rejected for reasons that have no name")}),
+    "two rejects with unnamed reasons": (
+        rc.reject(900) + Conversation(18, 35).reject(901),
+        {"cm_rejected": ("warning", "2 connections rejected for reasons that have no name")}),
     "a reject": (rc.cm_request() + rc.reject(8), {"cm_rejected": ("warning", "(reason 8)")}),
     "a disconnect": (rc.handshake(0) + HEALTHY + rc.disconnect(), {}),
-    "a flipped payload bit": (HEALTHY[:4] + [flipped(HEALTHY[4], 70)] + HEALTHY[5:], {"bad_crc": ("error", "1 packet")}),
+    "a flipped payload bit": (
+        HEALTHY[:4] + [flipped(HEALTHY[4], 70)] + HEALTHY[5:], {"bad_crc": ("error", "1 packet")}),
     "a changed TTL": (HEALTHY[:4] + [flipped(HEALTHY[4], 22)] + HEALTHY[5:], {}),
-    "a few ECN marks": (marked_sends(3, 120) + rc.back(transport.cnp(17)), {"congestion": ("info", "3 ECN marks, 1 CNP")}),
+    "a few ECN marks": (
+        marked_sends(3, 120) + rc.back(transport.cnp(17)), {"congestion": ("info", "3 ECN marks, 1 CNP")}),
     "many ECN marks": (marked_sends(100, 120), {"congestion": ("warning", "100 ECN marks")}),
     "ECN-capable and unmarked": (marked_sends(0, 3), {}),
     "a long pause": (apart(0.001, HEALTHY, [pfc(3, 65535)]), {"pfc_pause": ("warning", "336 us")}),

@@ -43,7 +43,8 @@ def test_recordings_give_the_kernels_counts(ibscope, captures, name):
             assert len(rows) == (want.get("packets") != 0)
             for row in rows:
                 assert row["qpn"] == (None if pair["transport"] == "uc" else want["qpn"])
-                assert (row["transport"], row["missed_by_capture"], row["protocol_violations"]) == (pair["transport"], 0, 0)
+                assert (row["transport"], row["missed_by_capture"], row["protocol_violations"]) == (
+                    pair["transport"], 0, 0)
                 assert row["failed_messages"] == want.get("failed_messages", {})
                 assert {key: row[ours] for key, ours in KERNEL_COUNTS.items() if key in want} == {
                     key: want[key] for key in KERNEL_COUNTS if key in want}
@@ -147,7 +148,8 @@ def test_xrc_pairs_and_rd_names_its_sender(stats):
               + rc.reply(transport.XRC | transport.ACK, 5, transport.aeth())
               + rc.forth(transport.packet(transport.RD | transport.WRITE_ONLY, 50, 1,
                                           context + transport.deth(51) + transport.reth(12), 12)))
-    assert {(row["transport"], row["qpn"], row["peer_qpn"], json.dumps(row["messages"])) for row in stats(frames)["qps"]} == {
+    rows = stats(frames)["qps"]
+    assert {(row["transport"], row["qpn"], row["peer_qpn"], json.dumps(row["messages"])) for row in rows} == {
         ("xrc", 17, 34, json.dumps({"send": tally(1, 100)})), ("xrc", 34, 17, "{}"),
         ("rd", 51, 50, json.dumps({"write": tally(1, 12)}))}
 
@@ -215,7 +217,8 @@ def test_a_reused_qpn_starts_new_rows(stats, again):
 
 
 def test_a_qpn_is_reused_after_a_fatal_nak(stats):
-    result = stats(rc.exchanges(0, 1) + rc.send(1) + rc.ack(1, transport.NAK_REMOTE_ACCESS) + later(5, rc.exchanges(0, 3)))
+    result = stats(rc.exchanges(0, 1) + rc.send(1) + rc.ack(1, transport.NAK_REMOTE_ACCESS)
+                   + later(5, rc.exchanges(0, 3)))
     assert [(row["messages"], row["retransmitted_packets"]) for row in result["qps"] if row["messages"]] == [
         ({"send": tally(3, 192)}, 0), ({"send": tally(1, 64)}, 0)]
 
@@ -243,23 +246,29 @@ def test_the_handshake_gives_set_up_time_and_end(stats):
 
 
 def outer_ip(protocol, payload):
-    return link.ethernet(link.ETHERTYPE_IPV4, link.ip_header("203.0.113.1", "203.0.113.2", protocol, len(payload)) + payload)
+    header = link.ip_header("203.0.113.1", "203.0.113.2", protocol, len(payload))
+    return link.ethernet(link.ETHERTYPE_IPV4, header + payload)
 
 
 def erf_record(kind, body, wire_length, extensions=b""):
-    return struct.pack(">8xBBHHH", kind | 0x80 * bool(extensions), 4, 16 + len(extensions + body), 0, wire_length) + extensions + body
+    header = struct.pack(">8xBBHHH", kind | 0x80 * bool(extensions), 4, 16 + len(extensions + body), 0, wire_length)
+    return header + extensions + body
 
 
 ETHERNET_FORMS = {
     "two tags": (pcap.ETHERNET, lambda frame: frame[:12] + bytes.fromhex("88a8000a81006064") + frame[12:]),
     "kept FCS": (pcap.ETHERNET, lambda frame: frame + b"\xde\xad\xbe\xef"),
-    "VXLAN": (pcap.ETHERNET, lambda frame: outer_ip(17, link.udp_header(9, 4789, 8 + len(frame)) + b"\x08" + bytes(7) + frame)),
+    "VXLAN": (pcap.ETHERNET, lambda frame: outer_ip(
+        17, link.udp_header(9, 4789, 8 + len(frame)) + b"\x08" + bytes(7) + frame)),
     "GRE": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("00006558") + frame)),
-    "GRE with a key, of IP": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("2000080000000007") + frame[14:])),
+    "GRE with a key, of IP": (
+        pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("2000080000000007") + frame[14:])),
     "ERSPAN I": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("000088be") + frame)),
     "ERSPAN II": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("100088be000000011000000100000000") + frame)),
-    "ERSPAN II, cut by the switch": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("100088be000000011000040100000000") + frame[:80])),
-    "ERSPAN III with a subheader": (pcap.ETHERNET, lambda frame: outer_ip(47, bytes.fromhex("100022eb00000001200000010000000000000001") + bytes(8) + frame)),
+    "ERSPAN II, cut by the switch": (pcap.ETHERNET, lambda frame: outer_ip(
+        47, bytes.fromhex("100088be000000011000040100000000") + frame[:80])),
+    "ERSPAN III with a subheader": (pcap.ETHERNET, lambda frame: outer_ip(
+        47, bytes.fromhex("100022eb00000001200000010000000000000001") + bytes(8) + frame)),
     "raw IP": (pcap.RAW_IP, lambda frame: frame[14:]),
     "cooked v1": (pcap.LINUX_SLL, lambda frame: bytes(14) + frame[12:]),
     "cooked v2": (pcap.LINUX_SLL2, lambda frame: frame[12:14] + bytes(18) + frame[14:]),
@@ -273,7 +282,8 @@ def test_roce_is_found_in_every_framing(stats, form):
     link_type, wrap = ETHERNET_FORMS[form]
     result = stats([wrap(frame) for frame in rc.write(0, 2501) + rc.ack(2)], "--verify-crc", link_type=link_type)
     row = rc.requester_row(result)
-    assert (row["qpn"], row["messages"], row["wire_bytes"]) == (17, {"write": tally(1, 2501)}, sum(map(len, rc.write(0, 2501))))
+    assert (row["qpn"], row["messages"], row["wire_bytes"]) == (
+        17, {"write": tally(1, 2501)}, sum(map(len, rc.write(0, 2501))))
     assert (result["capture"]["malformed"], result["capture"]["bad_icrc"]) == (0, 0)
 
 
@@ -281,7 +291,8 @@ INFINIBAND_FORMS = {
     "247": (pcap.INFINIBAND, lambda packet: packet),
     "ibdump": (pcap.ERF, link.erf),
     "no VCRC": (pcap.ERF, lambda packet: link.erf(packet[:-2])),
-    "padded, with extension headers": (pcap.ERF, lambda packet: erf_record(21, packet + bytes(6), len(packet), b"\x81" + bytes(15))),
+    "padded, with extension headers": (
+        pcap.ERF, lambda packet: erf_record(21, packet + bytes(6), len(packet), b"\x81" + bytes(15))),
     "switch mirror": (pcap.ERF, lambda packet: link.erf(bytes(10) + b"\x11\x23" + bytes(4) + packet + bytes(2))),
 }
 
@@ -305,7 +316,8 @@ def test_a_handshake_on_infiniband_pairs_with_or_without_a_grh(stats, captures, 
         source, destination = frame[29], frame[33]
         gids = (f"::ffff:192.0.2.{source}", f"::ffff:192.0.2.{destination}") if has_grh else None
         return link.infiniband(frame[42:-4], source, destination, gids=gids)
-    frames = [record.data for record in pcap.read(captures / "roce/rping.pcap").records if record.data[36:38] == b"\x12\xb7"]
+    frames = [record.data for record in pcap.read(captures / "roce/rping.pcap").records
+              if record.data[36:38] == b"\x12\xb7"]
     rows = stats(map(on_infiniband, frames), link_type=pcap.INFINIBAND)["qps"]
     assert [(row["paired_by"], row["packets"]) for row in rows if row["transport"] == "rc"] == [
         ("cm", row["packets"]) for row in stats(frames)["qps"] if row["transport"] == "rc"]

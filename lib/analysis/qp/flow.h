@@ -132,6 +132,9 @@ struct ibs_trouble {
 
     uint64_t naks_sent[IBS_NAK_CODES], rnr_naks_sent;
     uint32_t rnr_psn; /* of the latest RNR NAK sent */
+    /* Its first reply in view was a sequence NAK, for a request from before the capture. */
+    bool opened_with_nak;
+    uint32_t opening_psn;
     /* NAKs that it got, or that it sent to a requester that is unknown. */
     uint64_t loss_naks; /* sequence NAKs that do not merely follow an RNR NAK */
     uint64_t rnr_naks_suffered, refusals;

@@ -185,6 +185,18 @@ static void note_stray(struct ibs_flow *responder, const struct ibs_digest *dige
     path->stray.syndrome = syndrome;
 }
 
+/* A capture can begin between an RNR NAK and the sequence NAK after it. Another RNR NAK for that PSN shows this. */
+static void reconsider_opening_nak(struct ibs_flow *responder, struct ibs_flow *requester, uint32_t psn)
+{
+    struct ibs_trouble *trouble = responder->trouble;
+    if (!trouble->opened_with_nak || trouble->opening_psn != psn)
+        return;
+    trouble->opened_with_nak = false;
+    trouble->loss_naks--;
+    if (requester)
+        ibs_retry_blame_rnr(requester);
+}
+
 /* The trouble is the requester's where that is known. */
 G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flow *requester,
                                       const struct ibs_step *step)
@@ -199,6 +211,7 @@ G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flo
         step->verdict->marks |= IBS_MARK_RNR_NAK;
         trouble->rnr_naks_sent++;
         trouble->rnr_psn = digest->psn;
+        reconsider_opening_nak(responder, requester, digest->psn);
         ibs_flow_trouble(sufferer)->rnr_naks_suffered++;
         ibs_flow_sight(sufferer, step, IBS_FINDING_RNR_STALL, "the receiver had no buffer posted");
     } else {
@@ -208,6 +221,8 @@ G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flo
         follows_rnr = code == IBS_NAK_SEQUENCE && trouble->rnr_naks_sent && trouble->rnr_psn == digest->psn;
         if (code == IBS_NAK_SEQUENCE && !follows_rnr) {
             ibs_flow_trouble(sufferer)->loss_naks++;
+            trouble->opened_with_nak = !requester && !(responder->flags & IBS_FLOW_RESPONDED);
+            trouble->opening_psn = digest->psn;
             ibs_flow_sight(sufferer, step, IBS_FINDING_PACKET_LOSS, "the responder sent a sequence NAK");
         } else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester) {
             note_refusal(responder, step, NULL, code);

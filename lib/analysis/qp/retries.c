@@ -155,6 +155,18 @@ void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, i
         ibs_flow_sight(flow, step, IBS_FINDING_PACKET_LOSS, details[trouble->cause]);
 }
 
+void ibs_retry_blame_rnr(struct ibs_flow *flow)
+{
+    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
+    struct ibs_losses blamed = {0};
+    for (size_t cause = 0; cause < IBS_CAUSES; cause++)
+        blamed.rounds[IBS_CAUSE_RNR] += trouble->losses.rounds[cause];
+    trouble->rnr_wait_ns += trouble->losses.retry_ns;
+    trouble->losses = blamed;
+    trouble->cause = IBS_CAUSE_RNR;
+    flow->flags &= (uint16_t)~IBS_FLOW_STALLED;
+}
+
 void ibs_retry_note_reordered(struct ibs_flow *flow, const struct ibs_step *step, int64_t end)
 {
     struct ibs_trouble *trouble = ibs_flow_trouble(flow);
