@@ -34,7 +34,8 @@ def traffic(seed, interleaved):
         one_way = n % 7 == 0
         for record in (record for record in model.run() if not one_way or record.data[11] == 1):
             fate = chance.random() if n % 2 else 1
-            records += [] if fate < 0.02 else [damaged(record, chance)] if fate < 0.06 else [record] * (1 + (fate < 0.07))
+            records += [] if fate < 0.02 else [damaged(record, chance)] if fate < 0.06 else (
+                [record] * (1 + (fate < 0.07)))
     return sorted(records, key=lambda record: record.time_ns) if interleaved else records
 
 
