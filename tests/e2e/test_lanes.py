@@ -27,7 +27,8 @@ def traffic(seed, interleaved):
     records = []
     for n in range(40):
         hosts = ("2001:db8::1", "2001:db8::2") if n % 5 == 0 else ("192.0.2.1", "192.0.2.2")
-        work = [(chance.choice(["send", "write", "read"]), chance.choice([0, 8, 256, 300, 512, 1300])) for _ in range(60)]
+        work = [(chance.choice(["send", "write", "read"]), chance.choice([0, 8, 256, 300, 512, 1300]))
+                for _ in range(60)]
         losses = chance.choice([{}, {"lost_before": 0.01}, {"lost_after": 0.01}])
         model = Model(Conversation(n + 2, n + 100, hosts), work, chance.choice([2**24 - 40 - 1000 * n, 5000 * n]), 256,
                       chance.choice([1, 1, 4]), chance, **losses)
