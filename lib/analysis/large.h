@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 enum {
+    IBS_CACHE_LINE = 64,
     IBS_HUGE_PAGE = 2 << 20
 };
 

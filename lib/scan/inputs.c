@@ -5,11 +5,11 @@
 #include <emmintrin.h>
 #endif
 
+#include "lib/analysis/large.h"
 #include "lib/capture/bpf.h"
 
 enum {
     DEFAULT_QUIET_MS = 100,
-    CACHE_LINE = 64,
     STAGED_FRAMES = 256
 };
 
@@ -59,7 +59,7 @@ static void write_past_cache(struct ibs_digest *to, const struct ibs_digest *fro
 static size_t digest_for_another_core(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
                                       struct ibs_digest *digests)
 {
-    alignas(CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
+    alignas(IBS_CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
     size_t made = 0;
     for (size_t at = 0; at < count; at += STAGED_FRAMES) {
         size_t size = ibs_digest_frames(digester, frames + at, MIN(count - at, (size_t)STAGED_FRAMES), staged);
@@ -193,7 +193,7 @@ static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, s
     if (batch->block.frame_count > batch->capacity) {
         batch->capacity = batch->block.frame_count * 2;
         g_aligned_free(batch->digests);
-        batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, CACHE_LINE);
+        batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, IBS_CACHE_LINE);
         batch->filtered = inputs->bpf ? g_renew(bool, batch->filtered, batch->capacity) : NULL;
     }
     batch->first = ibs_frame_id_of(inputs->current, inputs->frames_in_current + 1);

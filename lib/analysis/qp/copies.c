@@ -1,5 +1,7 @@
 #include "lib/analysis/qp/copies.h"
 
+#include "lib/analysis/large.h"
+
 enum {
     BUCKET_BITS = 15,
     WAYS = 4,
@@ -25,12 +27,13 @@ struct ibs_recent_packet {
 void ibs_copies_init(struct ibs_copies *copies)
 {
     copies->packets_to_remember = PACKETS_TO_REMEMBER;
-    copies->recent = g_new0(struct ibs_recent_packet, WAYS << BUCKET_BITS);
+    size_t size = sizeof *copies->recent * WAYS << BUCKET_BITS;
+    copies->recent = memset(ibs_allocate_large(size), 0, size);
 }
 
 void ibs_copies_clear(struct ibs_copies *copies)
 {
-    g_free(copies->recent);
+    g_aligned_free(copies->recent);
 }
 
 /* The entry of an equal packet, or else the oldest, emptied. */

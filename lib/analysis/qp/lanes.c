@@ -5,7 +5,6 @@
 
 enum {
     LOOKAHEAD = 16,
-    CACHE_LINE = 64,
     HOT_LINES = 4
 };
 
@@ -209,7 +208,7 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
         slot = &table->slots[(size_t)(slot + 1 - table->slots) & table->slot_mask];
 #pragma GCC unroll 8
     for (uintptr_t line = 0; line < HOT_LINES; line++)
-        __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * CACHE_LINE), 1);
+        __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * IBS_CACHE_LINE), 1);
     return slot->flow;
 }
 
