@@ -56,6 +56,7 @@ enum {
 IBS_INLINE char *ibs_put(char *at, const char *string)
 {
     size_t size = strlen(string);
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the commit ends the text */
     return (char *)memcpy(at, string, size) + size;
 }
 
