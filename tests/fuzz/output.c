@@ -1,13 +1,16 @@
 /* What the fuzz targets do with their results. */
 #include "tests/fuzz/output.h"
 
+#include <string.h>
+
 void fuzz_check_text(const char *text, size_t size)
 {
     if (!g_utf8_validate_len(text, size, NULL))
         g_error("the output is not UTF-8");
-    for (size_t i = 0; i < size; i++)
-        if (g_ascii_iscntrl(text[i]) && text[i] != '\n')
-            g_error("the output holds the control character %#x", text[i]);
+    /* Not a loop of our own, whose every comparison the fuzzer would trace. */
+    size_t plain = strcspn(text, "\1\2\3\4\5\6\a\b\t\v\f\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37\177");
+    if (plain < size)
+        g_error("the output holds the control character %#x", text[plain]);
 }
 
 void fuzz_describe_fabric(GString *text, const struct ibs_fabric *fabric)

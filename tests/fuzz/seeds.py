@@ -65,7 +65,11 @@ def runs(length):
 
 
 def packets():
-    return (encode(*run) for run in runs(3))
+    """Runs that differ in link type, length or the first bytes of a MAD: all would take a minute to load."""
+    kinds = {(link_type, *((len(record.data), record.data[45:48], record.data[60:62])
+                           if link_type == pcap.ERF else len(record.data) for record in pcap.records(run))):
+             (run, link_type) for run, link_type in runs(2)}
+    return (encode(*run) for run in kinds.values())
 
 
 def analysis():
