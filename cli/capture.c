@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cli/capture_options.h"
+#include "cli/capture/options.h"
 #include "cli/render/output.h"
 #include "lib/analysis/management/notice.h"
 #include "lib/capture/trim.h"

@@ -1,5 +1,5 @@
 /* `ibscope devices`: what can be captured from, and the command to do it. */
-#include "cli/devices_survey.h"
+#include "cli/devices/survey.h"
 #include "cli/input/options.h"
 #include "cli/render/output.h"
 

@@ -1,7 +1,7 @@
 /* The survey of devices, for people. What is not known is left out. */
 #include <inttypes.h>
 
-#include "cli/devices_survey.h"
+#include "cli/devices/survey.h"
 #include "cli/live/route.h"
 #include "cli/render/output.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_CAPTURE_OPTIONS_H
 #define CLI_CAPTURE_OPTIONS_H
 
-#include "cli/capture_ring.h"
+#include "cli/capture/ring.h"
 #include "cli/input/input.h"
 
 /* A limit of 0 is no limit. */

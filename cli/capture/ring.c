@@ -1,5 +1,5 @@
 /* Where a recording goes: one file, or a row of numbered files of which the oldest may be removed. */
-#include "cli/capture_ring.h"
+#include "cli/capture/ring.h"
 
 #include <errno.h>
 #include <inttypes.h>

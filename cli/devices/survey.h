@@ -2,7 +2,7 @@
 #ifndef CLI_DEVICES_SURVEY_H
 #define CLI_DEVICES_SURVEY_H
 
-#include "cli/devices_verbs.h"
+#include "cli/devices/verbs.h"
 #include "cli/live/sysfs.h"
 
 /* The driver's word where it answers, else that of sysfs. What neither knows is empty or 0. */

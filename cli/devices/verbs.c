@@ -1,5 +1,5 @@
 /* Asks libibverbs about an RDMA device. */
-#include "cli/devices_verbs.h"
+#include "cli/devices/verbs.h"
 
 #include <glib.h>
 

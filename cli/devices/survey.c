@@ -1,5 +1,5 @@
 /* Gathers what can be captured from on this machine. */
-#include "cli/devices_survey.h"
+#include "cli/devices/survey.h"
 
 #include <ifaddrs.h>
 #include <net/if.h>

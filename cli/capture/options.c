@@ -1,5 +1,5 @@
 /* The command line of `ibscope capture`: ibdump's, and more. */
-#include "cli/capture_options.h"
+#include "cli/capture/options.h"
 
 #include "cli/render/output.h"
 

@@ -1,5 +1,5 @@
 /* The survey of devices as JSON. What is not known is left out. */
-#include "cli/devices_survey.h"
+#include "cli/devices/survey.h"
 #include "cli/live/route.h"
 #include "cli/render/json.h"
 
