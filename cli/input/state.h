@@ -1,0 +1,38 @@
+/* What the two halves of input.h share: arguments.c takes the command line, and input.c runs the scan. */
+#ifndef CLI_INPUT_STATE_H
+#define CLI_INPUT_STATE_H
+
+#include "cli/input/input.h"
+#include "cli/input/progress.h"
+#include "cli/input/selection.h"
+
+struct cli_input {
+    const char *command;
+    bool watches;
+    char **names;
+    char *bpf;
+    char *typed_fail_on;
+    gboolean verify_crc;
+    struct cli_live_options live;
+    bool is_live;
+    uint32_t snap_length;
+    size_t buffer_size;
+    struct cli_selection *selection;
+    bool selective;
+
+    enum ibs_severity fail_on;
+    bool fail_on_reached;
+
+    struct ibs_scan *scan;
+    struct cli_progress progress;
+    int64_t hint_due_us; /* when a port without RDMA traffic deserves a word; 0: never */
+    int64_t stop_due_us; /* 0 until a signal comes */
+    int64_t signal_ns;
+    uint64_t frames_at_pause;
+    bool started, ended, interrupted, open_failed;
+};
+
+bool cli_input_reads_a_pipe(const struct cli_input *input);
+void cli_input_free(struct cli_input *input);
+
+#endif
