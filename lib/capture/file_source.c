@@ -24,6 +24,7 @@ struct file_source {
     int fd; /* the stream owns it */
     struct ibs_stream *stream;
     int compression_layers;
+    const struct ibs_codec *codec;   /* the innermost */
     const struct ibs_format *format; /* NULL until it is known */
     void *state;
 
@@ -66,10 +67,20 @@ static void end_for(struct file_source *source, enum ibs_fault fault, const char
     end_with(source, &cause);
 }
 
+/* A checksum comes only at its member's end, so corrupt data often shows first as a record that makes no sense. */
+static void end_at_bad_record(struct file_source *source, const struct ibs_error *cause)
+{
+    struct ibs_error told = *cause;
+    if (source->codec && cause->fault == IBS_FAULT_DAMAGED)
+        ibs_fail(&told, cause->fault, "%s; the %s data may be corrupt, which '%s -t' tells", cause->message,
+                 source->codec->name, source->codec->name);
+    end_with(source, &told);
+}
+
 static void identify(struct file_source *source, struct filling *filling, bool complete)
 {
     const uint8_t *bytes = filling->block->buffer;
-    const struct ibs_content *content = ibs_identify(bytes, filling->size, complete);
+    const struct ibs_file_type *content = ibs_identify(bytes, filling->size, complete);
     if (!content) {
         source->wanted = filling->size + 1;
     } else if (content->refusal) {
@@ -79,6 +90,7 @@ static void identify(struct file_source *source, struct filling *filling, bool c
         source->state = g_malloc0(content->format->state_size);
     } else if (source->compression_layers++ < MOST_COMPRESSION_LAYERS) {
         source->stream = ibs_stream_decompress(source->stream, content->codec, bytes, filling->size);
+        source->codec = content->codec;
         filling->size = 0;
         source->wanted = 1;
     } else {
@@ -101,7 +113,7 @@ static const uint8_t *parse(struct file_source *source, struct filling *filling)
     filling->start = 0;
     source->wanted = cursor.wanted;
     if (!good)
-        end_with(source, &cause);
+        end_at_bad_record(source, &cause);
     return cursor.at;
 }
 

@@ -31,7 +31,7 @@ static const struct magic {
     size_t offset;
     size_t size;
     const char *bytes;
-    struct ibs_content content;
+    struct ibs_file_type content;
 } magics[] = {
     {MAGIC("\xD4\xC3\xB2\xA1"), {.format = &ibs_format_pcap}},
     {MAGIC("\xA1\xB2\xC3\xD4"), {.format = &ibs_format_pcap}},
@@ -73,15 +73,15 @@ static const struct magic {
     {MAGIC("\xFE\xFF"), TEXT},
 };
 
-static const struct ibs_content bare_erf = {.format = &ibs_format_erf};
-static const struct ibs_content text = TEXT;
-static const struct ibs_content empty = {
+static const struct ibs_file_type bare_erf = {.format = &ibs_format_erf};
+static const struct ibs_file_type text = TEXT;
+static const struct ibs_file_type empty = {
     .refusal = "is empty; see whether the program that was to write the capture reported an error"};
-static const struct ibs_content unknown = {
+static const struct ibs_file_type unknown = {
     .refusal = "is not a pcap, pcapng or ERF capture; if Wireshark opens it, convert it: editcap -F pcapng FILE "
                "new.pcapng"};
 
-static const struct ibs_content *find_magic(const uint8_t *bytes, size_t size)
+static const struct ibs_file_type *find_magic(const uint8_t *bytes, size_t size)
 {
     for (const struct magic *magic = magics; magic < magics + G_N_ELEMENTS(magics); magic++)
         if (size >= magic->offset + magic->size && memcmp(bytes + magic->offset, magic->bytes, magic->size) == 0)
@@ -97,9 +97,9 @@ static bool is_text(const uint8_t *bytes, size_t size)
     return true;
 }
 
-const struct ibs_content *ibs_identify(const uint8_t *bytes, size_t size, bool complete)
+const struct ibs_file_type *ibs_identify(const uint8_t *bytes, size_t size, bool complete)
 {
-    const struct ibs_content *named = find_magic(bytes, size);
+    const struct ibs_file_type *named = find_magic(bytes, size);
     if (named && !named->refusal)
         return named;
 

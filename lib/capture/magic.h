@@ -6,13 +6,13 @@
 #include "lib/capture/format.h"
 
 /* One of `format`, `codec` and `refusal` is set. */
-struct ibs_content {
+struct ibs_file_type {
     const struct ibs_format *format;
     const struct ibs_codec *codec;
     const char *refusal; /* what the file is, and what to do about it */
 };
 
 /* NULL where it takes more bytes to tell, which is never so for a `complete` file. */
-const struct ibs_content *ibs_identify(const uint8_t *bytes, size_t size, bool complete);
+const struct ibs_file_type *ibs_identify(const uint8_t *bytes, size_t size, bool complete);
 
 #endif
