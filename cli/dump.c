@@ -161,6 +161,8 @@ static void report(const struct dump *dump)
     if (dump->write_path)
         cli_say("wrote %" G_GUINT64_FORMAT " %s to %s", dump->shown, dump->shown == 1 ? "packet" : "packets",
                 g_str_equal(dump->write_path, "-") ? "standard output" : dump->write_path);
+    else if (ibs_analysis_counts(cli_input_analysis(dump->input))->frames == 0)
+        cli_say("the input holds no frames, or -f dropped them all");
     else if (dump->shown == 0 && cli_input_is_selective(dump->input))
         cli_say("no packet matches the selection");
 }

@@ -1,6 +1,8 @@
 /* Chooses the subcommand. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <glib.h>
 
@@ -44,18 +46,39 @@ static enum cli_status flush_output(void)
     return CLI_FAILED;
 }
 
+/* Else the next file opened would take a closed one's number, and messages would be written into a capture. Each is
+ * opened the wrong way round, so that using it still fails. */
+static void occupy_closed_standard_files(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_strcmp0(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_standard_files();
     if (argc < 2) {
         print_usage(stderr);
         return CLI_FAILED;
     }
     const char *word = argv[1];
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (strcmp(word, commands[i].name) == 0)
-            return (int)commands[i].run(argc - 1, argv + 1);
+    const struct command *command = find_command(word);
+    if (command)
+        return (int)command->run(argc - 1, argv + 1);
 
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        command = find_command(argv[2]);
+        if (command)
+            return (int)command->run(2, (char *[]){argv[2], (char *)"--help", NULL});
         print_usage(stdout);
         return (int)flush_output();
     }
@@ -66,6 +89,8 @@ int main(int argc, char **argv)
     g_autofree char *shown = g_strescape(word, NULL);
     if (g_file_test(word, G_FILE_TEST_IS_REGULAR))
         fprintf(stderr, "ibscope: a command comes before the file: try 'ibscope stats %s'\n", shown);
+    else if (word[0] == '-')
+        fprintf(stderr, "ibscope: a command comes before '%s': 'ibscope --help' lists them\n", shown);
     else
         fprintf(stderr, "ibscope: there is no command '%s': 'ibscope --help' lists them\n", shown);
     return CLI_FAILED;

@@ -1,7 +1,7 @@
 /* The survey of devices as JSON. What is not known is left out. */
+#include "cli/render/json.h"
 #include "cli/devices/survey.h"
 #include "cli/live/route.h"
-#include "cli/render/json.h"
 
 static void write_known(struct cli_json *json, const char *key, const char *value)
 {

@@ -17,15 +17,27 @@ void cli_input_free(struct cli_input *input)
     g_free(input);
 }
 
+/* Several filters must all hold. NULL for none. */
+static char *join_filters(char **filters)
+{
+    if (!filters || !filters[1])
+        return g_strdup(filters ? filters[0] : NULL);
+    g_autofree char *joined = g_strjoinv(") and (", filters);
+    return g_strconcat("(", joined, ")", NULL);
+}
+
 static bool parse(struct cli_input *input, const struct cli_reading_command *command, int argc, char **argv,
                   enum cli_status *status)
 {
+    g_auto(GStrv) filters = NULL;
+    gboolean tcpdump_read = FALSE;
     const GOptionEntry reading[] = {
         {"fail-on", 0, 0, G_OPTION_ARG_STRING, &input->typed_fail_on,
          "Exit with 1 at this severity or above: info, warning, error or critical", "SEVERITY"},
-        {"filter", 'f', 0, G_OPTION_ARG_STRING, &input->bpf, "Drop what this BPF filter rejects, before the analysis",
-         "BPF"},
+        {"filter", 'f', 0, G_OPTION_ARG_STRING_ARRAY, &filters,
+         "Drop what this BPF filter rejects, before the analysis", "BPF"},
         {"verify-crc", 0, 0, G_OPTION_ARG_NONE, &input->verify_crc, "Check each ICRC and VCRC", NULL},
+        {"read-file", 'r', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &tcpdump_read, NULL, NULL},
         {0},
     };
     g_autofree GOptionEntry *live = cli_live_option_entries(&input->live);
@@ -35,7 +47,35 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
         {"Selecting (narrows what is shown, not what is analysed):", cli_selection_options(input->selection)},
         {0},
     };
-    return cli_parse_options(&command->usage, groups, argc, argv, &input->names, status);
+    if (!cli_parse_options(&command->usage, groups, argc, argv, &input->names, status))
+        return false;
+    input->bpf = join_filters(filters);
+    if (tcpdump_read)
+        *status = cli_fail("files are named without -r, as in 'ibscope %s job.pcap'", input->command);
+    return !tcpdump_read;
+}
+
+static bool check_names(char **names)
+{
+    bool reads_stdin = false;
+    for (; *names; names++) {
+        bool is_stdin = g_str_equal(*names, "-");
+        if (is_stdin && reads_stdin) {
+            cli_say("standard input can be read only once: give - once");
+            return false;
+        }
+        if (is_stdin && isatty(STDIN_FILENO)) {
+            cli_say("standard input is a terminal: pipe a capture into it, or name a file");
+            return false;
+        }
+        if (!is_stdin && access(*names, F_OK) != 0 &&
+            g_regex_match_simple("^(udp|tcp|ip6?|ether|vlan|host|net|port|src|dst|not)( |$)", *names, G_REGEX_RAW, 0)) {
+            cli_say("there is no file '%s': a BPF filter goes after -f, in quotes", *names);
+            return false;
+        }
+        reads_stdin |= is_stdin;
+    }
+    return true;
 }
 
 static bool check(struct cli_input *input, const struct cli_reading_command *command)
@@ -47,10 +87,9 @@ static bool check(struct cli_input *input, const struct cli_reading_command *com
     else if (!input->names[0] && !input->is_live && !command->has_other_sources)
         cli_say("no input: name a capture file, - for standard input, or a port with -i or -d; see 'ibscope %s --help'",
                 input->command);
-    else if (g_strv_contains((const char *const *)input->names, "-") && isatty(STDIN_FILENO))
-        cli_say("standard input is a terminal: pipe a capture into it, or name a file");
     else
-        return cli_selection_compile(input->selection);
+        return check_names(input->names) && cli_input_allows_output(input, "-") &&
+               cli_selection_compile(input->selection);
     return false;
 }
 
@@ -126,10 +165,25 @@ static bool find_file(const char *path, int standard, struct stat *file)
     return (g_str_equal(path, "-") ? fstat(standard, file) : stat(path, file)) == 0;
 }
 
+static bool check_output_name(const char *path)
+{
+    if (!*path)
+        cli_say("the output's name is empty: give a file name, or - for standard output");
+    else if (path[0] == '-' && path[1])
+        cli_say("the output's name is missing before %s; for a file of that name, write ./%s", path, path);
+    else if (g_regex_match_simple("\\.(gz|zst|xz|lz4)$", path, G_REGEX_RAW, 0))
+        cli_say("%s would not be compressed: drop the suffix, or write to - and pipe that into the compressor", path);
+    else
+        return true;
+    return false;
+}
+
 bool cli_input_allows_output(const struct cli_input *input, const char *path)
 {
     struct stat output;
     struct stat other;
+    if (!check_output_name(path))
+        return false;
     if (input->is_live || !find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
         return true;
     for (char **name = input->names; *name; name++) {

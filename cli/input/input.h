@@ -43,7 +43,7 @@ const struct cli_live_options *cli_input_live(const struct cli_input *input);
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */
 const char *const *cli_input_files(const struct cli_input *input);
-/* False, with a message, where writing `path` ("-": standard output) would overwrite an input. */
+/* False, with a message, where `path` ("-": standard output) is an input, or a name that must be a slip. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
 
 /* Hides the progress line. */
