@@ -113,8 +113,10 @@ static void append_port(GString *out, const struct cli_fabric_view *view, const 
 static void append_node(GString *out, const struct cli_fabric_view *view, const struct ibs_node *node)
 {
     g_string_append_printf(out, "%s ", ibs_name_of(ibs_node_type_names, node->type));
+    size_t guid_at = out->len;
     ibs_append_hex(out, node->guid, 16);
-    cli_append_styled(g_string_append_c(out, ' '), CLI_BOLD, node->name);
+    if (!g_str_equal(out->str + guid_at, node->name))
+        cli_append_styled(g_string_append_c(out, ' '), CLI_BOLD, node->name);
     if (!node->frame)
         ibs_append(out, " (from the topology file)");
     ibs_append(out, ibs_node_is_cut_off(node) ? " (cut off)\n" : "\n");

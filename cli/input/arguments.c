@@ -78,15 +78,24 @@ static bool check_names(char **names)
     return true;
 }
 
-static bool check(struct cli_input *input, const struct cli_reading_command *command)
+static void explain_no_input(const struct cli_input *input, const char *last_word)
+{
+    if (last_word && g_file_test(last_word, G_FILE_TEST_IS_REGULAR))
+        cli_say("no input: '%s' was taken as an option's value, so name a capture after it; see 'ibscope %s --help'",
+                last_word, input->command);
+    else
+        cli_say("no input: name a capture file, - for standard input, or a port with -i or -d; see 'ibscope %s --help'",
+                input->command);
+}
+
+static bool check(struct cli_input *input, const struct cli_reading_command *command, const char *last_word)
 {
     if (input->typed_fail_on && !ibs_severity_parse(input->typed_fail_on, &input->fail_on))
         cli_say("--fail-on takes info, warning, error or critical, not '%s'", input->typed_fail_on);
     else if (input->names[0] && input->is_live)
         cli_say("read either files or a port: leave out '%s', or -i and -d", input->names[0]);
     else if (!input->names[0] && !input->is_live && !command->has_other_sources)
-        cli_say("no input: name a capture file, - for standard input, or a port with -i or -d; see 'ibscope %s --help'",
-                input->command);
+        explain_no_input(input, last_word);
     else
         return check_names(input->names) && cli_input_allows_output(input, "-") &&
                cli_selection_compile(input->selection);
@@ -113,7 +122,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     cli_progress_init(&input->progress, command->prints_while_reading);
     if (parse(input, command, argc, argv, status)) {
         input->is_live = cli_live_requested(&input->live) || (command->defaults_to_first_device && !input->names[0]);
-        if (check(input, command)) {
+        if (check(input, command, argc > 1 ? argv[argc - 1] : NULL)) {
             input->selective = !cli_selection_is_empty(input->selection);
             name_the_port(input);
             return input;

@@ -250,3 +250,8 @@ def test_past_the_limit_on_ports_it_stops_and_keeps_the_map(ibscope, write_captu
     frames = [first[:place] + struct.pack(">Q", number) + first[place + 8:] for number in range(1, 4200)]
     result = ibscope("fabric", write_capture(frames, pcap.ERF), status=3)
     assert "1,048,576 ports" in result.stderr and f"{2**20 // 254} adapters" in result.stdout
+
+
+def test_a_node_without_a_name_shows_its_guid_once(ibscope, captures):
+    before_its_name = (captures / "mad/sweep.pcap").read_bytes()[:40000]
+    assert "Switch 0x0c42a10300a1b200" in ibscope("fabric", "-", stdin=before_its_name, status=3).lines

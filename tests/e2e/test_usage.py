@@ -16,6 +16,7 @@ def loss(captures):
     (["stats", "-r", "FILE"], "without -r"),
     (["dump", "FILE", "udp", "port", "4791"], "after -f"),
     (["dump", "FILE", "src host 192.0.2.1"], "after -f"),
+    (["fabric", "--route", "gpu01", "FILE"], "taken as an option's value"),
     (["stats", "-", "-"], "give - once"),
     (["dump", "-w", "", "FILE"], "name is empty"),
     (["dump", "-w", "--all", "FILE"], "missing before --all"),
