@@ -71,6 +71,14 @@ extern const struct ibs_name ibs_opcode_names[];
 const char *ibs_transport_key(enum ibs_transport transport);
 const char *ibs_message_key(enum ibs_message message);
 
+/* The packets of one message differ in kind, since only the last tells of immediate data. */
+IBS_INLINE enum ibs_message ibs_message_family(enum ibs_message kind)
+{
+    if (kind <= IBS_SEND_INV)
+        return IBS_SEND;
+    return kind == IBS_WRITE_IMM ? IBS_WRITE : kind;
+}
+
 /* Of an RDMA packet. */
 IBS_INLINE const struct ibs_opcode *ibs_dissection_opcode(const struct ibs_dissection *packet)
 {

@@ -18,7 +18,9 @@ static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filter
 
     struct ibs_finding *finding =
         ibs_findings_add(findings, IBS_FINDING_NO_RDMA_TRAFFIC, 0, counts->frames, "%s", text->str);
-    if (counts->contents[IBS_CONTENT_CUT] > counts->frames / 2)
+    if (filtered)
+        finding->advice = "Run it without -f to see whether the filter dropped the RDMA packets.";
+    else if (counts->contents[IBS_CONTENT_CUT] > counts->frames / 2)
         finding->advice = "The snap length is too short to reach the BTH: capture at least 128 bytes of each frame.";
     else if (counts->contents[IBS_CONTENT_IPOIB])
         finding->advice = "An IPoIB interface shows only its IP packets: capture the port itself with ibdump or "

@@ -40,6 +40,17 @@ static enum ibs_lane lane_of(const struct ibs_opcode *opcode)
     return last ? IBS_LANE_LAST : IBS_LANE_MIDDLE;
 }
 
+/* The opcode of the MIDDLE packets of the same message. */
+static uint8_t middle_of(const struct ibs_opcode *opcode)
+{
+    const uint8_t middle_traits = (opcode->traits & (IBS_OP_REQUEST | IBS_OP_RESPONSE)) | IBS_OP_PAYLOAD;
+    for (size_t code = 0; code < G_N_ELEMENTS(ibs_opcodes); code++)
+        if (ibs_opcodes[code].transport == opcode->transport && ibs_opcodes[code].traits == middle_traits &&
+            ibs_opcodes[code].message == ibs_message_family(opcode->message))
+            return (uint8_t)code;
+    return 0;
+}
+
 static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
 {
     struct ibs_opcode_rule rule = {.headers = ibs_bth_size + opcode->header_size,
@@ -47,12 +58,13 @@ static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
                                    .opcode = (uint8_t)(opcode - ibs_opcodes),
                                    .lane = (uint8_t)lane_of(opcode),
                                    .message = opcode->message};
-    /* A READ's first response has a latency to give, so it stays by itself. */
-    uint8_t family = (uint8_t)(1 + (opcode->message >= IBS_WRITE) + (opcode->message == IBS_READ));
-    bool first = opcode->traits & IBS_OP_FIRST;
     rule.lane_headers = rule.lane ? rule.headers : UINT32_MAX;
-    rule.joins = first ? UINT8_MAX : family;
-    rule.opens = opcode->traits & IBS_OP_LAST || (first && opcode->message == IBS_READ) ? 0 : family;
+    bool first = opcode->traits & IBS_OP_FIRST;
+    /* A READ's first response has a latency to give, so it starts no burst. */
+    if (rule.lane && !(opcode->traits & IBS_OP_LAST) && !(first && opcode->message == IBS_READ))
+        rule.middle = middle_of(opcode);
+    else if (rule.lane && !first)
+        rule.ends = middle_of(opcode);
     read_word_from(&rule, opcode, IBS_RETH, "dma_length");
     read_word_from(&rule, opcode, IBS_ATOMIC_ETH, "virtual_address");
     read_word_from(&rule, opcode, IBS_AETH, "syndrome");

@@ -95,8 +95,8 @@ struct ibs_opcode_rule {
     uint32_t power_of_two; /* all ones where the payload must be an MTU */
     uint8_t word_offset, word_shift;
     uint8_t odd_word_bits; /* those that make a NAK */
-    uint8_t opens;         /* not 0: the next packet can join this one in a burst, if it `joins` the same number */
-    uint8_t joins;
+    uint8_t middle;        /* not 0: a burst can start here, and this is the opcode of its MIDDLE packets */
+    uint8_t ends;          /* of a LAST packet: that opcode of the bursts that it can end */
     uint8_t opcode, lane, message;
     uint8_t unused[4];
 };

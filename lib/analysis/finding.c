@@ -47,7 +47,8 @@ const struct ibs_finding_type ibs_finding_types[IBS_FINDING_KINDS] = {
                                  "Check that the server listens on that address and port, and its log for why it "
                                  "refused."},
     [IBS_FINDING_MAD_UNANSWERED] = {"mad_unanswered", "Management request unanswered", IBS_WARNING,
-                                    "Check that the target is up and routed, its M_Key, and VL15Dropped on the path."},
+                                    "Check that the target is up, routed and serves this class; for an SMP, also its "
+                                    "M_Key and VL15Dropped on the path."},
     [IBS_FINDING_MAD_ERROR] = {"mad_error", "Management request refused", IBS_WARNING,
                                "Compare the request with what the target supports; 'ibscope dump -v' shows both."},
     [IBS_FINDING_BAD_CRC] =

@@ -1,8 +1,13 @@
 /* Blocks, and the calls that every kind of source answers. */
 #include <glib.h>
+#include <string.h>
 
 #include "lib/capture/source_kind.h"
 #include "lib/capture/wait.h"
+
+enum {
+    PAGE_ALIGNMENT = 4096
+};
 
 void ibs_block_init(struct ibs_block *block, size_t buffer_size)
 {
@@ -14,7 +19,12 @@ void ibs_block_reserve(struct ibs_block *block, size_t buffer_size)
 {
     if (buffer_size <= block->buffer_size)
         return;
-    block->buffer = g_realloc(block->buffer, buffer_size);
+    /* The kernel copies fastest where both sides start on a page. */
+    uint8_t *buffer = g_aligned_alloc(1, buffer_size, PAGE_ALIGNMENT);
+    if (block->buffer)
+        memcpy(buffer, block->buffer, block->buffer_size);
+    g_aligned_free(block->buffer);
+    block->buffer = buffer;
     block->buffer_size = buffer_size;
     block->frame_capacity = buffer_size / IBS_SMALLEST_RECORD + 1;
     g_free(block->frames);
@@ -23,7 +33,7 @@ void ibs_block_reserve(struct ibs_block *block, size_t buffer_size)
 
 void ibs_block_clear(struct ibs_block *block)
 {
-    g_free(block->buffer);
+    g_aligned_free(block->buffer);
     g_free(block->frames);
     *block = (struct ibs_block){0};
 }

@@ -10,7 +10,7 @@
 /* A fill reads at most a span. A block of IBS_BLOCK_SIZE also has room for the record that the last fill left
  * unfinished. */
 enum {
-    IBS_READ_SPAN = 128 << 10,
+    IBS_READ_SPAN = 256 << 10,
     IBS_BLOCK_SIZE = IBS_READ_SPAN + (16 << 10)
 };
 
@@ -22,7 +22,7 @@ struct ibs_forecast {
 };
 
 /* Frames and the memory that they point into. The caller owns it, so that one thread can fill a block while another
- * reads the one before. A source grows `buffer` (g_realloc) for a record that does not fit. */
+ * reads the one before. A source grows `buffer` for a record that does not fit. */
 struct ibs_block {
     uint8_t *buffer;
     size_t buffer_size;

@@ -77,9 +77,9 @@ static void take_turn(struct ibs_read_ahead *ahead, struct pool *pool)
     }
     struct ibs_batch *batch = pool->spares[--pool->spare_count];
     uint64_t number = ahead->started++;
-    if (number > ahead->filled) {
+    if (ahead->forecast.source) {
         struct ibs_forecast forecast = ahead->forecast;
-        forecast.offset += IBS_READ_SPAN;
+        forecast.offset += (number - ahead->filled) * IBS_READ_SPAN;
         pthread_mutex_unlock(&ahead->lock);
         ibs_block_preload(&batch->block, forecast);
         pthread_mutex_lock(&ahead->lock);

@@ -4,8 +4,10 @@
 #include "lib/analysis/qp/runs.h"
 
 enum {
-    LOOKAHEAD = 16,
-    HOT_LINES = 4
+    LOOKAHEAD = 8,
+    DIGEST_LOOKAHEAD = 40,
+    HOT_LINES = 2,
+    REQUESTER_LINES = 6
 };
 
 enum {
@@ -209,6 +211,12 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
 #pragma GCC unroll 8
     for (uintptr_t line = 0; line < HOT_LINES; line++)
         __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * IBS_CACHE_LINE), 1);
+    /* A message's first packet also fetches what its ACK will update. */
+    size_t stride =
+        (1U << digest->lane) & (1U << IBS_LANE_FIRST | 1U << IBS_LANE_ONLY | 1U << IBS_LANE_READ) ? IBS_CACHE_LINE : 0;
+#pragma GCC unroll 8
+    for (uintptr_t line = HOT_LINES; line < REQUESTER_LINES; line++)
+        __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * stride), 1);
     return slot->flow;
 }
 
@@ -226,7 +234,9 @@ G_GNUC_NO_INLINE static void take_lanes(const struct ibs_flow_table *restrict ta
     for (; at < skim->count; at++) {
         const struct ibs_digest *digest = &skim->digests[at];
         struct ibs_flow *flow = position->guesses[at % LOOKAHEAD];
-        __builtin_prefetch((const void *)((uintptr_t)digest + 3 * LOOKAHEAD * sizeof *digest));
+        __builtin_prefetch((const void *)((uintptr_t)digest + DIGEST_LOOKAHEAD * sizeof *digest));
+        if (G_LIKELY(at + 2 * LOOKAHEAD < skim->count))
+            __builtin_prefetch(&table->slots[digest[2 * LOOKAHEAD].hash & table->slot_mask]);
         if (G_LIKELY(at + LOOKAHEAD < skim->count))
             position->guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
         if (G_UNLIKELY((uint64_t)(digest->time_ns - skim->open_from_ns) >= skim->open_for_ns ||
@@ -262,6 +272,8 @@ static bool feed_one_by_one(const struct ibs_qps *qps, struct ibs_skim *skim, st
 bool ibs_qps_skim(struct ibs_qps *qps, struct ibs_skim *skim)
 {
     struct position position = {0};
+    for (size_t i = 0; i < MIN(skim->count, (size_t)DIGEST_LOOKAHEAD); i++)
+        __builtin_prefetch(&skim->digests[i]);
     for (size_t i = 0; i < MIN(skim->count, (size_t)LOOKAHEAD); i++)
         position.guesses[i] = guess_flow(&qps->table, &skim->digests[i]);
     while (position.digest < skim->count) {

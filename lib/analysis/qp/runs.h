@@ -27,14 +27,6 @@ IBS_INLINE int64_t ibs_run_end(const struct ibs_run *run)
     return run->first + run->span;
 }
 
-/* The packets of one message differ in kind, since only the last tells of immediate data. */
-IBS_INLINE enum ibs_message ibs_message_family(enum ibs_message kind)
-{
-    if (kind <= IBS_SEND_INV)
-        return IBS_SEND;
-    return kind == IBS_WRITE_IMM ? IBS_WRITE : kind;
-}
-
 /* Adds the next packet of the run's message. */
 IBS_INLINE void ibs_run_extend(struct ibs_run *run, const struct ibs_digest *digest, bool last, ibs_frame_id frame)
 {

@@ -1,7 +1,7 @@
 #include "lib/analysis/qp/table.h"
 
 enum {
-    FIRST_SLOT_COUNT = 256,
+    FIRST_SLOT_COUNT = 1 << 14,
     SLOTS_PER_FLOW = 4
 };
 
@@ -18,10 +18,16 @@ static int paths_equal(const void *left, const void *right)
            memcmp(&a->destination, &b->destination, sizeof a->destination) == 0;
 }
 
+static struct ibs_flow_slot *new_slots(size_t count)
+{
+    size_t size = count * sizeof(struct ibs_flow_slot);
+    return memset(ibs_allocate_large(size), 0, size);
+}
+
 void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester *digester)
 {
     table->digester = digester;
-    table->slots = g_new0(struct ibs_flow_slot, FIRST_SLOT_COUNT);
+    table->slots = new_slots(FIRST_SLOT_COUNT);
     table->slot_mask = FIRST_SLOT_COUNT - 1;
     table->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     table->paths = g_hash_table_new_full(path_hash, paths_equal, g_free, NULL);
@@ -31,7 +37,7 @@ void ibs_flow_table_clear(struct ibs_flow_table *table)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table->chunks); i++)
         g_aligned_free(table->chunks[i]);
-    g_free(table->slots);
+    g_aligned_free(table->slots);
     g_array_unref(table->free_ids);
     g_hash_table_unref(table->paths);
 }
@@ -70,13 +76,14 @@ static void place(struct ibs_flow_table *table, struct ibs_flow_slot slot)
 
 static void grow(struct ibs_flow_table *table)
 {
-    g_autofree struct ibs_flow_slot *old = table->slots;
+    struct ibs_flow_slot *old = table->slots;
     uint32_t old_count = table->slot_mask + 1;
-    table->slots = g_new0(struct ibs_flow_slot, (size_t)old_count * 2);
+    table->slots = new_slots((size_t)old_count * 2);
     table->slot_mask = old_count * 2 - 1;
     for (uint32_t i = 0; i < old_count; i++)
         if (old[i].flow)
             place(table, old[i]);
+    g_aligned_free(old);
 }
 
 static uint32_t take_id(struct ibs_flow_table *table)
