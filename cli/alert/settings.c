@@ -40,6 +40,8 @@ static bool read_source(struct cli_watch_settings *settings, const struct cli_in
         cli_say("--subscribe reads no file: give one or the other");
     else if (settings->subscribe && cli_input_is_selective(input))
         cli_say("--subscribe has no packets to select from: use a rule or a silence instead");
+    else if (settings->subscribe && cli_input_needs_frames(input))
+        cli_say("--subscribe has no frames for -f or --verify-crc to look at: leave them out");
     else if (!settings->subscribe && !cli_input_is_given(input) && !settings->print_rules && !settings->check_rules)
         cli_say("no input: name a capture file, - for standard input, a port, or --subscribe; see 'ibscope watch "
                 "--help'");

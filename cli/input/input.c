@@ -152,6 +152,11 @@ bool cli_input_has_results(const struct cli_input *input)
            !cli_selection_failed(input->selection);
 }
 
+bool cli_input_needs_frames(const struct cli_input *input)
+{
+    return input->bpf || input->verify_crc;
+}
+
 bool cli_input_is_selective(const struct cli_input *input)
 {
     return input->selective;

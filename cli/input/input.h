@@ -37,6 +37,8 @@ enum cli_status cli_input_close(struct cli_input *input, enum cli_status status)
 /* Whether a file or a port was named. */
 bool cli_input_is_given(const struct cli_input *input);
 bool cli_input_is_live(const struct cli_input *input);
+/* Whether -f or --verify-crc was given, which only captured frames can serve. */
+bool cli_input_needs_frames(const struct cli_input *input);
 /* -i, -d and --user, as typed. */
 const struct cli_live_options *cli_input_live(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */

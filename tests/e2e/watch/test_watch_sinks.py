@@ -212,3 +212,9 @@ def test_a_file_that_fills_up_loses_nothing_in_silence(ibscope, capture, tmp_pat
 def test_bad_usage(ibscope, capture, tmp_path, arguments, complaint):
     result = ibscope("watch", *shlex.split(arguments), capture([link_trap(0)]), status=2, cwd=tmp_path)
     assert complaint in result.stderr and result.stderr.count("\n") == 1 and not result.lines
+
+
+@pytest.mark.parametrize("arguments", ["-f udp", "--verify-crc"])
+def test_a_subscription_refuses_options_for_frames(ibscope, arguments):
+    result = ibscope("watch", "--subscribe", *arguments.split(), status=2)
+    assert "no frames for -f or --verify-crc" in result.stderr and result.stderr.count("\n") == 1
