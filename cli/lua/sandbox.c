@@ -28,7 +28,8 @@ struct budget {
     enum limit exceeded;
     long instructions;
     double library_steps;
-    int64_t cpu_deadline_ms; /* set at the first check, which most calls never reach */
+    int64_t tick_ms;         /* the coarse clock at the last check, or 0 */
+    int64_t cpu_deadline_ms; /* set once that clock has moved, which most calls never see */
 };
 
 static struct budget *budget_of(lua_State *lua)
@@ -65,16 +66,31 @@ static void exceed(lua_State *lua, enum limit limit)
     lua_error(lua);
 }
 
+static int64_t clock_ms(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* To read the processor's time takes a system call, so that is done only once in each tick of the coarse clock. */
+static bool is_out_of_time(struct budget *budget)
+{
+    int64_t before_ms = budget->tick_ms;
+    budget->tick_ms = clock_ms(CLOCK_MONOTONIC_COARSE);
+    if (!before_ms || before_ms == budget->tick_ms)
+        return false;
+    int64_t cpu_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+    if (!budget->cpu_deadline_ms)
+        budget->cpu_deadline_ms = cpu_ms + MAX_CPU_MS;
+    return cpu_ms > budget->cpu_deadline_ms;
+}
+
 /* One instruction can be slow, such as a comparison of long strings, so the processor's time is watched too. */
 static void check_budget(lua_State *lua, struct budget *budget)
 {
-    struct timespec cpu;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    int64_t cpu_ms = (int64_t)cpu.tv_sec * 1000 + cpu.tv_nsec / 1000000;
-    if (!budget->cpu_deadline_ms)
-        budget->cpu_deadline_ms = cpu_ms + MAX_CPU_MS;
     if (budget->instructions > CLI_LUA_MAX_INSTRUCTIONS || budget->library_steps > MAX_LIBRARY_STEPS ||
-        cpu_ms > budget->cpu_deadline_ms)
+        is_out_of_time(budget))
         exceed(lua, OVER_TIME);
 }
 
