@@ -1,4 +1,4 @@
-/* A short ring of copied packets. */
+/* A short list of copied packets. */
 #include "cli/alert/lookahead.h"
 
 static void show(const struct cli_lookahead *lookahead, const struct cli_event *notice)
@@ -7,28 +7,24 @@ static void show(const struct cli_lookahead *lookahead, const struct cli_event *
     cli_engine_show(lookahead->engine, notice);
 }
 
-static struct cli_held_notice *held_at(struct cli_lookahead *lookahead, unsigned index)
-{
-    return &lookahead->held[(lookahead->first + index) % CLI_LOOKAHEAD_DEPTH];
-}
-
-static void show_first(struct cli_lookahead *lookahead)
-{
-    show(lookahead, &held_at(lookahead, 0)->event);
-    lookahead->first++;
-    lookahead->count--;
-}
-
 void cli_lookahead_drain(struct cli_lookahead *lookahead)
 {
-    while (lookahead->count > 0)
-        show_first(lookahead);
+    if (!lookahead->count)
+        return;
+    const struct cli_event *notices[IBS_AGING_BATCH];
+    for (size_t i = 0; i < lookahead->count; i++)
+        notices[i] = &lookahead->held[i].event;
+    cli_engine_prefetch(lookahead->engine, notices, lookahead->count);
+    for (size_t i = 0; i < lookahead->count; i++)
+        show(lookahead, notices[i]);
+    lookahead->count = 0;
 }
 
 static void copy(struct cli_held_notice *held, const struct cli_event *notice)
 {
     const uint8_t *bytes = notice->packet->frame.bytes;
-    memcpy(held->bytes, bytes, notice->packet->frame.captured);
+    /* For memcpy() of a bounded size, GCC picks a slow string instruction. */
+    memmove(held->bytes, bytes, notice->packet->frame.captured);
     held->packet = *notice->packet;
     held->packet.frame.bytes = held->bytes;
     held->packet.dissection.bytes = held->bytes + (notice->packet->dissection.bytes - bytes);
@@ -45,10 +41,7 @@ void cli_lookahead_add(struct cli_lookahead *lookahead, const struct cli_event *
         show(lookahead, notice);
         return;
     }
-    if (lookahead->count == CLI_LOOKAHEAD_DEPTH)
-        show_first(lookahead);
-    if (lookahead->count == 1)
-        cli_engine_prefetch(lookahead->engine, &held_at(lookahead, 0)->event, CLI_PREFETCH_STATE);
-    cli_engine_prefetch(lookahead->engine, notice, CLI_PREFETCH_INDEX);
-    copy(held_at(lookahead, lookahead->count++), notice);
+    copy(&lookahead->held[lookahead->count++], notice);
+    if (lookahead->count == IBS_AGING_BATCH)
+        cli_lookahead_drain(lookahead);
 }

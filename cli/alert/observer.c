@@ -31,6 +31,7 @@ struct cli_observer {
     const struct ibs_fabric *fabric;
     GHashTable *suspects; /* struct suspect, by the LID of its switch */
     struct cli_event_counts counts;
+    struct cli_event blank; /* to copy it is several times faster than to clear an event */
 };
 
 static void clear_waiting(void *waiting)
@@ -61,24 +62,22 @@ const struct cli_event_counts *cli_observer_counts(const struct cli_observer *ob
     return &observer->counts;
 }
 
-static struct cli_event event_at(const struct cli_observer *observer, enum cli_event_type type, ibs_frame_id frame,
-                                 int64_t time_ns)
+static void start_event(const struct cli_observer *observer, struct cli_event *event, enum cli_event_type type,
+                        ibs_frame_id frame, int64_t time_ns)
 {
     const struct ibs_capture_counts *capture = ibs_analysis_counts(observer->analysis);
-    return (struct cli_event){.type = type,
-                              .time_ns = time_ns,
-                              .time_digits = capture->frames ? capture->time_digits : USUAL_TIME_DIGITS,
-                              .frame = observer->options & CLI_OBSERVE_NO_FRAMES ? 0 : frame,
-                              .fabric = observer->fabric,
-                              .port = CLI_NO_PORT};
+    *event = observer->blank;
+    event->type = type;
+    event->time_ns = time_ns;
+    event->time_digits = capture->frames ? capture->time_digits : USUAL_TIME_DIGITS;
+    event->frame = observer->options & CLI_OBSERVE_NO_FRAMES ? 0 : frame;
 }
 
-static struct cli_event event_of(const struct cli_observer *observer, enum cli_event_type type,
-                                 const struct ibs_packet *packet)
+static void start_packet_event(const struct cli_observer *observer, struct cli_event *event, enum cli_event_type type,
+                               const struct ibs_packet *packet)
 {
-    struct cli_event event = event_at(observer, type, packet->id, packet->frame.time_ns);
-    event.packet = packet;
-    return event;
+    start_event(observer, event, type, packet->id, packet->frame.time_ns);
+    event->packet = packet;
 }
 
 static void show(struct cli_observer *observer, const struct cli_event *event)
@@ -95,7 +94,8 @@ static void set_time(struct cli_observer *observer, int64_t time_ns)
 
 static void show_finding(struct cli_observer *observer, const struct ibs_sighting *sighting)
 {
-    struct cli_event event = event_at(observer, CLI_ON_FINDING, sighting->frame, sighting->time_ns);
+    struct cli_event event;
+    start_event(observer, &event, CLI_ON_FINDING, sighting->frame, sighting->time_ns);
     event.kind = ibs_finding_types[sighting->kind].key;
     event.severity = sighting->severity;
     event.sighting = sighting;
@@ -150,7 +150,8 @@ static void show_manager(struct cli_observer *observer, struct cli_event *event,
 
 void cli_observer_master(struct cli_observer *observer, uint32_t lid, uint32_t missed, int64_t time_ns)
 {
-    struct cli_event event = event_at(observer, CLI_ON_SM, 0, time_ns);
+    struct cli_event event;
+    start_event(observer, &event, CLI_ON_SM, 0, time_ns);
     event.lid = lid;
     show_manager(observer, &event, IBS_SM_MASTER, missed);
 }
@@ -193,7 +194,8 @@ static void place_change(struct cli_observer *observer, const struct ibs_change 
 static void on_change(void *context, const struct ibs_change *change)
 {
     struct cli_observer *observer = context;
-    struct cli_event event = event_at(observer, CLI_ON_CHANGE, change->frame, change->time_ns);
+    struct cli_event event;
+    start_event(observer, &event, CLI_ON_CHANGE, change->frame, change->time_ns);
     bool is_trouble = change->kind == IBS_CHANGE_LINK_DOWN || change->kind == IBS_CHANGE_LINK_BOUNCED ||
                       change->kind == IBS_CHANGE_MANAGER_SILENT;
     event.kind = ibs_change_key(change->kind);
@@ -216,6 +218,7 @@ void cli_observer_attach(struct cli_observer *observer, struct ibs_analysis *ana
     observer->options = options;
     observer->analysis = analysis;
     observer->fabric = ibs_management_fabric(management);
+    observer->blank = (struct cli_event){.fabric = observer->fabric, .port = CLI_NO_PORT};
     ibs_management_observe(management, &(struct ibs_management_observer){.changed = on_change, .context = observer});
 }
 
@@ -234,7 +237,8 @@ static const struct ibs_port *suspect_on(const struct cli_observer *observer, ui
 static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet, const uint8_t *mad,
                         uint32_t size)
 {
-    struct cli_event event = event_of(observer, CLI_ON_NOTICE, packet);
+    struct cli_event event;
+    start_packet_event(observer, &event, CLI_ON_NOTICE, packet);
     const struct ibs_notice_source *source = &event.notice.source;
     if (!ibs_mad_notice(mad, size, &event.notice.header))
         return;
@@ -272,7 +276,8 @@ static void show_attribute(struct cli_observer *observer, const struct ibs_packe
     if (!(is_answer || is_set) || ibs_mad_status(mad) != 0 || !ibs_mad_attribute(mad, size, &attribute) ||
         attribute.size < attribute.layout->size)
         return;
-    struct cli_event event = event_of(observer, CLI_ON_COUNTERS, packet);
+    struct cli_event event;
+    start_packet_event(observer, &event, CLI_ON_COUNTERS, packet);
     event.lid = sender_lid(&packet->dissection);
     if (attribute.layout == &ibs_sm_info_layout && ibs_sm_info_guid(attribute.bytes)) {
         event.guid = ibs_sm_info_guid(attribute.bytes);
@@ -288,7 +293,8 @@ static void show_whole(struct cli_observer *observer, enum cli_event_type type, 
 {
     if (!cli_engine_wants(observer->engine, type))
         return;
-    struct cli_event event = event_of(observer, type, packet);
+    struct cli_event event;
+    start_packet_event(observer, &event, type, packet);
     set_time(observer, event.time_ns);
     event.lid = sender_lid(&packet->dissection);
     show(observer, &event);

@@ -168,9 +168,9 @@ static void start_alert(struct cli_windows *windows, struct track *track, int64_
     }
 }
 
-void cli_windows_prefetch(const struct cli_windows *windows, const struct cli_source_key *key, enum cli_prefetch stage)
+void cli_windows_prefetch(const struct cli_windows *windows, const void *const *keys, size_t count)
 {
-    (stage == CLI_PREFETCH_INDEX ? ibs_aging_prefetch_bucket : ibs_aging_prefetch)(&windows->tracks, key);
+    ibs_aging_prefetch(&windows->tracks, keys, count);
 }
 
 void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,

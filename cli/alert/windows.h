@@ -33,12 +33,8 @@ void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve
 /* False where the settings differ too much for what it remembers to hold. */
 bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_settings *settings);
 
-/* Starts to fetch from memory what counting will need: first the index, and some time later the state. */
-enum cli_prefetch {
-    CLI_PREFETCH_INDEX,
-    CLI_PREFETCH_STATE
-};
-void cli_windows_prefetch(const struct cli_windows *windows, const struct cli_source_key *key, enum cli_prefetch stage);
+/* As ibs_aging_prefetch(), for what counting will need. Each key is a struct cli_source_key. */
+void cli_windows_prefetch(const struct cli_windows *windows, const void *const *keys, size_t count);
 void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
                        int64_t event_time_ns);
 void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns);

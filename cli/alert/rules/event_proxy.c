@@ -51,7 +51,7 @@ static const char *const member_names[MEMBERS] = {
 static int member_named(const char *name)
 {
     int member = 0;
-    while (member < MEMBERS && strcmp(name, member_names[member]) != 0)
+    while (member < MEMBERS && (*name != *member_names[member] || strcmp(name, member_names[member]) != 0))
         member++;
     return member;
 }

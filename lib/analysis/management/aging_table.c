@@ -1,17 +1,25 @@
-/* Chained hashing over one array of slots, which also form a list by age. */
+/* One array of slots, which form a list by age, and an index with linear probing. The index holds the hashes, so that
+ * only the slot that is wanted is ever fetched from memory. */
 #include "lib/analysis/management/aging_table.h"
 
 #include "lib/analysis/hash.h"
+#include "lib/analysis/large.h"
 
 enum {
-    CACHE_LINE = 64,
     FIRST_ROOM = 16,
-    BUCKETS_PER_SLOT = 4
+    BUCKETS_PER_SLOT = 2,
+    FEWEST_PREFETCHED = 256,             /* items; fewer stay in the cache */
+    MOST_PREFETCHED = 4 * IBS_CACHE_LINE /* bytes of a slot */
+};
+
+struct ibs_aging_bucket {
+    uint32_t hash;
+    uint32_t number; /* of the slot, or 0 */
 };
 
 /* Lies just before its item. */
 struct slot {
-    uint32_t hash, chain, older, newer;
+    uint32_t hash, next_vacant, older, newer;
     int64_t time_ns;
 };
 
@@ -25,9 +33,22 @@ static void *item_at(const struct ibs_aging_table *table, uint32_t number)
     return number ? slot_at(table, number) + 1 : NULL;
 }
 
-static uint32_t *bucket_of(const struct ibs_aging_table *table, uint32_t hash)
+static uint32_t bucket_mask(const struct ibs_aging_table *table)
 {
-    return &table->buckets[(uint64_t)hash * table->room * BUCKETS_PER_SLOT >> 32];
+    return table->room * BUCKETS_PER_SLOT - 1;
+}
+
+static struct ibs_aging_bucket *bucket_at(const struct ibs_aging_table *table, uint32_t position)
+{
+    return &table->buckets[position & bucket_mask(table)];
+}
+
+/* The first position from `position` on whose bucket is empty or has this hash. */
+static uint32_t probe(const struct ibs_aging_table *table, uint32_t position, uint32_t hash)
+{
+    while (bucket_at(table, position)->number && bucket_at(table, position)->hash != hash)
+        position++;
+    return position;
 }
 
 /* The NH hash, whose products do not wait for each other as the steps of ibs_hash_bytes() do. */
@@ -55,8 +76,7 @@ void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_
 
 void ibs_aging_clear(struct ibs_aging_table *table)
 {
-    g_free(table->slots);
-    g_free(table->buckets);
+    g_aligned_free(table->buckets);
 }
 
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
@@ -64,56 +84,88 @@ void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
     if (!table->count)
         return NULL;
     uint32_t hash = hash_of(table, key);
-    for (uint32_t number = *bucket_of(table, hash); number;) {
-        struct slot *slot = slot_at(table, number);
-        if (slot->hash == hash && memcmp(slot + 1, key, table->key_size) == 0)
-            return slot + 1;
-        number = slot->chain;
+    for (uint32_t position = hash;; position++) {
+        position = probe(table, position, hash);
+        void *item = item_at(table, bucket_at(table, position)->number);
+        if (!item || memcmp(item, key, table->key_size) == 0)
+            return item;
     }
-    return NULL;
 }
 
-void ibs_aging_prefetch_bucket(const struct ibs_aging_table *table, const void *key)
+/* A load, since a processor may drop prefetches when many come at once. */
+IBS_INLINE void fetch(const void *address)
 {
-    if (table->count)
-        __builtin_prefetch(bucket_of(table, hash_of(table, key)));
+    (void)*(const volatile uint8_t *)address;
 }
 
-void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key)
+/* In tight loops, so that the waits for memory and for its page tables overlap. */
+void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *const *keys, size_t count)
 {
-    if (!table->count)
+    uint32_t hashes[IBS_AGING_BATCH];
+    const uint8_t *slots[IBS_AGING_BATCH];
+    if (table->count < FEWEST_PREFETCHED)
         return;
-    uint32_t number = *bucket_of(table, hash_of(table, key));
-    const uint8_t *slot = (const uint8_t *)slot_at(table, number + !number);
-    for (uint32_t offset = 0; offset < table->slot_size; offset += CACHE_LINE)
-        __builtin_prefetch(slot + offset);
-    __builtin_prefetch(slot + table->slot_size - 1);
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = hash_of(table, keys[i]);
+    for (size_t i = 0; i < count; i++)
+        fetch(bucket_at(table, hashes[i]));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = bucket_at(table, probe(table, hashes[i], hashes[i]))->number;
+        slots[i] = (const uint8_t *)slot_at(table, MAX(number, 1));
+    }
+    for (uint32_t offset = 0; offset < MIN(table->slot_size, MOST_PREFETCHED); offset += IBS_CACHE_LINE)
+        for (size_t i = 0; i < count; i++)
+            fetch(slots[i] + offset);
+    for (size_t i = 0; i < count; i++)
+        fetch(slots[i] + table->slot_size - 1);
 }
 
-static void chain(struct ibs_aging_table *table, uint32_t number)
+static void enter_in_index(struct ibs_aging_table *table, uint32_t number)
 {
-    struct slot *slot = slot_at(table, number);
-    uint32_t *bucket = bucket_of(table, slot->hash);
-    slot->chain = *bucket;
-    *bucket = number;
+    uint32_t hash = slot_at(table, number)->hash;
+    uint32_t position = hash;
+    while (bucket_at(table, position)->number)
+        position++;
+    *bucket_at(table, position) = (struct ibs_aging_bucket){hash, number};
 }
 
-/* Called when no slot is vacant. */
+/* Later buckets move up, so that no search ends early at the gap. */
+static void leave_index(struct ibs_aging_table *table, uint32_t number)
+{
+    uint32_t gap = slot_at(table, number)->hash;
+    while (bucket_at(table, gap)->number != number)
+        gap++;
+    for (uint32_t position = gap + 1; bucket_at(table, position)->number; position++) {
+        if (((position - bucket_at(table, position)->hash) & bucket_mask(table)) >= position - gap) {
+            *bucket_at(table, gap) = *bucket_at(table, position);
+            gap = position;
+        }
+    }
+    bucket_at(table, gap)->number = 0;
+}
+
+/* Called when no slot is vacant. The slots follow the buckets in one block. */
 static void grow(struct ibs_aging_table *table)
 {
     table->room = MAX(table->room * 2, FIRST_ROOM);
-    table->slots = g_realloc_n(table->slots, table->room, table->slot_size);
-    g_free(table->buckets);
-    table->buckets = g_new0(uint32_t, (size_t)table->room * BUCKETS_PER_SLOT);
+    size_t index_size = (size_t)table->room * BUCKETS_PER_SLOT * sizeof *table->buckets;
+    size_t size = index_size + (size_t)table->room * table->slot_size;
+    void *block = size > IBS_HUGE_PAGE ? ibs_allocate_large(size) : g_aligned_alloc(1, size, IBS_CACHE_LINE);
+    uint8_t *slots = (uint8_t *)block + index_size;
+    if (table->used)
+        memcpy(slots, table->slots, (size_t)table->used * table->slot_size);
+    g_aligned_free(table->buckets);
+    table->buckets = memset(block, 0, index_size);
+    table->slots = slots;
     for (uint32_t number = 1; number <= table->used; number++)
-        chain(table, number);
+        enter_in_index(table, number);
 }
 
 static uint32_t take_slot(struct ibs_aging_table *table)
 {
     uint32_t number = table->vacant;
     if (number) {
-        table->vacant = slot_at(table, number)->chain;
+        table->vacant = slot_at(table, number)->next_vacant;
         return number;
     }
     if (table->used == table->room)
@@ -148,7 +200,7 @@ void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_
     memset(slot, 0, table->slot_size);
     memcpy(slot + 1, key, table->key_size);
     slot->hash = hash_of(table, key);
-    chain(table, number);
+    enter_in_index(table, number);
     enter_as_newest(table, number, now_ns);
     table->count++;
     return slot + 1;
@@ -158,16 +210,16 @@ void ibs_aging_remove(struct ibs_aging_table *table, void *item)
 {
     struct slot *slot = (struct slot *)item - 1;
     uint32_t number = leave_age_list(table, slot);
-    uint32_t *link = bucket_of(table, slot->hash);
-    while (*link != number)
-        link = &slot_at(table, *link)->chain;
-    *link = slot->chain;
-    slot->chain = table->vacant;
+    leave_index(table, number);
+    slot->next_vacant = table->vacant;
     table->vacant = number;
     table->count--;
-    /* The oldest is likely to go next. */
-    if (table->oldest)
-        __builtin_prefetch(bucket_of(table, slot_at(table, table->oldest)->hash));
+    /* Where the oldest goes, those after it are likely to follow. */
+    if (slot->older || ++table->retirements % IBS_AGING_BATCH)
+        return;
+    number = table->oldest;
+    for (size_t i = 0; i < IBS_AGING_BATCH && number; i++, number = slot_at(table, number)->newer)
+        fetch(bucket_at(table, slot_at(table, number)->hash));
 }
 
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns)

@@ -9,15 +9,17 @@
 #include <glib.h>
 
 enum {
-    IBS_AGING_KEY_WORDS = 4 /* at most */
+    IBS_AGING_KEY_WORDS = 4, /* at most */
+    IBS_AGING_BATCH = 16
 };
 
 struct ibs_aging_table {
     uint8_t *slots;
-    uint32_t *buckets;
+    struct ibs_aging_bucket *buckets;
     uint32_t key_size, slot_size, limit;
     uint32_t room, used, count;
     uint32_t oldest, newest, vacant; /* slots, counted from 1 */
+    uint32_t retirements;            /* removals of the oldest */
     uint64_t seeds[IBS_AGING_KEY_WORDS];
 };
 
@@ -28,9 +30,8 @@ void ibs_aging_clear(struct ibs_aging_table *table);
 
 /* A pointer to an item holds until the next item is added. */
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key);
-/* These start to fetch from memory what a later search needs. The second waits for what the first fetches. */
-void ibs_aging_prefetch_bucket(const struct ibs_aging_table *table, const void *key);
-void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *key);
+/* Starts to fetch from memory what the searches for up to IBS_AGING_BATCH keys will need. */
+void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *const *keys, size_t count);
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);
 void ibs_aging_remove(struct ibs_aging_table *table, void *item);

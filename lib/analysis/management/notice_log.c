@@ -5,8 +5,7 @@
 
 enum {
     MAX_SOURCES = 1 << 17,
-    RECENT_TRAPS = 4,
-    BACKLOG = 4
+    RECENT_TRAPS = 4
 };
 
 struct source {
@@ -30,9 +29,9 @@ struct ibs_notice_log {
     struct ibs_notice_totals totals;
     struct ibs_aging_table sources;
     /* In a storm the sources do not fit the cache. A Trap's verdict does not depend on its source, so the latest few
-     * wait here while theirs are fetched. */
-    struct notice backlog[BACKLOG];
-    uint32_t traps_taken, traps_entered;
+     * wait here, and theirs are fetched together. */
+    struct notice backlog[IBS_AGING_BATCH];
+    size_t waiting;
 };
 
 struct ibs_notice_log *ibs_notice_log_new(void)
@@ -118,9 +117,8 @@ static bool was_seen_as_trap(const struct source *source, const struct notice *n
     return source->trap_kinds > RECENT_TRAPS;
 }
 
-static void enter_oldest_trap(struct ibs_notice_log *log)
+static void enter_trap(struct ibs_notice_log *log, const struct notice *notice)
 {
-    const struct notice *notice = &log->backlog[log->traps_entered++ % BACKLOG];
     struct source *source = source_for(log, notice);
     count_in(&source->row, notice);
     if (!is_recent(source->trap_ns, notice))
@@ -135,17 +133,20 @@ static void enter_oldest_trap(struct ibs_notice_log *log)
 
 static void catch_up(struct ibs_notice_log *log)
 {
-    while (log->traps_entered != log->traps_taken)
-        enter_oldest_trap(log);
+    const void *keys[IBS_AGING_BATCH] = {0};
+    for (size_t i = 0; i < log->waiting; i++)
+        keys[i] = &log->backlog[i].source;
+    ibs_aging_prefetch(&log->sources, keys, log->waiting);
+    for (size_t i = 0; i < log->waiting; i++)
+        enter_trap(log, &log->backlog[i]);
+    log->waiting = 0;
 }
 
 static void take_trap(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    if (log->traps_taken - log->traps_entered == BACKLOG)
-        enter_oldest_trap(log);
-    ibs_aging_prefetch(&log->sources, &log->backlog[(log->traps_taken - 2) % BACKLOG].source);
-    ibs_aging_prefetch_bucket(&log->sources, &log->backlog[(log->traps_taken - 1) % BACKLOG].source);
-    read_notice(mad, &log->backlog[log->traps_taken++ % BACKLOG]);
+    read_notice(mad, &log->backlog[log->waiting++]);
+    if (log->waiting == IBS_AGING_BATCH)
+        catch_up(log);
 }
 
 /* False for a copy. The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. */
