@@ -41,7 +41,8 @@ end
 -- Up to trap 131, the details say no more than `e.where` does.
 local function what(e, number)
   if not advice[number] or number > 131 then return e.summary end
-  return ("trap %d (%s) from lid %d"):format(number, e.notice.trap_number_name, e.notice.issuer_lid)
+  local notice = e.notice
+  return ("trap %d (%s) from lid %d"):format(number, notice.trap_number_name, notice.issuer_lid)
 end
 
 local function advise(e, number)

@@ -51,8 +51,10 @@ void cli_append_node_of_guid(GString *text, const struct ibs_fabric *fabric, uin
 
 static void append_port_number(GString *text, int port)
 {
-    if (port != CLI_NO_PORT)
-        g_string_append_printf(text, " port %d", port);
+    if (port == CLI_NO_PORT)
+        return;
+    ibs_append(text, " port ");
+    ibs_append_decimal(text, (uint64_t)port);
 }
 
 /* Who it is about, where that is no more than a GUID, a LID or the sender of the packet. */
@@ -79,10 +81,13 @@ static void append_source(GString *text, const struct cli_event *event)
         const struct ibs_notice_source *source = &event->notice.source;
         if (source->mgmt_class != IBS_CLASS_SMP)
             g_string_append_printf(text, "class 0x%02x ", source->mgmt_class);
-        if (source->generic)
-            g_string_append_printf(text, "trap %u ", source->trap_number);
-        else
-            g_string_append_printf(text, "vendor 0x%06x device 0x%04x ", source->vendor_id, source->trap_number);
+        if (source->generic) {
+            ibs_append(text, "trap ");
+            ibs_append_decimal(text, source->trap_number);
+        } else {
+            g_string_append_printf(text, "vendor 0x%06x device 0x%04x", source->vendor_id, source->trap_number);
+        }
+        ibs_append_char(text, ' ');
         ibs_append_notice_source(text, source);
     } else if (event->type == CLI_ON_FINDING) {
         g_string_append_printf(text, "%s %s", event->kind, event->sighting->subject);

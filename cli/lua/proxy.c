@@ -27,7 +27,7 @@ struct packet_proxy {
     const struct ibs_packet *packet;
     const char *file;
     size_t count;
-    struct ibs_header headers[IBS_MAX_HEADERS];
+    struct ibs_header headers[];
 };
 
 struct proxy_type {
@@ -56,12 +56,17 @@ void cli_lua_expire_proxies(lua_State *lua)
     ++*generation_of(lua);
 }
 
-static void *push_proxy(lua_State *lua, const struct proxy_type *type, unsigned options)
+static void *push_proxy(lua_State *lua, const struct proxy_type *type, size_t extra_size, unsigned options)
 {
-    struct lease *lease = lua_newuserdatauv(lua, type->size, 0);
+    struct lease *lease = lua_newuserdatauv(lua, type->size + extra_size, 0);
     *lease = (struct lease){*generation_of(lua), options};
-    if (luaL_newmetatable(lua, type->name))
+    if (lua_rawgetp(lua, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
+        lua_pop(lua, 1);
+        luaL_newmetatable(lua, type->name);
         luaL_setfuncs(lua, type->methods, 0);
+        lua_pushvalue(lua, -1);
+        lua_rawsetp(lua, LUA_REGISTRYINDEX, type);
+    }
     lua_setmetatable(lua, -2);
     return lease;
 }
@@ -78,7 +83,7 @@ static const void *live_proxy(lua_State *lua)
 static struct header_proxy *push_view(lua_State *lua, const struct ibs_header *header, const struct ibs_field *list,
                                       unsigned options)
 {
-    struct header_proxy *proxy = push_proxy(lua, list || header->stride ? &list_type : &header_type, options);
+    struct header_proxy *proxy = push_proxy(lua, list || header->stride ? &list_type : &header_type, 0, options);
     proxy->header = *header;
     proxy->list = list;
     proxy->is_record = false;
@@ -242,7 +247,7 @@ static bool push_named_header(lua_State *lua, const struct packet_proxy *proxy, 
 {
     for (size_t i = 0; i < proxy->count; i++) {
         struct ibs_header header = proxy->headers[i];
-        bool named = strcmp(name, header.layout->name) == 0;
+        bool named = *name == *header.layout->name && strcmp(name, header.layout->name) == 0;
         if (header.stride && named)
             named = ibs_header_record(&proxy->headers[i], 0, &header);
         else if (header.stride)
@@ -277,8 +282,11 @@ static int index_packet(lua_State *lua)
 
 void cli_lua_push_packet(lua_State *lua, const struct ibs_packet *packet, const char *file, unsigned options)
 {
-    struct packet_proxy *proxy = push_proxy(lua, &packet_type, options);
+    struct ibs_header headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_headers(packet, headers);
+    struct packet_proxy *proxy = push_proxy(lua, &packet_type, count * sizeof *headers, options);
     proxy->packet = packet;
     proxy->file = file;
-    proxy->count = ibs_packet_headers(packet, proxy->headers);
+    proxy->count = count;
+    memcpy(proxy->headers, headers, count * sizeof *headers);
 }

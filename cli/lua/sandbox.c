@@ -126,6 +126,8 @@ lua_State *cli_lua_new(void)
         g_error("no memory for Lua");
     /* The proxies count packets there. */
     memset(lua_getextraspace(lua), 0, LUA_EXTRASPACE);
+    /* Nearly all that a script allocates dies with its event. */
+    lua_gc(lua, LUA_GCGEN, 0, 0);
     cli_lua_open_library(lua);
     return lua;
 }

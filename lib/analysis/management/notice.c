@@ -126,21 +126,26 @@ void ibs_append_notice_title(GString *text, const struct ibs_notice_source *sour
     ibs_append(text, name ? name : "unknown trap");
 }
 
+static void append_numbered(GString *text, const char *label, uint32_t number)
+{
+    ibs_append(text, label);
+    ibs_append_decimal(text, number);
+}
+
 void ibs_append_notice_source(GString *text, const struct ibs_notice_source *source)
 {
-    ibs_append(text, "lid:");
-    ibs_append_decimal(text, source->issuer_lid);
+    append_numbered(text, "lid:", source->issuer_lid);
     bool other_lid = source->has_lid && source->lid != source->issuer_lid;
     /* Trap 259 names the issuer's port, and the sender's LID. */
     bool others_port = other_lid && source->trap_number != IBS_TRAP_BAD_SWITCH_P_KEY;
     if (source->has_port && !others_port)
-        g_string_append_printf(text, " port %u", source->port);
+        append_numbered(text, " port ", source->port);
     if (other_lid || source->has_gid)
         ibs_append(text, " about");
     if (other_lid)
-        g_string_append_printf(text, " lid:%u", source->lid);
+        append_numbered(text, " lid:", source->lid);
     if (source->has_port && others_port)
-        g_string_append_printf(text, " port %u", source->port);
+        append_numbered(text, " port ", source->port);
     if (source->has_gid) {
         ibs_append_char(text, ' ');
         ibs_append_gid(text, source->gid);
