@@ -9,7 +9,7 @@ enum {
     FIRST_ROOM = 16,
     BUCKETS_PER_SLOT = 2,
     FEWEST_PREFETCHED = 256,             /* items; fewer stay in the cache */
-    MOST_PREFETCHED = 4 * IBS_CACHE_LINE /* bytes of a slot */
+    MOST_PREFETCHED = 2 * IBS_CACHE_LINE /* bytes of a slot */
 };
 
 struct ibs_aging_bucket {
@@ -79,6 +79,14 @@ void ibs_aging_clear(struct ibs_aging_table *table)
     g_aligned_free(table->buckets);
 }
 
+IBS_INLINE bool has_key(const struct ibs_aging_table *table, const uint8_t *item, const uint8_t *key)
+{
+    uint64_t difference = 0;
+    for (size_t offset = 0; offset < table->key_size; offset += sizeof difference)
+        difference |= ibs_le64(item + offset) ^ ibs_le64(key + offset);
+    return !difference;
+}
+
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
 {
     if (!table->count)
@@ -87,7 +95,7 @@ void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
     for (uint32_t position = hash;; position++) {
         position = probe(table, position, hash);
         void *item = item_at(table, bucket_at(table, position)->number);
-        if (!item || memcmp(item, key, table->key_size) == 0)
+        if (!item || has_key(table, item, key))
             return item;
     }
 }
@@ -113,11 +121,12 @@ void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *const *
         uint32_t number = bucket_at(table, probe(table, hashes[i], hashes[i]))->number;
         slots[i] = (const uint8_t *)slot_at(table, MAX(number, 1));
     }
-    for (uint32_t offset = 0; offset < MIN(table->slot_size, MOST_PREFETCHED); offset += IBS_CACHE_LINE)
-        for (size_t i = 0; i < count; i++)
+    uint32_t last = MIN(table->slot_size, MOST_PREFETCHED) - 1;
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t offset = 0; offset < last; offset += IBS_CACHE_LINE)
             fetch(slots[i] + offset);
-    for (size_t i = 0; i < count; i++)
-        fetch(slots[i] + table->slot_size - 1);
+        fetch(slots[i] + last);
+    }
 }
 
 static void enter_in_index(struct ibs_aging_table *table, uint32_t number)
