@@ -39,21 +39,27 @@ IBS_INLINE uint32_t ibs_histogram_bucket(uint64_t value)
 
 void ibs_histogram_add_many(struct ibs_histogram *histogram, uint64_t value, uint64_t count);
 
+/* The count to add 1 to for this value, where it has a bucket already and is no new maximum; else NULL. */
+IBS_INLINE uint64_t *ibs_histogram_counter(struct ibs_histogram *histogram, uint64_t value)
+{
+    if (!histogram->buckets)
+        return NULL;
+    uint32_t index = ibs_histogram_bucket(value) - histogram->range.first;
+    return index < histogram->range.count && value <= histogram->max ? &histogram->buckets[index] : NULL;
+}
+
 /* Inline for a value that has its place already. */
 IBS_INLINE void ibs_histogram_add(struct ibs_histogram *histogram, uint64_t value)
 {
-    if (histogram->buckets) {
-        uint32_t index = ibs_histogram_bucket(value) - histogram->range.first;
-        if (index < histogram->range.count && value <= histogram->max) {
-            histogram->buckets[index]++;
+    uint64_t *counter = ibs_histogram_counter(histogram, value);
+    if (counter) {
+        ++*counter;
+        return;
+    }
+    for (size_t i = 0; !histogram->buckets && i < IBS_HISTOGRAM_EXACT_VALUES; i++) {
+        if (histogram->exact.values[i] == value && histogram->exact.counts[i] != UINT32_MAX) {
+            histogram->exact.counts[i]++;
             return;
-        }
-    } else {
-        for (size_t i = 0; i < IBS_HISTOGRAM_EXACT_VALUES; i++) {
-            if (histogram->exact.values[i] == value && histogram->exact.counts[i] != UINT32_MAX) {
-                histogram->exact.counts[i]++;
-                return;
-            }
         }
     }
     ibs_histogram_add_many(histogram, value, 1);

@@ -190,6 +190,14 @@ def test_a_reply_that_fits_two_qps_pairs_only_by_linuxs_source_port(stats, port_
     assert [each.requester_row(result)["qpn"] for each in (first, second)] == ([17, 18] if paired else [None, None])
 
 
+@pytest.mark.parametrize("neighbour, qpn", [("write", 17), ("read", None)])
+def test_a_read_of_unknown_span_keeps_its_responses_from_a_neighbour(stats, neighbour, qpn):
+    other = Conversation(18, 35)
+    covering = other.write(99, 4096) if neighbour == "write" else other.read(99, 4096) + other.send(103)
+    result = stats(rc.read(100, 2048) + covering + rc.read_response(100, 2048))
+    assert (rc.requester_row(result)["qpn"], other.requester_row(result)["qpn"]) == (qpn, None)
+
+
 def test_ambiguous_qps_pair_once_one_runs_ahead(stats):
     other = Conversation(18, 35)
     result = stats(rc.send(0) + other.send(0) + rc.ack(0) + other.ack(0) + rc.exchanges(1, 1) + other.exchanges(1, 1))

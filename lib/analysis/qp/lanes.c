@@ -4,6 +4,7 @@
 #include "lib/analysis/qp/runs.h"
 
 enum {
+    LATE_COUNTS = 64,
     LOOKAHEAD = 8,
     DIGEST_LOOKAHEAD = 40,
     HOT_LINES = 2,
@@ -126,12 +127,36 @@ IBS_INLINE const struct ibs_run *awaited_by_peer(const struct ibs_flow *responde
                : NULL;
 }
 
-IBS_INLINE void time_reply(struct ibs_flow *requester, const struct ibs_run *run, const struct ibs_digest *digest)
+/* A latency's bucket is seldom in the cache, so it is fetched now and counted a few replies later. */
+struct late_counts {
+    size_t count;
+    uint64_t *counters[LATE_COUNTS];
+};
+
+IBS_INLINE void settle(struct late_counts *late)
 {
-    ibs_histogram_add(&requester->latencies, (uint64_t)ibs_elapsed_ns(run->time_ns, digest->time_ns));
+    while (late->count)
+        ++*late->counters[--late->count];
 }
 
-IBS_INLINE bool acknowledge_oldest(struct ibs_flow *responder, const struct ibs_digest *digest)
+IBS_INLINE void time_reply(struct ibs_flow *requester, const struct ibs_run *run, const struct ibs_digest *digest,
+                           struct late_counts *late)
+{
+    uint64_t latency_ns = (uint64_t)ibs_elapsed_ns(run->time_ns, digest->time_ns);
+    uint64_t *counter = ibs_histogram_counter(&requester->latencies, latency_ns);
+    /* Without a counter the buckets may move. */
+    if (late->count == LATE_COUNTS || (!counter && requester->latencies.buckets))
+        settle(late);
+    if (!counter) {
+        ibs_histogram_add(&requester->latencies, latency_ns);
+        return;
+    }
+    __builtin_prefetch(counter, 1);
+    late->counters[late->count++] = counter;
+}
+
+IBS_INLINE bool acknowledge_oldest(struct ibs_flow *responder, const struct ibs_digest *digest,
+                                   struct late_counts *late)
 {
     struct ibs_flow *requester = responder->peer;
     const struct ibs_run *run = awaited_by_peer(responder);
@@ -139,12 +164,13 @@ IBS_INLINE bool acknowledge_oldest(struct ibs_flow *responder, const struct ibs_
                    ibs_run_end(run) <= requester->acked))
         return false;
     requester->acked = ibs_run_end(run);
-    time_reply(requester, run, digest);
+    time_reply(requester, run, digest, late);
     ibs_runs_retire_whole_head(requester);
     return true;
 }
 
-IBS_INLINE bool answer_oldest_read(struct ibs_flow *responder, const struct ibs_digest *digest, bool last)
+IBS_INLINE bool answer_oldest_read(struct ibs_flow *responder, const struct ibs_digest *digest, bool last,
+                                   struct late_counts *late)
 {
     struct ibs_flow *requester = responder->peer;
     const struct ibs_run *run = awaited_by_peer(responder);
@@ -160,13 +186,14 @@ IBS_INLINE bool answer_oldest_read(struct ibs_flow *responder, const struct ibs_
     responder->payload_bytes += payload_in(digest);
     requester->acked += packets_in(digest);
     if (answered == 0)
-        time_reply(requester, run, digest);
+        time_reply(requester, run, digest, late);
     if (end == run->span)
         ibs_runs_retire_whole_head(requester);
     return true;
 }
 
-IBS_INLINE bool take_lane(struct ibs_flow *flow, const struct ibs_digest *digest, ibs_frame_id id)
+IBS_INLINE bool take_lane(struct ibs_flow *flow, const struct ibs_digest *digest, ibs_frame_id id,
+                          struct late_counts *late)
 {
     switch (digest->lane) {
     case IBS_LANE_FIRST:
@@ -180,11 +207,11 @@ IBS_INLINE bool take_lane(struct ibs_flow *flow, const struct ibs_digest *digest
     case IBS_LANE_READ:
         return start_read(flow, digest, id);
     case IBS_LANE_ACK:
-        return acknowledge_oldest(flow, digest);
+        return acknowledge_oldest(flow, digest, late);
     case IBS_LANE_READ_DATA:
-        return answer_oldest_read(flow, digest, false);
+        return answer_oldest_read(flow, digest, false, late);
     case IBS_LANE_READ_END:
-        return answer_oldest_read(flow, digest, true);
+        return answer_oldest_read(flow, digest, true, late);
     default:
         return false;
     }
@@ -231,6 +258,8 @@ G_GNUC_NO_INLINE static void take_lanes(const struct ibs_flow_table *restrict ta
 {
     size_t at = position->digest;
     size_t frame = position->frame;
+    struct late_counts late;
+    late.count = 0;
     for (; at < skim->count; at++) {
         const struct ibs_digest *digest = &skim->digests[at];
         struct ibs_flow *flow = position->guesses[at % LOOKAHEAD];
@@ -241,7 +270,7 @@ G_GNUC_NO_INLINE static void take_lanes(const struct ibs_flow_table *restrict ta
             position->guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
         if (G_UNLIKELY((uint64_t)(digest->time_ns - skim->open_from_ns) >= skim->open_for_ns ||
                        !is_plainly_its_flow(flow, digest, &skim->frames[frame]) ||
-                       !take_lane(flow, digest, skim->first + frame + digest->earlier)))
+                       !take_lane(flow, digest, skim->first + frame + digest->earlier, &late)))
             break;
         flow->fingerprint = digest->fingerprint;
         ibs_flow_count_packet(flow, digest);
@@ -250,6 +279,7 @@ G_GNUC_NO_INLINE static void take_lanes(const struct ibs_flow_table *restrict ta
         skim->totals.truncated += (digest->flags & IBS_DIGEST_TRUNCATED) + (uint64_t)digest->earlier_truncated;
         skim->totals.last_ns = MAX(skim->totals.last_ns, digest->time_ns);
     }
+    settle(&late);
     skim->totals.packets += frame - position->frame;
     position->digest = at;
     position->frame = frame;

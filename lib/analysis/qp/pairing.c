@@ -1,5 +1,7 @@
 #include "lib/analysis/qp/pairing.h"
 
+#include "lib/analysis/qp/runs.h"
+
 /* Past this many requesters near its PSN, a reply counts as ambiguous. It keeps each search short. */
 enum {
     MOST_CANDIDATES_TRIED = 64
@@ -62,15 +64,34 @@ static void unfile(struct ibs_candidates *candidates, struct ibs_flow *flow)
     g_clear_pointer(&flow->candidate, g_free);
 }
 
+/* Above every PSN that a reply can have. While the MTU is unknown, a READ may cover more than is known of it. */
+static int64_t reach_of(const struct ibs_flow *flow)
+{
+    const struct ibs_run *tail = ibs_runs_tail(flow);
+    bool is_open = tail && tail->flags & IBS_RUN_OPEN_SPAN;
+    return is_open ? MAX(flow->next, tail->first + MIN(ibs_runs_longest_span(flow, tail), (uint32_t)IBS_PSN_WINDOW))
+                   : flow->next;
+}
+
 static uint32_t window_of(const struct ibs_flow *flow)
 {
-    return (uint32_t)MIN(flow->next - flow->first_psn, IBS_PSN_WINDOW);
+    return (uint32_t)(reach_of(flow) - MAX(flow->first_psn, flow->next - IBS_PSN_WINDOW));
+}
+
+/* Only a READ response answers past the last request, and none answers a SEND or a WRITE. */
+static bool can_answer(const struct ibs_digest *reply, const struct ibs_flow *flow)
+{
+    int64_t psn = flow->next + ibs_psn_distance(reply->psn, flow->next);
+    if (reply->message != IBS_READ)
+        return psn < flow->next;
+    const struct ibs_run *run = ibs_runs_find(flow, psn);
+    return !run || run->kind >= IBS_READ;
 }
 
 static void file(struct ibs_candidates *candidates, struct ibs_flow *flow)
 {
     struct ibs_candidate *candidate = flow->candidate = g_new(struct ibs_candidate, 1);
-    struct entry entry = {flow->path, ANY_PORT, (uint32_t)(flow->next - 1) & IBS_PSN_MASK, flow->id, flow};
+    struct entry entry = {flow->path, ANY_PORT, (uint32_t)(reach_of(flow) - 1) & IBS_PSN_MASK, flow->id, flow};
     candidate->entries[0] = candidate->entries[1] = entry;
     candidate->entries[1].port = flow->udp_source_port;
     candidate->entry_count = flow->udp_source_port >= FIRST_LINUX_PORT ? 2 : 1;
@@ -117,9 +138,10 @@ static GTreeNode *first_from(const struct ibs_candidates *candidates, const stru
 }
 
 /* How many requesters the reply fits: 0, 1 (then in `*found`), or 2 for more. */
-static int search(const struct ibs_candidates *candidates, const struct ibs_flow *responder, uint32_t psn, int32_t port,
-                  struct ibs_flow **found)
+static int search(const struct ibs_candidates *candidates, const struct ibs_flow *responder,
+                  const struct ibs_digest *reply, int32_t port, struct ibs_flow **found)
 {
+    uint32_t psn = reply->psn;
     const struct ibs_path *path = responder->path->reverse;
     int fits = 0;
     int tried = 0;
@@ -134,6 +156,7 @@ static int search(const struct ibs_candidates *candidates, const struct ibs_flow
             if (++tried > MOST_CANDIDATES_TRIED)
                 return 2;
             if (behind >= window_of(entry->flow) || entry->flow->transport != responder->transport ||
+                !can_answer(reply, entry->flow) ||
                 (port != ANY_PORT && linux_port(entry->flow, responder) != (uint32_t)port))
                 continue;
             *found = entry->flow;
@@ -153,9 +176,9 @@ struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const s
         return NULL;
     struct ibs_flow *found = NULL;
     int32_t port = ibs_step_source_port(reply);
-    int fits = search(candidates, responder, reply->digest->psn, ANY_PORT, &found);
+    int fits = search(candidates, responder, reply->digest, ANY_PORT, &found);
     if (fits > 1 && port >= FIRST_LINUX_PORT)
-        fits = search(candidates, responder, reply->digest->psn, port, &found);
+        fits = search(candidates, responder, reply->digest, port, &found);
     if (fits != 1)
         return NULL;
     /* Between hosts known to share ports, another port means that the true requester is out of sight. */
