@@ -176,6 +176,11 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
     return feed_packet(analysis, packet, digest, error);
 }
 
+void ibs_analysis_prefetch(const struct ibs_analysis *analysis, const struct ibs_digest *next, size_t count)
+{
+    ibs_qps_prefetch(analysis->qps, next, count);
+}
+
 struct skim {
     struct ibs_skim lanes;
     struct ibs_analysis *analysis;

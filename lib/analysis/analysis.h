@@ -39,6 +39,8 @@ struct ibs_digest;
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digest *digest, struct ibs_error *error);
+/* Starts to fetch from memory what some of the `count` digests that come next will need. Call it for each in turn. */
+void ibs_analysis_prefetch(const struct ibs_analysis *analysis, const struct ibs_digest *next, size_t count);
 /* For consecutive frames whose verdicts nobody needs, with the `count` digests that ibs_digest_frames() made of them.
  */
 bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,

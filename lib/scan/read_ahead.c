@@ -56,11 +56,11 @@ static void announce(struct ibs_read_ahead *ahead)
     pthread_cond_broadcast(&ahead->changed);
 }
 
-static void await_change(struct ibs_read_ahead *ahead)
+static void await_change(struct ibs_read_ahead *ahead, int64_t spin_us)
 {
     unsigned seen = atomic_load_explicit(&ahead->changes, memory_order_relaxed);
     pthread_mutex_unlock(&ahead->lock);
-    int64_t until = g_get_monotonic_time() + SPIN_MICROSECONDS;
+    int64_t until = g_get_monotonic_time() + spin_us;
     while (atomic_load_explicit(&ahead->changes, memory_order_relaxed) == seen && g_get_monotonic_time() < until)
         sched_yield();
     pthread_mutex_lock(&ahead->lock);
@@ -72,7 +72,8 @@ static void await_change(struct ibs_read_ahead *ahead)
 static void take_turn(struct ibs_read_ahead *ahead, struct pool *pool)
 {
     if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->ended || !pool->spare_count) {
-        await_change(ahead);
+        /* A worker that is all its batches ahead has time to sleep, and its core may be wanted for printing. */
+        await_change(ahead, pool == &ahead->pools[WORKER] && !pool->spare_count ? 0 : SPIN_MICROSECONDS);
         return;
     }
     struct ibs_batch *batch = pool->spares[--pool->spare_count];
@@ -85,7 +86,7 @@ static void take_turn(struct ibs_read_ahead *ahead, struct pool *pool)
         pthread_mutex_lock(&ahead->lock);
     }
     while (number > ahead->filled)
-        await_change(ahead);
+        await_change(ahead, SPIN_MICROSECONDS);
     pthread_mutex_unlock(&ahead->lock);
     ibs_inputs_fill(ahead->inputs, batch);
 

@@ -165,7 +165,7 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
     const struct ibs_digest *digest = &batch->digests[scan->digest_at];
     if (scan->done_in_burst++ == digest->earlier) {
         scan->done_in_burst = 0;
-        scan->digest_at++;
+        ibs_analysis_prefetch(scan->analysis, digest, batch->digest_count - scan->digest_at++);
     }
     struct ibs_error error;
     if (!(digest->earlier ? ibs_analysis_feed(scan->analysis, &scan->packet, &error)

@@ -4,6 +4,8 @@
 #include "lib/analysis/qp/runs.h"
 
 enum {
+    FEWEST_PREFETCHED = 256, /* flows; fewer stay in the cache */
+    FETCHED_TOGETHER = 16,
     LATE_COUNTS = 64,
     LOOKAHEAD = 8,
     DIGEST_LOOKAHEAD = 40,
@@ -245,6 +247,25 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
     for (uintptr_t line = HOT_LINES; line < REQUESTER_LINES; line++)
         __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * stride), 1);
     return slot->flow;
+}
+
+/* Many at once, so that the waits for memory and for its page tables overlap; and by loads, since a processor may drop
+ * prefetches when many come together. */
+void ibs_qps_prefetch(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count)
+{
+    const struct ibs_flow_table *table = &qps->table;
+    if (count % FETCHED_TOGETHER || table->used_slots < FEWEST_PREFETCHED)
+        return;
+    const volatile uint8_t *flows[FETCHED_TOGETHER];
+    for (size_t i = 0; i < FETCHED_TOGETHER; i++)
+        flows[i] = (const void *)table->slots[next[i].hash & table->slot_mask].flow;
+    for (size_t i = 0; i < FETCHED_TOGETHER; i++) {
+        if (!flows[i])
+            continue;
+        for (size_t offset = 0; offset <= offsetof(struct ibs_flow, ledger.messages); offset += IBS_CACHE_LINE)
+            (void)flows[i][offset];
+        (void)flows[i][offsetof(struct ibs_flow, id)];
+    }
 }
 
 struct position {
