@@ -1,11 +1,19 @@
 """Fixtures of the end-to-end tests."""
 import itertools
+import signal
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from support import paths, pcap, program  # noqa: E402
+
+
+def pytest_sessionstart():
+    """A signal that nohup or a background job ignores stays ignored in the programs that the tests send it to."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
