@@ -14,7 +14,7 @@ static void extension_headers_lie_where_linux_puts_them(void **state)
 {
     static const struct {
         uint8_t opcode;
-        enum ibs_extension extension;
+        uint8_t extension;
         uint8_t offset, header_size;
     } cases[] = {
         {0x03, IBS_IMMDT, 12, 4},       {0x0B, IBS_IMMDT, 28, 20}, {0x12, IBS_ATOMIC_ACK_ETH, 16, 12},

@@ -49,7 +49,7 @@ def abi():
     return subprocess.check_output(
         ["abidw", "--headers-dir", HEADERS, "--drop-private-types", "--exported-interfaces-only", "--no-architecture",
          "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed",
-         "--no-parameter-names", LIBRARY], text=True)
+         "--no-parameter-names", "--short-locs", LIBRARY], text=True)
 
 
 if __name__ == "__main__":
