@@ -113,22 +113,30 @@ static void *work(void *context)
     return NULL;
 }
 
-/* Signals stay with the program's own threads. */
-static bool start_worker(struct ibs_read_ahead *ahead)
+/* The scheduler likes to wake a thread on the core of its waker, where the two would only take turns. */
+static bool keep_off_this_core(pthread_attr_t *attributes)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&ahead->worker, NULL, work, ahead) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
+    cpu_set_t others;
+    int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof others, &others) != 0)
+        return true;
+    CPU_CLR((size_t)here, &others);
+    return CPU_COUNT(&others) > 0 && pthread_attr_setaffinity_np(attributes, sizeof others, &others) == 0;
 }
 
-static bool has_second_core(void)
+/* False where there is no second core. Signals stay with the program's own threads. */
+static bool start_worker(struct ibs_read_ahead *ahead)
 {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) > 1;
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigset_t before;
+    pthread_attr_init(&attributes);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = keep_off_this_core(&attributes) && pthread_create(&ahead->worker, &attributes, work, ahead) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struct ibs_digester *digester)
@@ -148,7 +156,7 @@ struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struc
         ibs_batch_init(&ahead->batches[i]);
         give_back(ahead, &ahead->batches[i]);
     }
-    ahead->has_worker = !ibs_inputs_have_stream(inputs) && has_second_core() && start_worker(ahead);
+    ahead->has_worker = !ibs_inputs_have_stream(inputs) && start_worker(ahead);
     return ahead;
 }
 
