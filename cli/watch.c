@@ -64,6 +64,9 @@ static enum cli_status watch_capture(struct watch *watch)
         const struct ibs_packet *packet = NULL;
         step = cli_input_next(input, &packet);
         if (step == IBS_SCAN_PACKET) {
+            const struct ibs_notice_view *coming = ibs_scan_notice_ahead(scan);
+            if (coming)
+                cli_engine_expect(watch->engine, coming);
             cli_observer_packet(watch->observer, packet, !selective || cli_input_selects(input, packet));
             continue;
         }

@@ -1,8 +1,6 @@
 /* The watchers of the rules, and their clock. */
 #include "cli/alert/engine.h"
 
-#include "lib/analysis/management/aging_table.h"
-
 /* Longer than any window, so that a wild time stamp closes them all and can overflow nothing. */
 #define LONGEST_STEP_NS (CLI_SECOND_NS * 8 * 24 * 3600)
 #define LATEST_NS (INT64_MAX / 2)
@@ -158,19 +156,12 @@ bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type)
     return engine->watchers_on[type] != NULL;
 }
 
-void cli_engine_prefetch(const struct cli_engine *engine, const struct cli_event *const *notices, size_t count)
+void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_view *notice)
 {
     for (const GSList *next = engine->watchers_on[CLI_ON_NOTICE]; next; next = next->next) {
         const struct cli_watcher *watcher = next->data;
-        if (!cli_rule_has_notice_key(watcher->rule))
-            continue;
-        const void *keys[IBS_AGING_BATCH] = {0};
-        size_t selected = 0;
-        for (size_t i = 0; i < count; i++) {
-            keys[selected] = &notices[i]->notice.key;
-            selected += cli_rule_selects(watcher->rule, notices[i]);
-        }
-        cli_windows_prefetch(watcher->windows, keys, selected);
+        if (cli_rule_has_notice_key(watcher->rule))
+            cli_windows_expect(watcher->windows, notice->source_hash);
     }
 }
 

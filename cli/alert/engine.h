@@ -19,8 +19,8 @@ bool cli_engine_load_failed(const struct cli_engine *engine);
 /* The time of each frame, and of a stream while it is silent. A step back is taken for a clock that was reset. */
 void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns);
 bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type);
-/* For up to IBS_AGING_BATCH notices that are about to be shown. */
-void cli_engine_prefetch(const struct cli_engine *engine, const struct cli_event *const *notices, size_t count);
+/* As ibs_aging_expect(), for a notice that is soon to be shown. */
+void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_view *notice);
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event);
 
 /* False past the last rule. */

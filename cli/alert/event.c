@@ -78,7 +78,7 @@ static void append_subject(GString *text, const struct cli_event *event, bool na
 static void append_source(GString *text, const struct cli_event *event)
 {
     if (event->type == CLI_ON_NOTICE) {
-        const struct ibs_notice_source *source = &event->notice.source;
+        const struct ibs_notice_source *source = &event->notice->source;
         if (source->mgmt_class != IBS_CLASS_SMP)
             g_string_append_printf(text, "class 0x%02x ", source->mgmt_class);
         if (source->generic) {
@@ -99,11 +99,11 @@ static void append_source(GString *text, const struct cli_event *event)
 /* The SM issues 64 to 67 about a GID. Any other notice is of its issuer, whose own GID a Report adds. */
 static void append_notice_place(GString *text, const struct cli_event *event)
 {
-    const struct ibs_header *notice = &event->notice.header;
-    struct ibs_address address = ibs_address_of_lid(event->notice.source.issuer_lid);
+    const struct ibs_header *notice = &event->notice->header;
+    struct ibs_address address = ibs_address_of_lid(event->notice->source.issuer_lid);
     const char *mapped = NULL;
     if (ibs_notice_details_header(notice).layout == &ibs_trap_gid_layout)
-        address = ibs_address_of(IBS_ADDRESS_GID, event->notice.source.gid);
+        address = ibs_address_of(IBS_ADDRESS_GID, event->notice->source.gid);
     else if (notice->size >= ibs_notice_size)
         mapped = ibs_fabric_name(event->fabric, ibs_be64(ibs_notice_issuer_gid(notice->bytes) + sizeof(uint64_t)));
     if (mapped && !ibs_fabric_port_by_address(event->fabric, &address))
@@ -131,7 +131,7 @@ static void append_where(GString *text, const struct cli_event *event)
 static void append_summary(GString *text, const struct cli_event *event)
 {
     if (event->type == CLI_ON_NOTICE) {
-        ibs_append_notice(text, &event->notice.header);
+        ibs_append_notice(text, &event->notice->header);
     } else if (event->type == CLI_ON_FINDING) {
         const char *detail = event->sighting->detail;
         g_string_append_printf(text, "%s%s%s", ibs_finding_types[event->sighting->kind].title, *detail ? ": " : "",

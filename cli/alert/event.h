@@ -2,7 +2,6 @@
 #ifndef CLI_ALERT_EVENT_H
 #define CLI_ALERT_EVENT_H
 
-#include "cli/alert/timers.h"
 #include "lib/analysis/management/management.h"
 
 enum cli_event_type {
@@ -44,14 +43,7 @@ struct cli_event {
     const struct ibs_port *cable; /* or NULL */
 
     union {
-        struct {
-            struct ibs_header header;
-            /* As it is its own key, a notice that is only counted needs no text. */
-            union {
-                struct ibs_notice_source source;
-                struct cli_source_key key;
-            };
-        } notice;
+        const struct ibs_notice_view *notice;
         const struct ibs_sighting *sighting;
         const struct ibs_change *change;
         struct {
@@ -60,8 +52,6 @@ struct cli_event {
         } sm;
     };
 };
-
-G_STATIC_ASSERT(sizeof(struct ibs_notice_source) == sizeof(struct cli_source_key));
 
 enum cli_event_text {
     CLI_EVENT_SOURCE, /* tells sources apart, and holds no name, since names can change */

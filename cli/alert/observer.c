@@ -1,7 +1,6 @@
 /* Which packets, sightings and changes make which events. */
 #include "cli/alert/observer.h"
 
-#include "cli/alert/lookahead.h"
 #include "dissectors/link.h"
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/perf.h"
@@ -26,7 +25,6 @@ struct cli_observer {
     unsigned options;
     GArray *waiting; /* struct waiting_sighting */
     struct cli_engine *engine;
-    struct cli_lookahead lookahead;
     const struct ibs_analysis *analysis;
     const struct ibs_fabric *fabric;
     GHashTable *suspects; /* struct suspect, by the LID of its switch */
@@ -43,7 +41,7 @@ static void clear_waiting(void *waiting)
 struct cli_observer *cli_observer_new(struct cli_engine *engine)
 {
     struct cli_observer *observer = g_new0(struct cli_observer, 1);
-    observer->engine = observer->lookahead.engine = engine;
+    observer->engine = engine;
     observer->waiting = g_array_new(FALSE, FALSE, sizeof(struct waiting_sighting));
     g_array_set_clear_func(observer->waiting, clear_waiting);
     observer->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -80,18 +78,6 @@ static void start_packet_event(const struct cli_observer *observer, struct cli_e
     event->packet = packet;
 }
 
-static void show(struct cli_observer *observer, const struct cli_event *event)
-{
-    cli_lookahead_drain(&observer->lookahead);
-    cli_engine_show(observer->engine, event);
-}
-
-static void set_time(struct cli_observer *observer, int64_t time_ns)
-{
-    cli_lookahead_drain(&observer->lookahead);
-    cli_engine_set_time(observer->engine, time_ns);
-}
-
 static void show_finding(struct cli_observer *observer, const struct ibs_sighting *sighting)
 {
     struct cli_event event;
@@ -100,7 +86,7 @@ static void show_finding(struct cli_observer *observer, const struct ibs_sightin
     event.severity = sighting->severity;
     event.sighting = sighting;
     observer->counts.findings[sighting->kind]++;
-    show(observer, &event);
+    cli_engine_show(observer->engine, &event);
 }
 
 static void on_sighting(void *context, const struct ibs_sighting *sighting)
@@ -130,7 +116,7 @@ static void show_waiting(struct cli_observer *observer, uint32_t left_out)
 void cli_observer_tick(struct cli_observer *observer, int64_t time_ns)
 {
     show_waiting(observer, 0);
-    set_time(observer, time_ns);
+    cli_engine_set_time(observer->engine, time_ns);
 }
 
 struct ibs_listener cli_observer_listener(struct cli_observer *observer)
@@ -145,7 +131,7 @@ static void show_manager(struct cli_observer *observer, struct cli_event *event,
     event->severity = missed ? IBS_WARNING : IBS_INFO;
     event->sm.state = state;
     event->sm.missed = missed;
-    show(observer, event);
+    cli_engine_show(observer->engine, event);
 }
 
 void cli_observer_master(struct cli_observer *observer, uint32_t lid, uint32_t missed, int64_t time_ns)
@@ -207,7 +193,7 @@ static void on_change(void *context, const struct ibs_change *change)
     } else if (change->port) {
         place_change(observer, change, &event);
     }
-    show(observer, &event);
+    cli_engine_show(observer->engine, &event);
     if (change->manager && change->kind == IBS_CHANGE_MANAGER_SILENT)
         show_manager(observer, &event, change->manager->state, change->after.number);
 }
@@ -234,16 +220,13 @@ static const struct ibs_port *suspect_on(const struct cli_observer *observer, ui
     return suspect && time_ns - suspect->time_ns <= SUSPECT_SECONDS * CLI_SECOND_NS ? suspect->port : NULL;
 }
 
-static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet, const uint8_t *mad,
-                        uint32_t size)
+static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet)
 {
     struct cli_event event;
     start_packet_event(observer, &event, CLI_ON_NOTICE, packet);
-    const struct ibs_notice_source *source = &event.notice.source;
-    if (!ibs_mad_notice(mad, size, &event.notice.header))
-        return;
-    ibs_notice_source_of(&event.notice.header, &event.notice.source);
-    event.severity = ibs_notice_severity(&event.notice.header);
+    event.notice = ibs_management_latest_notice(ibs_analysis_management(observer->analysis));
+    const struct ibs_notice_source *source = &event.notice->source;
+    event.severity = event.notice->severity;
     event.lid = source->has_lid && source->lid != IBS_PERMISSIVE_LID ? source->lid : source->issuer_lid;
 
     bool is_trap = source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number < CLI_COUNTED_TRAPS;
@@ -257,7 +240,7 @@ static void show_notice(struct cli_observer *observer, const struct ibs_packet *
     } else if (is_trap && source->trap_number == IBS_TRAP_LINK_STATE) {
         event.cable = suspect_on(observer, event.lid, event.time_ns);
     }
-    cli_lookahead_add(&observer->lookahead, &event);
+    cli_engine_show(observer->engine, &event);
 }
 
 static uint32_t sender_lid(const struct ibs_dissection *packet)
@@ -285,7 +268,7 @@ static void show_attribute(struct cli_observer *observer, const struct ibs_packe
     } else if (attribute.layout == &ibs_port_counters_layout && is_answer) {
         event.port = (int)ibs_port_counters_port_select(attribute.bytes);
         event.cable = cable_at(observer, event.lid, event.port);
-        show(observer, &event);
+        cli_engine_show(observer->engine, &event);
     }
 }
 
@@ -295,17 +278,15 @@ static void show_whole(struct cli_observer *observer, enum cli_event_type type, 
         return;
     struct cli_event event;
     start_packet_event(observer, &event, type, packet);
-    set_time(observer, event.time_ns);
     event.lid = sender_lid(&packet->dissection);
-    show(observer, &event);
+    cli_engine_show(observer->engine, &event);
 }
 
 void cli_observer_packet(struct cli_observer *observer, const struct ibs_packet *packet, bool selected)
 {
     if (observer->waiting->len)
         show_waiting(observer, selected ? 0 : packet->verdict.findings);
-    if (!selected || !(packet->verdict.marks & IBS_MARK_NOTICE))
-        set_time(observer, packet->frame.time_ns);
+    cli_engine_set_time(observer->engine, packet->frame.time_ns);
     if (!selected || packet->dissection.content != IBS_CONTENT_RDMA || packet->verdict.marks & IBS_MARK_DUPLICATE)
         return;
     show_whole(observer, CLI_ON_PACKET, packet);
@@ -315,7 +296,7 @@ void cli_observer_packet(struct cli_observer *observer, const struct ibs_packet 
         return;
     show_whole(observer, CLI_ON_MAD, packet);
     if (packet->verdict.marks & IBS_MARK_NOTICE)
-        show_notice(observer, packet, mad, size);
+        show_notice(observer, packet);
     else
         show_attribute(observer, packet, mad, size);
 }

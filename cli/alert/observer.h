@@ -29,7 +29,7 @@ void cli_observer_attach(struct cli_observer *observer, struct ibs_analysis *ana
 
 /* Takes every frame that the analysis took. One that is not `selected` only moves the clock. */
 void cli_observer_packet(struct cli_observer *observer, const struct ibs_packet *packet, bool selected);
-/* Call it whenever the input pauses or ends: until then, the last few notices may wait. */
+/* Call it whenever the input pauses or ends: until then, findings may wait. */
 void cli_observer_tick(struct cli_observer *observer, int64_t time_ns);
 /* The SA of the master answered a subscriber, or has let `missed` requests in a row go by. */
 void cli_observer_master(struct cli_observer *observer, uint32_t lid, uint32_t missed, int64_t time_ns);

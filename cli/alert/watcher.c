@@ -44,12 +44,12 @@ static void write_source(struct cli_watcher *watcher)
         cli_append_event_text(watcher->shared->source, watcher->event, CLI_EVENT_SOURCE);
 }
 
-static struct cli_source_key key_of(struct cli_watcher *watcher)
+IBS_INLINE struct cli_source source_of(struct cli_watcher *watcher)
 {
     if (cli_rule_has_notice_key(watcher->rule))
-        return watcher->event->notice.key;
+        return cli_source_of_notice(watcher->event->notice);
     write_source(watcher);
-    return cli_source_key_of(watcher->shared->source->str, watcher->shared->source->len);
+    return cli_source_of_text(watcher->shared->source->str, watcher->shared->source->len);
 }
 
 static enum ibs_severity severity_of(struct cli_watcher *watcher)
@@ -95,7 +95,7 @@ static struct cli_alert *describe(void *context, bool crowded)
 
     struct cli_alert *alert =
         cli_alert_new(watcher->rule->name, crowded ? CROWD : shared->source->str, crowded ? CROWD : shared->where->str,
-                      shared->message->str, event->type == CLI_ON_NOTICE ? &event->notice.header : NULL);
+                      shared->message->str, event->type == CLI_ON_NOTICE ? &event->notice->header : NULL);
     alert->severity = severity;
     alert->kind = event->kind;
     alert->frame = event->frame;
@@ -196,11 +196,11 @@ void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event
     watcher->event = event;
     cli_scripts_begin(&shared->rulebook->scripts, event);
     if (!rule->when || holds(watcher, "when", rule->when)) {
-        struct cli_source_key key = key_of(watcher);
-        cli_windows_count(watcher->windows, &key, shared->now_ns, event->time_ns);
+        struct cli_source source = source_of(watcher);
+        cli_windows_count(watcher->windows, &source, shared->now_ns, event->time_ns);
     } else if (rule->resolve_when && holds(watcher, "resolve_when", rule->resolve_when)) {
-        struct cli_source_key key = key_of(watcher);
-        cli_windows_resolve(watcher->windows, &key, shared->now_ns);
+        struct cli_source source = source_of(watcher);
+        cli_windows_resolve(watcher->windows, &source, shared->now_ns);
     }
     cli_scripts_end(&shared->rulebook->scripts);
     watcher->event = NULL;

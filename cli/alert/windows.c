@@ -40,7 +40,7 @@ struct cli_windows {
 };
 
 /* A short text is its own key. */
-struct cli_source_key cli_source_key_of(const char *text, size_t size)
+static struct cli_source_key key_of(const char *text, size_t size)
 {
     struct cli_source_key key = {{(uint8_t)size}};
     if (size < sizeof key.bytes) {
@@ -52,6 +52,12 @@ struct cli_source_key cli_source_key_of(const char *text, size_t size)
     g_checksum_update(sum, (const guchar *)text, (gssize)size);
     g_checksum_get_digest(sum, key.bytes, &key_size);
     return key;
+}
+
+struct cli_source cli_source_of_text(const char *text, size_t size)
+{
+    struct cli_source_key key = key_of(text, size);
+    return (struct cli_source){key, ibs_aging_hash(&key, sizeof key)};
 }
 
 struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
@@ -114,14 +120,14 @@ static void forget(struct cli_windows *windows, struct track *track)
 }
 
 /* The last place is kept for all the sources that find no other. */
-static struct track *track_of(struct cli_windows *windows, const struct cli_source_key *key, bool *crowded)
+static struct track *track_of(struct cli_windows *windows, const struct cli_source *source, bool *crowded)
 {
     static const struct cli_source_key crowd = {"all the sources without a place"};
-    struct track *track = ibs_aging_find(&windows->tracks, key);
+    struct track *track = ibs_aging_find_hashed(&windows->tracks, &source->key, source->hash);
     *crowded = !track && windows->tracks.count >= windows->tracks.limit - 1;
     if (*crowded)
         track = ibs_aging_find(&windows->tracks, &crowd);
-    return track ? track : ibs_aging_add(&windows->tracks, *crowded ? &crowd : key, 0);
+    return track ? track : ibs_aging_add(&windows->tracks, *crowded ? &crowd : &source->key, 0);
 }
 
 static bool reaches_threshold(const struct cli_window_settings *settings, struct track *track, int64_t now_ns)
@@ -168,16 +174,16 @@ static void start_alert(struct cli_windows *windows, struct track *track, int64_
     }
 }
 
-void cli_windows_prefetch(const struct cli_windows *windows, const void *const *keys, size_t count)
+void cli_windows_expect(struct cli_windows *windows, uint32_t source_hash)
 {
-    ibs_aging_prefetch(&windows->tracks, keys, count);
+    ibs_aging_expect(&windows->tracks, source_hash);
 }
 
-void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
+void cli_windows_count(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
                        int64_t event_time_ns)
 {
     bool crowded = false;
-    struct track *track = track_of(windows, key, &crowded);
+    struct track *track = track_of(windows, source, &crowded);
     if (windows->settings.is_condition && track->alert) {
         track->last_ns = now_ns;
         return;
@@ -202,9 +208,9 @@ static void end_condition(struct cli_windows *windows, struct track *track, int6
     forget(windows, track);
 }
 
-void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns)
+void cli_windows_resolve(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns)
 {
-    struct track *track = ibs_aging_find(&windows->tracks, key);
+    struct track *track = ibs_aging_find_hashed(&windows->tracks, &source->key, source->hash);
     if (track && track->alert)
         end_condition(windows, track, now_ns);
     if (windows->timers->len > 2 * windows->tracks.count + SPARE_TIMERS)

@@ -5,6 +5,7 @@
 
 #include "cli/alert/alert.h"
 #include "cli/alert/timers.h"
+#include "lib/analysis/management/notice.h"
 
 /* A time of 0 does not apply. */
 struct cli_window_settings {
@@ -13,7 +14,21 @@ struct cli_window_settings {
     bool is_condition;
 };
 
-struct cli_source_key cli_source_key_of(const char *text, size_t size);
+struct cli_source {
+    struct cli_source_key key;
+    uint32_t hash; /* by ibs_aging_hash() */
+};
+
+struct cli_source cli_source_of_text(const char *text, size_t size);
+
+/* A notice's source is its own key, so one that is only counted needs no text. */
+static inline struct cli_source cli_source_of_notice(const struct ibs_notice_view *notice)
+{
+    struct cli_source source = {.hash = notice->source_hash};
+    G_STATIC_ASSERT(sizeof notice->source == sizeof source.key);
+    memcpy(&source.key, &notice->source, sizeof source.key);
+    return source;
+}
 
 struct cli_window_actions {
     /* A new alert for the event being counted. `crowded`: it stands for all sources that found no room. */
@@ -33,11 +48,11 @@ void cli_windows_close(struct cli_windows *windows, int64_t now_ns, bool resolve
 /* False where the settings differ too much for what it remembers to hold. */
 bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_settings *settings);
 
-/* As ibs_aging_prefetch(), for what counting will need. Each key is a struct cli_source_key. */
-void cli_windows_prefetch(const struct cli_windows *windows, const void *const *keys, size_t count);
-void cli_windows_count(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns,
+/* As ibs_aging_expect(). */
+void cli_windows_expect(struct cli_windows *windows, uint32_t source_hash);
+void cli_windows_count(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
                        int64_t event_time_ns);
-void cli_windows_resolve(struct cli_windows *windows, const struct cli_source_key *key, int64_t now_ns);
+void cli_windows_resolve(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns);
 
 /* Nothing is due until after this time. INT64_MAX where nothing waits. */
 int64_t cli_windows_deadline(const struct cli_windows *windows);

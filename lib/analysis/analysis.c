@@ -103,18 +103,17 @@ IBS_INLINE bool needs_dissection(const struct ibs_digest *digest)
     return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
 }
 
-static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
+static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                           struct ibs_error *error)
 {
     if (packet->dissection.content != IBS_CONTENT_RDMA)
         return ibs_pauses_feed(analysis->pauses, packet, error);
     if (packet->verdict.marks & IBS_MARK_DUPLICATE)
         return true;
-    uint32_t size;
-    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
-    if (!ibs_management_feed(analysis->management, packet, mad, size, error))
+    if (!ibs_management_feed(analysis->management, packet, mad, error))
         return false;
-    return size < ibs_mad_size || ibs_mad_mgmt_class(mad) != IBS_CLASS_CM ||
-           ibs_connections_feed(analysis->connections, packet, mad, size, error);
+    return mad->size < ibs_mad_size || mad->topic.mgmt_class != IBS_CLASS_CM ||
+           ibs_connections_feed(analysis->connections, packet, mad->bytes, mad->size, error);
 }
 
 /* Returns false past the limit on QPs. `*flow` stays as it is for a frame that is not RDMA. */
@@ -149,7 +148,7 @@ static void complete_verdict(struct ibs_packet *packet, const struct ibs_flow *f
 }
 
 static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
-                        struct ibs_error *error)
+                        const struct ibs_mad_view *mad, struct ibs_error *error)
 {
     packet->verdict = (struct ibs_verdict){0};
     const struct ibs_step step = {digest, &packet->frame, packet->id, &packet->verdict, &analysis->options};
@@ -158,31 +157,43 @@ static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet
         return ibs_qps_fail(error);
     if (flow)
         complete_verdict(packet, flow);
-    return !needs_dissection(digest) || feed_dissected(analysis, packet, error);
+    return !needs_dissection(digest) || feed_dissected(analysis, packet, mad, error);
 }
 
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
 {
     struct ibs_digest digest;
+    struct ibs_mad_view mad;
     ibs_dissect(&packet->frame, &packet->dissection);
     ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest);
-    return feed_packet(analysis, packet, &digest, error);
+    if (digest.flags & IBS_DIGEST_MAD)
+        ibs_mad_view_of(&packet->dissection, packet->frame.time_ns, &mad);
+    return feed_packet(analysis, packet, &digest, &mad, error);
+}
+
+static void expect(struct ibs_analysis *analysis, const struct ibs_digested *next)
+{
+    ibs_prefetch((uintptr_t)next->digests + 4 * IBS_TURNS_AHEAD * sizeof *next->digests);
+    ibs_qps_expect(analysis->qps, next->digests, next->count);
+    const struct ibs_mad_view *mad = ibs_mad_ahead(next, IBS_TURNS_AHEAD);
+    if (mad)
+        ibs_management_expect(analysis->management, mad);
+    mad = ibs_mad_ahead(next, 2 * IBS_TURNS_AHEAD);
+    for (size_t offset = 0; mad && offset < sizeof *mad; offset += IBS_CACHE_LINE)
+        ibs_prefetch((uintptr_t)mad + offset);
 }
 
 G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
-                                                 const struct ibs_digest *digest, struct ibs_error *error)
+                                                 const struct ibs_digested *next, struct ibs_error *error)
 {
+    expect(analysis, next);
     ibs_dissect(&packet->frame, &packet->dissection);
-    return feed_packet(analysis, packet, digest, error);
-}
-
-void ibs_analysis_prefetch(const struct ibs_analysis *analysis, const struct ibs_digest *next, size_t count)
-{
-    ibs_qps_prefetch(analysis->qps, next, count);
+    return feed_packet(analysis, packet, next->digests, next->mads, error);
 }
 
 struct skim {
     struct ibs_skim lanes;
+    const struct ibs_digested *digested;
     struct ibs_analysis *analysis;
     struct ibs_error *error;
 };
@@ -203,7 +214,8 @@ static bool feed_skimmed(struct ibs_skim *lanes, const struct ibs_digest *digest
     bool fed;
     if (needs_dissection(digest)) {
         struct ibs_packet packet = {.id = lanes->first + index, .frame = lanes->frames[index]};
-        fed = ibs_analysis_feed_digested(skim->analysis, &packet, digest, skim->error);
+        struct ibs_digested next = ibs_digested_from(skim->digested, (size_t)(digest - lanes->digests));
+        fed = ibs_analysis_feed_digested(skim->analysis, &packet, &next, skim->error);
     } else {
         struct ibs_verdict verdict = {0};
         const struct ibs_step step = {digest, &lanes->frames[index], lanes->first + index, &verdict,
@@ -216,9 +228,10 @@ static bool feed_skimmed(struct ibs_skim *lanes, const struct ibs_digest *digest
 }
 
 bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
-                       const struct ibs_digest *digests, size_t count, struct ibs_error *error)
+                       const struct ibs_digested *digested, struct ibs_error *error)
 {
-    struct skim skim = {{first, frames, digests, count, .feed = feed_skimmed}, analysis, error};
+    struct skim skim = {
+        {first, frames, digested->digests, digested->count, .feed = feed_skimmed}, digested, analysis, error};
     open_lanes(&skim);
     bool fed = ibs_qps_skim(analysis->qps, &skim.lanes);
     struct ibs_capture_counts *counts = &analysis->counts;

@@ -35,16 +35,14 @@ void ibs_analysis_free(struct ibs_analysis *analysis);
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
 
 /* The same in two stages, of which the first (lib/analysis/digest.h) can run on other threads. */
-struct ibs_digest;
+struct ibs_digested;
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
+/* Takes the first of `next`, which is no burst, and prepares for those after it. */
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
-                                const struct ibs_digest *digest, struct ibs_error *error);
-/* Starts to fetch from memory what some of the `count` digests that come next will need. Call it for each in turn. */
-void ibs_analysis_prefetch(const struct ibs_analysis *analysis, const struct ibs_digest *next, size_t count);
-/* For consecutive frames whose verdicts nobody needs, with the `count` digests that ibs_digest_frames() made of them.
- */
+                                const struct ibs_digested *next, struct ibs_error *error);
+/* For frames whose verdicts nobody needs. */
 bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
-                       const struct ibs_digest *digests, size_t count, struct ibs_error *error);
+                       const struct ibs_digested *digested, struct ibs_error *error);
 
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);

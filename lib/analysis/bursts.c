@@ -176,12 +176,12 @@ G_GNUC_NO_INLINE static void digest_infiniband(const struct ibs_digester *digest
 }
 
 size_t ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                         struct ibs_digest *digests)
+                         struct ibs_digest *digests, struct ibs_mad_view *mads)
 {
     struct progress progress = {frames, frames + count, digests};
     while (progress.frame < progress.end) {
         struct ibs_digest *digest = progress.digest++;
-        ibs_digest_frame(digester, progress.frame++, digest);
+        ibs_digest_frame(digester, progress.frame++, digest, &mads[digest - digests]);
         if (!digest->lane || digest->gids || digester->verify_crc)
             continue;
         digest_untagged_roce(digester, &progress);

@@ -234,9 +234,12 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
     }
 }
 
-void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest)
+void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest,
+                      struct ibs_mad_view *mad)
 {
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
     ibs_digest_packet(digester, frame, &packet, digest);
+    if (digest->flags & IBS_DIGEST_MAD)
+        ibs_mad_view_of(&packet, frame->time_ns, mad);
 }

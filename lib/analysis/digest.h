@@ -5,6 +5,7 @@
 #include "dissectors/address.h"
 #include "lib/analysis/crc.h"
 #include "lib/analysis/hash.h"
+#include "lib/analysis/management/mad_view.h"
 
 /* QPNs collide between hosts, so a direction is known by both addresses and the destination QP. */
 struct ibs_flow_key {
@@ -112,11 +113,35 @@ struct ibs_digester {
 void ibs_digester_init(struct ibs_digester *digester, bool verify_crc);
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
                        const struct ibs_dissection *packet, struct ibs_digest *digest);
-/* Of one frame alone. */
-void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest);
-/* With bursts joined. Returns the number of digests. */
+/* Of one frame alone. `mad` is filled in where the digest has IBS_DIGEST_MAD, which no frame of a burst does. */
+void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest,
+                      struct ibs_mad_view *mad);
+/* With bursts joined. Returns the number of digests. `mads` has a place for each. */
 size_t ibs_digest_frames(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                         struct ibs_digest *digests);
+                         struct ibs_digest *digests, struct ibs_mad_view *mads);
+
+struct ibs_digested {
+    const struct ibs_digest *digests; /* of consecutive frames, as ibs_digest_frames() makes them */
+    const struct ibs_mad_view *mads;  /* beside them */
+    size_t count;
+};
+
+enum {
+    /* How many frames before its own turn a frame's memory is asked for. A storm from many sources would otherwise wait
+     * for memory a dozen times at every trap. */
+    IBS_TURNS_AHEAD = 3
+};
+
+IBS_INLINE struct ibs_digested ibs_digested_from(const struct ibs_digested *all, size_t index)
+{
+    return (struct ibs_digested){all->digests + index, all->mads + index, all->count - index};
+}
+
+/* NULL where that digest is not there, or not of a MAD. */
+IBS_INLINE const struct ibs_mad_view *ibs_mad_ahead(const struct ibs_digested *next, size_t turns)
+{
+    return turns < next->count && next->digests[turns].flags & IBS_DIGEST_MAD ? &next->mads[turns] : NULL;
+}
 
 /* The key that a connected QP's packets between these hosts have. */
 struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,

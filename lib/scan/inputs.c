@@ -43,6 +43,7 @@ void ibs_batch_clear(struct ibs_batch *batch)
     ibs_block_clear(&batch->block);
     g_free(batch->filtered);
     g_aligned_free(batch->digests);
+    g_aligned_free(batch->mads);
 }
 
 /* Where two cores share no cache, a line goes from one to the other faster through memory than directly. */
@@ -57,12 +58,13 @@ static void write_past_cache(struct ibs_digest *to, const struct ibs_digest *fro
 }
 
 static size_t digest_for_another_core(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                                      struct ibs_digest *digests)
+                                      struct ibs_digest *digests, struct ibs_mad_view *mads)
 {
     alignas(IBS_CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
     size_t made = 0;
     for (size_t at = 0; at < count; at += STAGED_FRAMES) {
-        size_t size = ibs_digest_frames(digester, frames + at, MIN(count - at, (size_t)STAGED_FRAMES), staged);
+        size_t size =
+            ibs_digest_frames(digester, frames + at, MIN(count - at, (size_t)STAGED_FRAMES), staged, mads + made);
         write_past_cache(digests + made, staged, size);
         made += size;
     }
@@ -77,15 +79,15 @@ void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digest
     const struct ibs_frame *frames = batch->block.frames;
     size_t count = batch->digest_count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
     if (!batch->filtered) {
-        batch->digest_count =
-            (for_another_core ? digest_for_another_core : ibs_digest_frames)(digester, frames, count, batch->digests);
+        batch->digest_count = (for_another_core ? digest_for_another_core : ibs_digest_frames)(
+            digester, frames, count, batch->digests, batch->mads);
         return;
     }
     for (size_t i = 0; i < count; i++) {
         if (batch->filtered[i])
             batch->digests[i] = (struct ibs_digest){.flags = IBS_DIGEST_FILTERED};
         else
-            ibs_digest_frame(digester, &frames[i], &batch->digests[i]);
+            ibs_digest_frame(digester, &frames[i], &batch->digests[i], &batch->mads[i]);
     }
 }
 
@@ -194,6 +196,8 @@ static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, s
         batch->capacity = batch->block.frame_count * 2;
         g_aligned_free(batch->digests);
         batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, IBS_CACHE_LINE);
+        g_aligned_free(batch->mads);
+        batch->mads = g_aligned_alloc(batch->capacity, sizeof *batch->mads, IBS_CACHE_LINE);
         batch->filtered = inputs->bpf ? g_renew(bool, batch->filtered, batch->capacity) : NULL;
     }
     batch->first = ibs_frame_id_of(inputs->current, inputs->frames_in_current + 1);

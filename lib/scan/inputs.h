@@ -12,8 +12,9 @@ struct ibs_batch {
     ibs_frame_id first;
     bool *filtered;             /* for each frame, where there is a BPF filter; else NULL */
     struct ibs_digest *digests; /* after ibs_batch_digest(), for each frame or burst */
+    struct ibs_mad_view *mads;  /* beside the digests of MADs; the rest is never touched */
     size_t digest_count;
-    size_t capacity;          /* of `filtered` and `digests` */
+    size_t capacity;          /* of those three */
     struct ibs_forecast next; /* of the next fill; it may be used until the one after that starts */
     double progress;
     uint64_t drops;

@@ -1,5 +1,6 @@
 #include "lib/scan/scan.h"
 
+#include "lib/analysis/large.h"
 #include "lib/scan/read_ahead.h"
 #include "lib/text/text.h"
 
@@ -147,6 +148,22 @@ static enum ibs_scan_step end_batch(struct ibs_scan *scan)
     return IBS_SCAN_PAUSE;
 }
 
+static struct ibs_digested rest_of_batch(const struct ibs_scan *scan)
+{
+    const struct ibs_batch *batch = scan->batch;
+    return ibs_digested_from(&(struct ibs_digested){batch->digests, batch->mads, batch->digest_count}, scan->digest_at);
+}
+
+/* The other core may have read it. */
+static void expect_frame(const struct ibs_block *block, size_t index)
+{
+    if (index >= block->frame_count)
+        return;
+    ibs_prefetch((uintptr_t)block->frames[index].bytes);
+    ibs_prefetch((uintptr_t)block->frames[index].bytes + IBS_CACHE_LINE);
+    ibs_prefetch((uintptr_t)&block->frames[index] + 2 * IBS_CACHE_LINE);
+}
+
 enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet)
 {
     enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
@@ -162,14 +179,15 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
     scan->packet.id = batch->first + scan->at;
     scan->packet.frame = batch->block.frames[scan->at++];
     scan->now_ns = scan->packet.frame.time_ns;
-    const struct ibs_digest *digest = &batch->digests[scan->digest_at];
-    if (scan->done_in_burst++ == digest->earlier) {
+    expect_frame(&batch->block, scan->at + IBS_TURNS_AHEAD);
+    struct ibs_digested next = rest_of_batch(scan);
+    if (scan->done_in_burst++ == next.digests->earlier) {
         scan->done_in_burst = 0;
-        ibs_analysis_prefetch(scan->analysis, digest, batch->digest_count - scan->digest_at++);
+        scan->digest_at++;
     }
     struct ibs_error error;
-    if (!(digest->earlier ? ibs_analysis_feed(scan->analysis, &scan->packet, &error)
-                          : ibs_analysis_feed_digested(scan->analysis, &scan->packet, digest, &error)))
+    if (!(next.digests->earlier ? ibs_analysis_feed(scan->analysis, &scan->packet, &error)
+                                : ibs_analysis_feed_digested(scan->analysis, &scan->packet, &next, &error)))
         return fail_at_limit(scan, &error);
     *packet = &scan->packet;
     return IBS_SCAN_PACKET;
@@ -183,11 +201,18 @@ enum ibs_scan_step ibs_scan_skim(struct ibs_scan *scan)
     if (step != IBS_SCAN_PACKET)
         return step;
     const struct ibs_batch *batch = scan->batch;
+    struct ibs_digested rest = rest_of_batch(scan);
     struct ibs_error error;
-    if (!ibs_analysis_skim(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at,
-                           batch->digests + scan->digest_at, batch->digest_count - scan->digest_at, &error))
+    if (!ibs_analysis_skim(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at, &rest, &error))
         return fail_at_limit(scan, &error);
     return end_batch(scan);
+}
+
+const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan)
+{
+    struct ibs_digested next = rest_of_batch(scan);
+    const struct ibs_mad_view *mad = ibs_mad_ahead(&next, IBS_TURNS_AHEAD - 1);
+    return mad && mad->has_notice ? &mad->notice : NULL;
 }
 
 const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan)

@@ -33,6 +33,8 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
 /* The same for a whole block of frames, and much faster, for callers that want only the totals. Never IBS_SCAN_PACKET.
  */
 enum ibs_scan_step ibs_scan_skim(struct ibs_scan *scan);
+/* After IBS_SCAN_PACKET: the notice a few frames on, if there is one, for a caller that has memory to fetch for it. */
+const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan);
 /* Ends the scan early. The analysis is finished, as it is at IBS_SCAN_END. */
 void ibs_scan_stop(struct ibs_scan *scan);
 

@@ -23,7 +23,7 @@ static void churn(uint32_t limit, uint32_t steps)
     ibs_aging_init(&table, 2 * sizeof(uint64_t), sizeof(struct item), limit);
     for (uint32_t step = 1; step <= steps; step++) {
         const uint64_t key[2] = {7, g_rand_int(random) % key_count};
-        ibs_aging_prefetch(&table, (const void *[]){key}, 1);
+        ibs_aging_expect(&table, ibs_aging_hash(key, sizeof key));
         struct item *item = ibs_aging_find(&table, key);
         assert_int_equal(item ? item->value : 0, values[key[1]]);
         struct item *leaving = !item && ibs_aging_is_full(&table) ? ibs_aging_oldest(&table) : item;

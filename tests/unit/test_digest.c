@@ -20,10 +20,11 @@ static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_f
     /* The loops start after a frame that took a lane. */
     const struct ibs_frame frames[] = {*plain, *frame};
     struct ibs_digest quick[2];
+    struct ibs_mad_view mads[2];
     struct ibs_digest full;
     memset(quick, 0, sizeof quick);
     memset(&full, 0, sizeof full);
-    ibs_digest_frames(&digester, frames, 2, quick);
+    ibs_digest_frames(&digester, frames, 2, quick, mads);
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
     ibs_digest_packet(&digester, frame, &packet, &full);

@@ -64,7 +64,7 @@ static struct entry *find(lua_State *lua, struct cli_memory *memory, struct cli_
     cli_lua_charge(lua, STEPS_PER_CALL + (double)size);
     for (struct entry *idle; (idle = ibs_aging_expired(&memory->entries, *memory->now_ns, IDLE_NS));)
         forget(memory, idle);
-    *key = cli_source_key_of(name, size);
+    *key = cli_source_of_text(name, size).key;
     return ibs_aging_find(&memory->entries, key);
 }
 

@@ -150,7 +150,7 @@ void cli_rule_read(lua_State *lua, struct cli_rule *rule)
 
 bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event)
 {
-    const struct ibs_notice_source *notice = &event->notice.source;
+    const struct ibs_notice_source *notice = &event->notice->source;
     if (event->severity < rule->min_severity)
         return false;
     if (rule->traps)

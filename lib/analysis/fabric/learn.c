@@ -192,9 +192,8 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
     fabric->speaker = NULL;
     fabric->mads_since_review++;
     if (mad->packet->verdict.marks & IBS_MARK_NOTICE) {
-        struct ibs_header details = ibs_notice_details_header(&mad->notice);
-        if (details.layout == &ibs_trap_link_layout)
-            ibs_fabric_note_link_trap(fabric, ibs_trap_link_lid(details.bytes));
+        if (ibs_notice_is_trap(&mad->notice.source, IBS_TRAP_LINK_STATE))
+            ibs_fabric_note_link_trap(fabric, mad->notice.source.lid);
     } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) && tells_of_fabric(&mad->topic)) {
         read_answer(fabric, mad);
     }

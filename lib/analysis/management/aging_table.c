@@ -8,8 +8,7 @@
 enum {
     FIRST_ROOM = 16,
     BUCKETS_PER_SLOT = 2,
-    FEWEST_PREFETCHED = 256,             /* items; fewer stay in the cache */
-    MOST_PREFETCHED = 2 * IBS_CACHE_LINE /* bytes of a slot */
+    FEWEST_PREFETCHED = 256 /* items; fewer stay in the cache */
 };
 
 struct ibs_aging_bucket {
@@ -51,15 +50,28 @@ static uint32_t probe(const struct ibs_aging_table *table, uint32_t position, ui
     return position;
 }
 
-/* The NH hash, whose products do not wait for each other as the steps of ibs_hash_bytes() do. */
-IBS_INLINE uint32_t hash_of(const struct ibs_aging_table *table, const void *key)
+static const uint64_t *shared_seeds(void)
 {
+    static uint64_t seeds[IBS_AGING_KEY_WORDS];
+    static gsize seeded;
+    if (g_once_init_enter(&seeded)) {
+        for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++)
+            seeds[i] = ibs_hash_seed();
+        g_once_init_leave(&seeded, 1);
+    }
+    return seeds;
+}
+
+/* The NH hash, whose products do not wait for each other as the steps of ibs_hash_bytes() do. */
+uint32_t ibs_aging_hash(const void *key, size_t key_size)
+{
+    const uint64_t *seeds = shared_seeds();
     uint64_t sum = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++) {
-        if (i * sizeof sum == table->key_size)
+        if (i * sizeof sum == key_size)
             break;
-        uint64_t word = ibs_le64((const uint8_t *)key + i * sizeof sum) + table->seeds[i];
+        uint64_t word = ibs_le64((const uint8_t *)key + i * sizeof sum) + seeds[i];
         sum += (word >> 32) * (uint32_t)word;
     }
     return (uint32_t)(ibs_hash_word(0, sum) >> 32);
@@ -67,11 +79,10 @@ IBS_INLINE uint32_t hash_of(const struct ibs_aging_table *table, const void *key
 
 void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_size, uint32_t limit)
 {
-    g_assert(key_size % sizeof(uint64_t) == 0 && key_size <= sizeof table->seeds && item_size % sizeof(uint64_t) == 0);
+    g_assert(key_size % sizeof(uint64_t) == 0 && key_size / sizeof(uint64_t) <= IBS_AGING_KEY_WORDS &&
+             item_size % sizeof(uint64_t) == 0);
     *table = (struct ibs_aging_table){
         .key_size = (uint32_t)key_size, .slot_size = (uint32_t)(sizeof(struct slot) + item_size), .limit = limit};
-    for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++)
-        table->seeds[i] = ibs_hash_seed();
 }
 
 void ibs_aging_clear(struct ibs_aging_table *table)
@@ -87,11 +98,10 @@ IBS_INLINE bool has_key(const struct ibs_aging_table *table, const uint8_t *item
     return !difference;
 }
 
-void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
+void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key, uint32_t hash)
 {
     if (!table->count)
         return NULL;
-    uint32_t hash = hash_of(table, key);
     for (uint32_t position = hash;; position++) {
         position = probe(table, position, hash);
         void *item = item_at(table, bucket_at(table, position)->number);
@@ -100,33 +110,27 @@ void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
     }
 }
 
-/* A load, since a processor may drop prefetches when many come at once. */
-IBS_INLINE void fetch(const void *address)
+void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
 {
-    (void)*(const volatile uint8_t *)address;
+    return table->count ? ibs_aging_find_hashed(table, key, ibs_aging_hash(key, table->key_size)) : NULL;
 }
 
-/* In tight loops, so that the waits for memory and for its page tables overlap. */
-void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *const *keys, size_t count)
+/* Items keep what is used most in front. */
+IBS_INLINE void prefetch_slot(const struct ibs_aging_table *table, uint32_t number)
 {
-    uint32_t hashes[IBS_AGING_BATCH];
-    const uint8_t *slots[IBS_AGING_BATCH];
+    uintptr_t slot = (uintptr_t)slot_at(table, MAX(number, 1));
+    ibs_prefetch(slot);
+    ibs_prefetch(slot + IBS_CACHE_LINE);
+    ibs_prefetch(slot + MIN(table->slot_size, 2 * IBS_CACHE_LINE) - 1);
+}
+
+void ibs_aging_expect(struct ibs_aging_table *table, uint32_t hash)
+{
     if (table->count < FEWEST_PREFETCHED)
         return;
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = hash_of(table, keys[i]);
-    for (size_t i = 0; i < count; i++)
-        fetch(bucket_at(table, hashes[i]));
-    for (size_t i = 0; i < count; i++) {
-        uint32_t number = bucket_at(table, probe(table, hashes[i], hashes[i]))->number;
-        slots[i] = (const uint8_t *)slot_at(table, MAX(number, 1));
-    }
-    uint32_t last = MIN(table->slot_size, MOST_PREFETCHED) - 1;
-    for (size_t i = 0; i < count; i++) {
-        for (uint32_t offset = 0; offset < last; offset += IBS_CACHE_LINE)
-            fetch(slots[i] + offset);
-        fetch(slots[i] + last);
-    }
+    ibs_prefetch((uintptr_t)bucket_at(table, hash));
+    prefetch_slot(table, bucket_at(table, probe(table, table->expected, table->expected))->number);
+    table->expected = hash;
 }
 
 static void enter_in_index(struct ibs_aging_table *table, uint32_t number)
@@ -202,17 +206,22 @@ static uint32_t leave_age_list(struct ibs_aging_table *table, const struct slot 
     return number;
 }
 
-void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns)
+void *ibs_aging_add_hashed(struct ibs_aging_table *table, const void *key, uint32_t hash, int64_t now_ns)
 {
     uint32_t number = take_slot(table);
     struct slot *slot = slot_at(table, number);
     memset(slot, 0, table->slot_size);
     memcpy(slot + 1, key, table->key_size);
-    slot->hash = hash_of(table, key);
+    slot->hash = hash;
     enter_in_index(table, number);
     enter_as_newest(table, number, now_ns);
     table->count++;
     return slot + 1;
+}
+
+void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns)
+{
+    return ibs_aging_add_hashed(table, key, ibs_aging_hash(key, table->key_size), now_ns);
 }
 
 void ibs_aging_remove(struct ibs_aging_table *table, void *item)
@@ -224,11 +233,11 @@ void ibs_aging_remove(struct ibs_aging_table *table, void *item)
     table->vacant = number;
     table->count--;
     /* Where the oldest goes, those after it are likely to follow. */
-    if (slot->older || ++table->retirements % IBS_AGING_BATCH)
-        return;
-    number = table->oldest;
-    for (size_t i = 0; i < IBS_AGING_BATCH && number; i++, number = slot_at(table, number)->newer)
-        fetch(bucket_at(table, slot_at(table, number)->hash));
+    if (!slot->older && table->oldest) {
+        const struct slot *next = slot_at(table, table->oldest);
+        ibs_prefetch((uintptr_t)bucket_at(table, next->hash));
+        prefetch_slot(table, next->newer);
+    }
 }
 
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns)

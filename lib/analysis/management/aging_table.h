@@ -9,8 +9,7 @@
 #include <glib.h>
 
 enum {
-    IBS_AGING_KEY_WORDS = 4, /* at most */
-    IBS_AGING_BATCH = 16
+    IBS_AGING_KEY_WORDS = 4 /* at most */
 };
 
 struct ibs_aging_table {
@@ -19,8 +18,7 @@ struct ibs_aging_table {
     uint32_t key_size, slot_size, limit;
     uint32_t room, used, count;
     uint32_t oldest, newest, vacant; /* slots, counted from 1 */
-    uint32_t retirements;            /* removals of the oldest */
-    uint64_t seeds[IBS_AGING_KEY_WORDS];
+    uint32_t expected;               /* the hash last given to ibs_aging_expect() */
 };
 
 /* An item starts with its key, which has no undefined padding; both are whole 8-byte words. `limit` is a power of two.
@@ -28,12 +26,18 @@ struct ibs_aging_table {
 void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_size, uint32_t limit);
 void ibs_aging_clear(struct ibs_aging_table *table);
 
+/* The same in every table of a process, so that it can be made once, and on any thread. */
+uint32_t ibs_aging_hash(const void *key, size_t key_size);
+/* Starts to fetch from memory what the search for a key with this hash will need. The next call completes that, so
+ * name each key at least two turns before its own. */
+void ibs_aging_expect(struct ibs_aging_table *table, uint32_t hash);
+
 /* A pointer to an item holds until the next item is added. */
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key);
-/* Starts to fetch from memory what the searches for up to IBS_AGING_BATCH keys will need. */
-void ibs_aging_prefetch(const struct ibs_aging_table *table, const void *const *keys, size_t count);
+void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key, uint32_t hash);
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);
+void *ibs_aging_add_hashed(struct ibs_aging_table *table, const void *key, uint32_t hash, int64_t now_ns);
 void ibs_aging_remove(struct ibs_aging_table *table, void *item);
 /* Makes it the newest. */
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns);

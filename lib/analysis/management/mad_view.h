@@ -4,7 +4,8 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/analysis/hash.h"
-#include "lib/analysis/management/transactions.h"
+#include "lib/analysis/management/notice.h"
+#include "lib/analysis/management/role.h"
 #include "lib/analysis/packet.h"
 
 #define IBS_MILLISECOND_NS INT64_C(1000000)
@@ -13,17 +14,24 @@
 #define IBS_NOTICE_COPY_NS (5 * IBS_SECOND_NS)
 
 struct ibs_mad_view {
-    struct ibs_packet *packet;
     const uint8_t *bytes;
-    uint32_t size; /* the common header at least */
+    uint32_t size; /* where it is less than the common header, it has no role, no notice, and nothing else */
     struct ibs_mad_peer source, destination;
     struct ibs_mad_topic topic; /* here with the response bit */
-    int64_t time_ns;            /* the frame's */
-    int64_t now_ns;             /* the capture's clock, which never runs back */
-    bool has_notice;
-    struct ibs_header notice;
-    uint32_t notice_digest; /* the same for a notice and its copies */
+    struct ibs_role role;
+    /* Where it opens a request: the hash of that request's key, and what it has in common with its retries. */
+    uint32_t request_hash, request_digest;
+    int64_t time_ns; /* the frame's */
+    bool has_notice; /* and its method is one that announces notices or confirms them */
+    struct ibs_notice_view notice;
+
+    /* Known only when its turn comes. */
+    struct ibs_packet *packet;
+    int64_t now_ns; /* the capture's clock, which never runs back */
 };
+
+/* Needs no state, so any thread can. The packet must hold a MAD. */
+void ibs_mad_view_of(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad);
 
 /* For comparison functions: the lesser first. */
 static inline int ibs_order(uint64_t a, uint64_t b)

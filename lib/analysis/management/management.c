@@ -11,6 +11,7 @@
 
 struct ibs_management {
     int64_t now_ns, expired_ns;
+    struct ibs_mad_view latest;
     struct ibs_mad_summary summary;
     struct ibs_mad_troubles troubles;
     struct ibs_matcher matcher;
@@ -91,29 +92,30 @@ static enum ibs_match follow_transaction(struct ibs_management *management, cons
     }
 }
 
-bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const uint8_t *mad,
-                         uint32_t size, struct ibs_error *error)
+void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad)
 {
-    ibs_management_tick(management, packet->frame.time_ns);
+    ibs_matcher_expect(&management->matcher, mad);
+    if (mad->has_notice)
+        ibs_notice_log_expect(management->notices, &mad->notice);
+}
+
+bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                         struct ibs_error *error)
+{
+    ibs_management_tick(management, mad->time_ns);
     management->summary.totals.mads++;
-    if (size < ibs_mad_size) {
+    if (mad->size < ibs_mad_size) {
         management->summary.totals.too_short++;
         return true;
     }
-    struct ibs_mad_view view = {.packet = packet,
-                                .bytes = mad,
-                                .size = MIN(size, IBS_MAD_BYTES),
-                                .topic = {.attribute_id = (uint16_t)ibs_mad_attribute_id(mad),
-                                          .mgmt_class = (uint8_t)ibs_mad_mgmt_class(mad),
-                                          .method = (uint8_t)ibs_mad_method(mad)},
-                                .time_ns = packet->frame.time_ns,
-                                .now_ns = management->now_ns};
-    ibs_mad_peers(&packet->dissection, mad, view.size, &view.source, &view.destination);
-    ibs_find_notice(&view);
-    enum ibs_match match = follow_transaction(management, &view);
-    if (view.has_notice)
-        ibs_notice_log_feed(management->notices, &view, match == IBS_MATCH_RETRY);
-    ibs_fabric_feed(management->fabric, &view);
+    struct ibs_mad_view *view = &management->latest;
+    *view = *mad;
+    view->packet = packet;
+    view->now_ns = management->now_ns;
+    enum ibs_match match = follow_transaction(management, view);
+    if (view->has_notice)
+        ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY);
+    ibs_fabric_feed(management->fabric, view);
     /* What watches without end goes on with the map that it has. */
     return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
 }
@@ -167,6 +169,11 @@ GPtrArray *ibs_management_rows(const struct ibs_management *management)
 GPtrArray *ibs_management_requesters(const struct ibs_management *management)
 {
     return ibs_summary_requesters(&management->summary);
+}
+
+const struct ibs_notice_view *ibs_management_latest_notice(const struct ibs_management *management)
+{
+    return &management->latest.notice;
 }
 
 const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management)

@@ -4,8 +4,7 @@
 
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/fabric/fabric.h"
-#include "lib/analysis/management/notice.h"
-#include "lib/analysis/management/transactions.h"
+#include "lib/analysis/management/mad_view.h"
 
 struct ibs_management;
 
@@ -13,10 +12,11 @@ struct ibs_management;
 struct ibs_management *ibs_management_new(const struct ibs_analysis_options *options);
 void ibs_management_free(struct ibs_management *management);
 
-/* Takes each MAD that is no duplicate, and adds to the packet's verdict. `size` may be less than a MAD header.
- * Fails past a stated limit. */
-bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const uint8_t *mad,
-                         uint32_t size, struct ibs_error *error);
+/* Takes each MAD that is no duplicate, and adds to the packet's verdict. Fails past a stated limit. */
+bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                         struct ibs_error *error);
+/* Starts to fetch from memory what a MAD will need whose turn comes in IBS_TURNS_AHEAD. */
+void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad);
 /* The capture's clock has reached `now_ns`. Cheap enough to call for every frame. */
 void ibs_management_tick(struct ibs_management *management, int64_t now_ns);
 void ibs_management_finish(struct ibs_management *management);

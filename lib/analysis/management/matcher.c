@@ -1,8 +1,6 @@
 /* Matches answers to requests by requester, class and transaction ID, and judges the requests that get none. */
 #include "lib/analysis/management/matcher.h"
 
-#include "lib/analysis/management/role.h"
-
 enum {
     MAX_OPEN = 1 << 16,
     /* Asking this often shows that the requester heard nothing, whatever the capture misses. */
@@ -55,12 +53,16 @@ void ibs_matcher_clear(struct ibs_matcher *matcher)
         ibs_aging_clear(&matcher->open[wait]);
 }
 
+static enum ibs_wait wait_for(uint32_t mgmt_class, unsigned exchange)
+{
+    if (exchange == IBS_EXCHANGE_TRAP)
+        return IBS_WAIT_FOR_REPRESS;
+    return mgmt_class == IBS_CLASS_SA || mgmt_class == IBS_CLASS_CM ? IBS_WAIT_FOR_SERVICE : IBS_WAIT_FOR_AGENT;
+}
+
 static enum ibs_wait wait_of(const struct request_key *key)
 {
-    if (key->exchange == IBS_EXCHANGE_TRAP)
-        return IBS_WAIT_FOR_REPRESS;
-    bool service = key->mgmt_class == IBS_CLASS_SA || key->mgmt_class == IBS_CLASS_CM;
-    return service ? IBS_WAIT_FOR_SERVICE : IBS_WAIT_FOR_AGENT;
+    return wait_for(key->mgmt_class, key->exchange);
 }
 
 static struct request_key key_of(const struct ibs_mad_view *mad, const struct ibs_mad_peer *requester,
@@ -79,21 +81,37 @@ static uint32_t digest_of(const struct ibs_mad_view *mad, const struct ibs_mad_p
     if (mad->topic.mgmt_class == IBS_CLASS_CM)
         asked = 0;
     else if (mad->has_notice)
-        asked = mad->notice_digest;
+        asked = mad->notice.digest;
     return (uint32_t)(ibs_hash_bytes(ibs_hash_word(0, asked), responder, sizeof *responder) >> 32) | 1;
+}
+
+void ibs_matcher_prepare(struct ibs_mad_view *mad)
+{
+    struct request_key key = key_of(mad, &mad->source, mad->role.opens);
+    mad->request_digest = digest_of(mad, &mad->destination);
+    mad->request_hash = ibs_aging_hash(&key, sizeof key);
+}
+
+void ibs_matcher_expect(struct ibs_matcher *matcher, const struct ibs_mad_view *mad)
+{
+    if (mad->role.opens)
+        ibs_aging_expect(&matcher->open[wait_for(mad->topic.mgmt_class, mad->role.opens)], mad->request_hash);
 }
 
 /* Some senders give every request the same ID, so the digest has to agree too. `namesake` is one whose ID alone does.
  */
-static struct request *find(const struct ibs_matcher *matcher, struct request_key key, uint32_t digest,
-                            struct request **namesake)
+static struct request *find(const struct ibs_matcher *matcher, const struct request_key *key, uint32_t hash,
+                            uint32_t digest, struct request **namesake)
 {
-    const struct ibs_aging_table *open = &matcher->open[wait_of(&key)];
-    *namesake = ibs_aging_find(open, &key);
+    const struct ibs_aging_table *open = &matcher->open[wait_of(key)];
+    *namesake = ibs_aging_find_hashed(open, key, hash);
     if (*namesake && (*namesake)->digest == digest)
         return *namesake;
-    key.variant = digest;
-    return matcher->ids_were_shared ? ibs_aging_find(open, &key) : NULL;
+    if (!matcher->ids_were_shared)
+        return NULL;
+    struct request_key variant = *key;
+    variant.variant = digest;
+    return ibs_aging_find(open, &variant);
 }
 
 /* A capture of one direction shows no answer, however well the fabric works. CM may be seen on a mirror of many hosts,
@@ -151,25 +169,27 @@ static void take_retry(struct ibs_matcher *matcher, struct request *request, con
         ibs_aging_touch(&matcher->open[wait_of(&request->key)], request, mad->now_ns);
 }
 
-static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs_mad_view *mad, struct ibs_role role)
+static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs_mad_view *mad)
 {
-    struct request_key key = key_of(mad, &mad->source, role.opens);
-    uint32_t digest = digest_of(mad, &mad->destination);
+    struct request_key key = key_of(mad, &mad->source, mad->role.opens);
+    uint32_t hash = mad->request_hash;
+    uint32_t digest = mad->request_digest;
     struct request *namesake;
-    struct request *request = find(matcher, key, digest, &namesake);
+    struct request *request = find(matcher, &key, hash, digest, &namesake);
     if (request && can_be_retried(request, mad)) {
         take_retry(matcher, request, mad);
         return IBS_MATCH_RETRY;
     }
     if (namesake && namesake != request) {
         key.variant = digest;
+        hash = ibs_aging_hash(&key, sizeof key);
         matcher->ids_were_shared = true;
     }
     struct ibs_aging_table *open = &matcher->open[wait_of(&key)];
     if (request || ibs_aging_is_full(open))
         give_up(matcher, request ? request : ibs_aging_oldest(open), mad->now_ns);
-    *(struct request *)ibs_aging_add(open, &key, mad->now_ns) = (struct request){
-        key, mad->packet->id, mad->time_ns, digest, mad->topic, mad->destination, 1, role.answer_optional};
+    *(struct request *)ibs_aging_add_hashed(open, &key, hash, mad->now_ns) = (struct request){
+        key, mad->packet->id, mad->time_ns, digest, mad->topic, mad->destination, 1, mad->role.answer_optional};
     return IBS_MATCH_REQUEST;
 }
 
@@ -179,24 +199,24 @@ static struct request *find_answered(const struct ibs_matcher *matcher, const st
     uint32_t digest = digest_of(mad, &mad->source);
     for (; exchanges; exchanges &= exchanges - 1) {
         struct request *namesake;
-        struct request *request =
-            find(matcher, key_of(mad, &mad->destination, exchanges & -exchanges), digest, &namesake);
+        struct request_key key = key_of(mad, &mad->destination, exchanges & -exchanges);
+        struct request *request = find(matcher, &key, ibs_aging_hash(&key, sizeof key), digest, &namesake);
         if (request || namesake)
             return request ? request : namesake;
     }
     return NULL;
 }
 
-static bool take_answer(struct ibs_matcher *matcher, const struct ibs_mad_view *mad, struct ibs_role role)
+static bool take_answer(struct ibs_matcher *matcher, const struct ibs_mad_view *mad)
 {
-    struct request *request = find_answered(matcher, mad, role.answers);
+    struct request *request = find_answered(matcher, mad, mad->role.answers);
     if (!request)
         return false;
     struct ibs_verdict *verdict = &mad->packet->verdict;
     verdict->request = request->frame;
     verdict->latency_ns = MAX(mad->time_ns - request->sent_ns, 0);
     struct ibs_aging_table *open = &matcher->open[wait_of(&request->key)];
-    if (role.only_delays) {
+    if (mad->role.only_delays) {
         request->answer_optional = true;
         request->tries = 1;
         ibs_aging_touch(open, request, mad->now_ns);
@@ -210,10 +230,10 @@ static bool take_answer(struct ibs_matcher *matcher, const struct ibs_mad_view *
 
 enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_mad_view *mad, bool seen_before)
 {
-    struct ibs_role role = ibs_role_of(&mad->topic);
-    bool answered = role.answers && take_answer(matcher, mad, role);
+    struct ibs_role role = mad->role;
+    bool answered = role.answers && take_answer(matcher, mad);
     if (role.opens || !role.answers) {
-        enum ibs_match match = role.opens ? take_request(matcher, mad, role) : IBS_MATCH_REQUEST;
+        enum ibs_match match = role.opens ? take_request(matcher, mad) : IBS_MATCH_REQUEST;
         ibs_summary_request(matcher->summary, mad, match == IBS_MATCH_RETRY);
         return match;
     }

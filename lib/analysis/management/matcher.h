@@ -32,6 +32,10 @@ enum ibs_match {
 /* The caller sets the members from `summary` on. */
 void ibs_matcher_init(struct ibs_matcher *matcher);
 void ibs_matcher_clear(struct ibs_matcher *matcher);
+/* Fills in the request's members of a view whose role opens one. */
+void ibs_matcher_prepare(struct ibs_mad_view *mad);
+/* As ibs_aging_expect(). */
+void ibs_matcher_expect(struct ibs_matcher *matcher, const struct ibs_mad_view *mad);
 /* Adds to the verdict. With `seen_before`, an answer that matches nothing is a repeat, and is not counted. */
 enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_mad_view *mad, bool seen_before);
 void ibs_matcher_tick(struct ibs_matcher *matcher, int64_t now_ns);

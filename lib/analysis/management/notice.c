@@ -1,6 +1,8 @@
 /* The source and the severity of a notice. */
 #include "lib/analysis/management/notice.h"
 
+#include "lib/analysis/hash.h"
+#include "lib/analysis/management/aging_table.h"
 #include "lib/text/text.h"
 
 static uint8_t trap_class(const struct ibs_header *notice)
@@ -111,6 +113,27 @@ enum ibs_severity ibs_notice_severity(const struct ibs_header *notice)
     default:
         return severity_by_type(type);
     }
+}
+
+/* Leaves out the toggle, the count and the issuer's GID, in which a copy may differ. */
+static uint32_t digest_of(const uint8_t *notice)
+{
+    uint64_t sum = ibs_hash_word(0, ibs_le64(notice)) + ibs_hash_word(1, ibs_be64(notice + sizeof sum) << 16);
+#pragma GCC unroll 8
+    for (size_t offset = 2 * sizeof sum; offset < IBS_SMP_NOTICE_SIZE; offset += sizeof sum)
+        sum += ibs_hash_word(offset * UINT64_C(0x9E3779B97F4A7C15), ibs_le64(notice + offset));
+    return (uint32_t)(sum >> 32);
+}
+
+bool ibs_notice_view_of(const uint8_t *mad, uint32_t size, struct ibs_notice_view *notice)
+{
+    if (!ibs_mad_notice(mad, size, &notice->header) || notice->header.size < IBS_SMP_NOTICE_SIZE)
+        return false;
+    ibs_notice_source_of(&notice->header, &notice->source);
+    notice->digest = digest_of(notice->header.bytes);
+    notice->severity = ibs_notice_severity(&notice->header);
+    notice->source_hash = ibs_aging_hash(&notice->source, sizeof notice->source);
+    return true;
 }
 
 void ibs_append_notice_title(GString *text, const struct ibs_notice_source *source)

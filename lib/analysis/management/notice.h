@@ -18,9 +18,26 @@ struct ibs_notice_source {
     bool generic, has_lid, has_port, has_gid;
 };
 
+/* Whether it is this trap of subnet management. */
+static inline bool ibs_notice_is_trap(const struct ibs_notice_source *source, uint32_t number)
+{
+    return source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number == number;
+}
+
 /* These take the header that ibs_mad_notice() finds. */
 void ibs_notice_source_of(const struct ibs_header *notice, struct ibs_notice_source *source);
 enum ibs_severity ibs_notice_severity(const struct ibs_header *notice);
+
+struct ibs_notice_view {
+    struct ibs_notice_source source;
+    uint32_t source_hash; /* by ibs_aging_hash() */
+    uint32_t digest;      /* the same for a notice and its copies */
+    enum ibs_severity severity;
+    struct ibs_header header;
+};
+
+/* False where the MAD holds no whole notice. */
+bool ibs_notice_view_of(const uint8_t *mad, uint32_t size, struct ibs_notice_view *notice);
 
 /* What happened, such as "link state change", or "vendor 0x0002c9 notice 0xd2f0". */
 void ibs_append_notice_title(GString *text, const struct ibs_notice_source *source);
@@ -42,6 +59,8 @@ struct ibs_notice_totals {
 
 struct ibs_management;
 
+/* Of the packet just analysed, if that has IBS_MARK_NOTICE. */
+const struct ibs_notice_view *ibs_management_latest_notice(const struct ibs_management *management);
 const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management);
 /* A new array of const struct ibs_notice_row *: the worst first, then the most frequent. The pointers hold until the
  * analysis next takes a frame. Free it with g_ptr_array_unref(). */

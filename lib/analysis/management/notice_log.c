@@ -9,29 +9,18 @@ enum {
 };
 
 struct source {
-    struct ibs_notice_row row;  /* starts with the key */
-    int64_t trap_ns, report_ns; /* the latest of each */
-    uint64_t report_id;
-    uint32_t report_digest;
+    struct ibs_notice_row row; /* starts with the key */
+    int64_t trap_ns;           /* of the latest Trap */
     uint32_t trap_kinds; /* different notices in the current burst of Traps; RECENT_TRAPS + 1: more than are kept */
     uint32_t trap_digests[RECENT_TRAPS];
-};
-
-struct notice {
-    struct ibs_notice_source source;
-    ibs_frame_id frame;
-    int64_t time_ns;
-    uint32_t digest;
-    enum ibs_severity severity;
+    uint32_t report_digest; /* these three are of the latest Report */
+    uint64_t report_id;
+    int64_t report_ns;
 };
 
 struct ibs_notice_log {
     struct ibs_notice_totals totals;
     struct ibs_aging_table sources;
-    /* In a storm the sources do not fit the cache. A Trap's verdict does not depend on its source, so the latest few
-     * wait here, and theirs are fetched together. */
-    struct notice backlog[IBS_AGING_BATCH];
-    size_t waiting;
 };
 
 struct ibs_notice_log *ibs_notice_log_new(void)
@@ -47,38 +36,15 @@ void ibs_notice_log_free(struct ibs_notice_log *log)
     g_free(log);
 }
 
-/* Leaves out the toggle, the count and the issuer's GID, in which a copy may differ. */
-static uint32_t digest_of(const uint8_t *notice)
+void ibs_notice_log_expect(struct ibs_notice_log *log, const struct ibs_notice_view *notice)
 {
-    uint64_t sum = ibs_hash_word(0, ibs_le64(notice)) + ibs_hash_word(1, ibs_be64(notice + sizeof sum) << 16);
-    for (size_t offset = 2 * sizeof sum; offset < IBS_SMP_NOTICE_SIZE; offset += sizeof sum)
-        sum += ibs_hash_word(offset * UINT64_C(0x9E3779B97F4A7C15), ibs_le64(notice + offset));
-    return (uint32_t)(sum >> 32);
+    ibs_aging_expect(&log->sources, notice->source_hash);
 }
 
-void ibs_find_notice(struct ibs_mad_view *mad)
+static struct source *source_for(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    uint32_t method = mad->topic.method;
-    mad->has_notice = (method == IBS_METHOD_TRAP || method == IBS_METHOD_TRAP_REPRESS || method == IBS_METHOD_REPORT ||
-                       method == IBS_METHOD_REPORT_RESP) &&
-                      ibs_mad_notice(mad->bytes, mad->size, &mad->notice) && mad->notice.size >= IBS_SMP_NOTICE_SIZE;
-    if (!mad->has_notice)
-        return;
-    mad->notice_digest = digest_of(mad->notice.bytes);
-}
-
-static void read_notice(const struct ibs_mad_view *mad, struct notice *notice)
-{
-    ibs_notice_source_of(&mad->notice, &notice->source);
-    notice->frame = mad->packet->id;
-    notice->time_ns = mad->time_ns;
-    notice->digest = mad->notice_digest;
-    notice->severity = ibs_notice_severity(&mad->notice);
-}
-
-static struct source *source_for(struct ibs_notice_log *log, const struct notice *notice)
-{
-    struct source *source = ibs_aging_find(&log->sources, &notice->source);
+    const struct ibs_notice_view *notice = &mad->notice;
+    struct source *source = ibs_aging_find_hashed(&log->sources, &notice->source, notice->source_hash);
     if (source) {
         ibs_aging_keep(&log->sources, source);
         return source;
@@ -88,83 +54,62 @@ static struct source *source_for(struct ibs_notice_log *log, const struct notice
         log->totals.unlisted += idlest->row.count;
         ibs_aging_remove(&log->sources, idlest);
     }
-    source = ibs_aging_add(&log->sources, &notice->source, 0);
-    source->row.first_frame = notice->frame;
-    source->row.first_ns = notice->time_ns;
+    source = ibs_aging_add_hashed(&log->sources, &notice->source, notice->source_hash, 0);
+    source->row.first_frame = mad->packet->id;
+    source->row.first_ns = mad->time_ns;
     return source;
 }
 
-static void count_in(struct ibs_notice_row *row, const struct notice *notice)
+static void count_in(struct ibs_notice_row *row, const struct ibs_mad_view *mad)
 {
     row->count++;
-    row->severity = MAX(row->severity, notice->severity);
-    row->first_ns = MIN(row->first_ns, notice->time_ns);
-    row->last_ns = MAX(row->last_ns, notice->time_ns);
+    row->severity = MAX(row->severity, mad->notice.severity);
+    row->first_ns = MIN(row->first_ns, mad->time_ns);
+    row->last_ns = MAX(row->last_ns, mad->time_ns);
 }
 
-static bool is_recent(int64_t then_ns, const struct notice *notice)
+static bool is_recent(int64_t then_ns, const struct ibs_mad_view *mad)
 {
-    return ABS(notice->time_ns - then_ns) < IBS_NOTICE_COPY_NS;
+    return ABS(mad->time_ns - then_ns) < IBS_NOTICE_COPY_NS;
 }
 
-static bool was_seen_as_trap(const struct source *source, const struct notice *notice)
+static bool was_seen_as_trap(const struct source *source, const struct ibs_mad_view *mad)
 {
-    if (!is_recent(source->trap_ns, notice))
+    if (!is_recent(source->trap_ns, mad))
         return false;
     for (uint32_t i = 0; i < MIN(source->trap_kinds, RECENT_TRAPS); i++)
-        if (source->trap_digests[i] == notice->digest)
+        if (source->trap_digests[i] == mad->notice.digest)
             return true;
     return source->trap_kinds > RECENT_TRAPS;
 }
 
-static void enter_trap(struct ibs_notice_log *log, const struct notice *notice)
-{
-    struct source *source = source_for(log, notice);
-    count_in(&source->row, notice);
-    if (!is_recent(source->trap_ns, notice))
-        source->trap_kinds = 0;
-    source->trap_ns = notice->time_ns;
-    if (was_seen_as_trap(source, notice))
-        return;
-    if (source->trap_kinds < RECENT_TRAPS)
-        source->trap_digests[source->trap_kinds] = notice->digest;
-    source->trap_kinds++;
-}
-
-static void catch_up(struct ibs_notice_log *log)
-{
-    const void *keys[IBS_AGING_BATCH] = {0};
-    for (size_t i = 0; i < log->waiting; i++)
-        keys[i] = &log->backlog[i].source;
-    ibs_aging_prefetch(&log->sources, keys, log->waiting);
-    for (size_t i = 0; i < log->waiting; i++)
-        enter_trap(log, &log->backlog[i]);
-    log->waiting = 0;
-}
-
 static void take_trap(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    read_notice(mad, &log->backlog[log->waiting++]);
-    if (log->waiting == IBS_AGING_BATCH)
-        catch_up(log);
+    struct source *source = source_for(log, mad);
+    count_in(&source->row, mad);
+    if (!is_recent(source->trap_ns, mad))
+        source->trap_kinds = 0;
+    source->trap_ns = mad->time_ns;
+    if (was_seen_as_trap(source, mad))
+        return;
+    if (source->trap_kinds < RECENT_TRAPS)
+        source->trap_digests[source->trap_kinds] = mad->notice.digest;
+    source->trap_kinds++;
 }
 
 /* False for a copy. The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. */
 static bool take_report(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
-    struct notice notice;
-    read_notice(mad, &notice);
-    catch_up(log);
-    struct source *source = source_for(log, &notice);
+    struct source *source = source_for(log, mad);
     uint64_t id = ibs_mad_transaction_id(mad->bytes);
-    if (source->report_id == id && source->report_digest == notice.digest && is_recent(source->report_ns, &notice))
+    if (source->report_id == id && source->report_digest == mad->notice.digest && is_recent(source->report_ns, mad))
         return false;
     source->report_id = id;
-    source->report_digest = notice.digest;
-    source->report_ns = notice.time_ns;
-    if (was_seen_as_trap(source, &notice))
+    source->report_digest = mad->notice.digest;
+    source->report_ns = mad->time_ns;
+    if (was_seen_as_trap(source, mad))
         return false;
-    count_in(&source->row, &notice);
+    count_in(&source->row, mad);
     return true;
 }
 
@@ -190,14 +135,12 @@ static int worst_first(const void *left, const void *right)
     return a->count != b->count ? ibs_order(b->count, a->count) : ibs_order(a->first_frame, b->first_frame);
 }
 
-const struct ibs_notice_totals *ibs_notice_log_totals(struct ibs_notice_log *log)
+const struct ibs_notice_totals *ibs_notice_log_totals(const struct ibs_notice_log *log)
 {
-    catch_up(log);
     return &log->totals;
 }
 
-GPtrArray *ibs_notice_log_rows(struct ibs_notice_log *log)
+GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log)
 {
-    catch_up(log);
     return ibs_aging_sorted(&log->sources, offsetof(struct source, row), worst_first);
 }

@@ -3,18 +3,17 @@
 #define IBS_ANALYSIS_MANAGEMENT_NOTICE_LOG_H
 
 #include "lib/analysis/management/mad_view.h"
-#include "lib/analysis/management/notice.h"
 
 struct ibs_notice_log;
 
 struct ibs_notice_log *ibs_notice_log_new(void);
 void ibs_notice_log_free(struct ibs_notice_log *log);
 
-/* Fills in the view's notice, where its method is one that announces notices or confirms them. */
-void ibs_find_notice(struct ibs_mad_view *mad);
+/* As ibs_aging_expect(). */
+void ibs_notice_log_expect(struct ibs_notice_log *log, const struct ibs_notice_view *notice);
 /* Takes a MAD that has a notice, and marks its verdict. `resent`: the same request is still open. */
 void ibs_notice_log_feed(struct ibs_notice_log *log, const struct ibs_mad_view *mad, bool resent);
-const struct ibs_notice_totals *ibs_notice_log_totals(struct ibs_notice_log *log);
-GPtrArray *ibs_notice_log_rows(struct ibs_notice_log *log);
+const struct ibs_notice_totals *ibs_notice_log_totals(const struct ibs_notice_log *log);
+GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log);
 
 #endif

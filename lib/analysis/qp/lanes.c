@@ -5,7 +5,6 @@
 
 enum {
     FEWEST_PREFETCHED = 256, /* flows; fewer stay in the cache */
-    FETCHED_TOGETHER = 16,
     LATE_COUNTS = 64,
     LOOKAHEAD = 8,
     DIGEST_LOOKAHEAD = 40,
@@ -249,23 +248,17 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
     return slot->flow;
 }
 
-/* Many at once, so that the waits for memory and for its page tables overlap; and by loads, since a processor may drop
- * prefetches when many come together. */
-void ibs_qps_prefetch(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count)
+void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count)
 {
     const struct ibs_flow_table *table = &qps->table;
-    if (count % FETCHED_TOGETHER || table->used_slots < FEWEST_PREFETCHED)
+    if (table->used_slots < FEWEST_PREFETCHED || count <= 2 * IBS_TURNS_AHEAD)
         return;
-    const volatile uint8_t *flows[FETCHED_TOGETHER];
-    for (size_t i = 0; i < FETCHED_TOGETHER; i++)
-        flows[i] = (const void *)table->slots[next[i].hash & table->slot_mask].flow;
-    for (size_t i = 0; i < FETCHED_TOGETHER; i++) {
-        if (!flows[i])
-            continue;
-        for (size_t offset = 0; offset <= offsetof(struct ibs_flow, ledger.messages); offset += IBS_CACHE_LINE)
-            (void)flows[i][offset];
-        (void)flows[i][offsetof(struct ibs_flow, id)];
-    }
+    __builtin_prefetch(&table->slots[next[2 * IBS_TURNS_AHEAD].hash & table->slot_mask]);
+    uintptr_t flow = (uintptr_t)table->slots[next[IBS_TURNS_AHEAD].hash & table->slot_mask].flow;
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset <= offsetof(struct ibs_flow, ledger.messages); offset += IBS_CACHE_LINE)
+        ibs_prefetch(flow + offset);
+    ibs_prefetch(flow + offsetof(struct ibs_flow, id));
 }
 
 struct position {
@@ -313,7 +306,7 @@ static bool feed_one_by_one(const struct ibs_qps *qps, struct ibs_skim *skim, st
         return skim->feed(skim, digest, position->frame++);
     for (size_t end = position->frame + packets_in(digest); position->frame < end; position->frame++) {
         struct ibs_digest single;
-        ibs_digest_frame(qps->table.digester, &skim->frames[position->frame], &single);
+        ibs_digest_frame(qps->table.digester, &skim->frames[position->frame], &single, NULL);
         if (!skim->feed(skim, &single, position->frame))
             return false;
     }

@@ -21,7 +21,7 @@ void ibs_qps_free(struct ibs_qps *qps);
 /* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
 struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
 /* As ibs_analysis_prefetch(). */
-void ibs_qps_prefetch(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
+void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
 void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns);
 void ibs_qps_finish(struct ibs_qps *qps);
 void ibs_qps_findings(const struct ibs_qps *qps, const struct ibs_analysis_options *options, GPtrArray *findings);
