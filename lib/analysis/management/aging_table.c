@@ -1,5 +1,4 @@
-/* One array of slots, which form a list by age, and an index with linear probing. The index holds the hashes, so that
- * only the slot that is wanted is ever fetched from memory. */
+/* One array of slots, which form a list by age, and an index of their numbers. */
 #include "lib/analysis/management/aging_table.h"
 
 #include "lib/analysis/hash.h"
@@ -7,13 +6,7 @@
 
 enum {
     FIRST_ROOM = 16,
-    BUCKETS_PER_SLOT = 2,
     FEWEST_PREFETCHED = 256 /* items; fewer stay in the cache */
-};
-
-struct ibs_aging_bucket {
-    uint32_t hash;
-    uint32_t number; /* of the slot, or 0 */
 };
 
 /* Lies just before its item. */
@@ -30,24 +23,6 @@ static struct slot *slot_at(const struct ibs_aging_table *table, uint32_t number
 static void *item_at(const struct ibs_aging_table *table, uint32_t number)
 {
     return number ? slot_at(table, number) + 1 : NULL;
-}
-
-static uint32_t bucket_mask(const struct ibs_aging_table *table)
-{
-    return table->room * BUCKETS_PER_SLOT - 1;
-}
-
-static struct ibs_aging_bucket *bucket_at(const struct ibs_aging_table *table, uint32_t position)
-{
-    return &table->buckets[position & bucket_mask(table)];
-}
-
-/* The first position from `position` on whose bucket is empty or has this hash. */
-static uint32_t probe(const struct ibs_aging_table *table, uint32_t position, uint32_t hash)
-{
-    while (bucket_at(table, position)->number && bucket_at(table, position)->hash != hash)
-        position++;
-    return position;
 }
 
 static const uint64_t *shared_seeds(void)
@@ -87,7 +62,7 @@ void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_
 
 void ibs_aging_clear(struct ibs_aging_table *table)
 {
-    g_aligned_free(table->buckets);
+    g_aligned_free(table->index.groups);
 }
 
 IBS_INLINE bool has_key(const struct ibs_aging_table *table, const uint8_t *item, const uint8_t *key)
@@ -102,12 +77,17 @@ void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key
 {
     if (!table->count)
         return NULL;
-    for (uint32_t position = hash;; position++) {
-        position = probe(table, position, hash);
-        void *item = item_at(table, bucket_at(table, position)->number);
-        if (!item || has_key(table, item, key))
-            return item;
+    for (uint32_t passed = 0; passed <= table->index.mask; passed++) {
+        const struct ibs_index_group *group = ibs_index_group(&table->index, hash + passed);
+        for (uint64_t places = ibs_group_matches(group, hash); places; places &= places - 1) {
+            struct slot *slot = slot_at(table, group->numbers[ibs_first_place(places)]);
+            if (G_LIKELY(has_key(table, (const uint8_t *)(slot + 1), key)))
+                return slot + 1;
+        }
+        if (G_LIKELY(!ibs_group_was_passed(group)))
+            break;
     }
+    return NULL;
 }
 
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)
@@ -128,50 +108,27 @@ void ibs_aging_expect(struct ibs_aging_table *table, uint32_t hash)
 {
     if (table->count < FEWEST_PREFETCHED)
         return;
-    ibs_prefetch((uintptr_t)bucket_at(table, hash));
-    prefetch_slot(table, bucket_at(table, probe(table, table->expected, table->expected))->number);
+    ibs_prefetch((uintptr_t)ibs_index_group(&table->index, hash));
+    prefetch_slot(table, ibs_index_guess(&table->index, table->expected));
     table->expected = hash;
 }
 
-static void enter_in_index(struct ibs_aging_table *table, uint32_t number)
-{
-    uint32_t hash = slot_at(table, number)->hash;
-    uint32_t position = hash;
-    while (bucket_at(table, position)->number)
-        position++;
-    *bucket_at(table, position) = (struct ibs_aging_bucket){hash, number};
-}
-
-/* Later buckets move up, so that no search ends early at the gap. */
-static void leave_index(struct ibs_aging_table *table, uint32_t number)
-{
-    uint32_t gap = slot_at(table, number)->hash;
-    while (bucket_at(table, gap)->number != number)
-        gap++;
-    for (uint32_t position = gap + 1; bucket_at(table, position)->number; position++) {
-        if (((position - bucket_at(table, position)->hash) & bucket_mask(table)) >= position - gap) {
-            *bucket_at(table, gap) = *bucket_at(table, position);
-            gap = position;
-        }
-    }
-    bucket_at(table, gap)->number = 0;
-}
-
-/* Called when no slot is vacant. The slots follow the buckets in one block. */
+/* Called when no slot is vacant. The slots follow the index in one block. */
 static void grow(struct ibs_aging_table *table)
 {
     table->room = MAX(table->room * 2, FIRST_ROOM);
-    size_t index_size = (size_t)table->room * BUCKETS_PER_SLOT * sizeof *table->buckets;
+    uint32_t groups = table->room / IBS_ENTRIES_PER_GROUP;
+    size_t index_size = groups * sizeof(struct ibs_index_group);
     size_t size = index_size + (size_t)table->room * table->slot_size;
     void *block = size > IBS_HUGE_PAGE ? ibs_allocate_large(size) : g_aligned_alloc(1, size, IBS_CACHE_LINE);
     uint8_t *slots = (uint8_t *)block + index_size;
     if (table->used)
         memcpy(slots, table->slots, (size_t)table->used * table->slot_size);
-    g_aligned_free(table->buckets);
-    table->buckets = memset(block, 0, index_size);
+    g_aligned_free(table->index.groups);
+    table->index = (struct ibs_hash_index){memset(block, 0, index_size), groups - 1};
     table->slots = slots;
     for (uint32_t number = 1; number <= table->used; number++)
-        enter_in_index(table, number);
+        ibs_index_enter(&table->index, slot_at(table, number)->hash, number);
 }
 
 static uint32_t take_slot(struct ibs_aging_table *table)
@@ -213,7 +170,7 @@ void *ibs_aging_add_hashed(struct ibs_aging_table *table, const void *key, uint3
     memset(slot, 0, table->slot_size);
     memcpy(slot + 1, key, table->key_size);
     slot->hash = hash;
-    enter_in_index(table, number);
+    ibs_index_enter(&table->index, hash, number);
     enter_as_newest(table, number, now_ns);
     table->count++;
     return slot + 1;
@@ -228,14 +185,14 @@ void ibs_aging_remove(struct ibs_aging_table *table, void *item)
 {
     struct slot *slot = (struct slot *)item - 1;
     uint32_t number = leave_age_list(table, slot);
-    leave_index(table, number);
+    ibs_index_leave(&table->index, slot->hash, number);
     slot->next_vacant = table->vacant;
     table->vacant = number;
     table->count--;
     /* Where the oldest goes, those after it are likely to follow. */
     if (!slot->older && table->oldest) {
         const struct slot *next = slot_at(table, table->oldest);
-        ibs_prefetch((uintptr_t)bucket_at(table, next->hash));
+        ibs_prefetch((uintptr_t)ibs_index_group(&table->index, next->hash));
         prefetch_slot(table, next->newer);
     }
 }

@@ -8,13 +8,15 @@
 
 #include <glib.h>
 
+#include "lib/analysis/management/hash_index.h"
+
 enum {
     IBS_AGING_KEY_WORDS = 4 /* at most */
 };
 
 struct ibs_aging_table {
     uint8_t *slots;
-    struct ibs_aging_bucket *buckets;
+    struct ibs_hash_index index;
     uint32_t key_size, slot_size, limit;
     uint32_t room, used, count;
     uint32_t oldest, newest, vacant; /* slots, counted from 1 */
