@@ -14,6 +14,7 @@ struct cli_engine {
     struct cli_memory *memory;
     GPtrArray *watchers;
     GSList *watchers_on[CLI_EVENT_TYPES];
+    unsigned wanted_types;
     bool load_failed;
     int64_t time_ns;     /* the capture's, at `shared.now_ns` */
     int64_t deadline_ns; /* nothing is due before */
@@ -46,6 +47,7 @@ static void clear_lists(struct cli_engine *engine)
 {
     for (int type = 0; type < CLI_EVENT_TYPES; type++)
         g_clear_slist(&engine->watchers_on[type], NULL);
+    engine->wanted_types = 0;
 }
 
 bool cli_engine_close(struct cli_engine *engine, enum ibs_severity *worst)
@@ -92,6 +94,7 @@ bool cli_engine_load(struct cli_engine *engine, struct ibs_error *error)
         struct cli_watcher *watcher = watcher_for(engine, rule, old);
         g_ptr_array_add(engine->watchers, watcher);
         engine->watchers_on[rule->on] = g_slist_append(engine->watchers_on[rule->on], watcher);
+        engine->wanted_types |= 1U << rule->on;
     }
     close_watchers(old, true);
     cli_rulebook_free(engine->shared.rulebook);
@@ -151,9 +154,9 @@ void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
         move_forward(engine, time_ns);
 }
 
-bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type)
+unsigned cli_engine_wanted_types(const struct cli_engine *engine)
 {
-    return engine->watchers_on[type] != NULL;
+    return engine->wanted_types;
 }
 
 void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_view *notice)

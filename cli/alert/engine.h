@@ -18,7 +18,8 @@ bool cli_engine_load_failed(const struct cli_engine *engine);
 
 /* The time of each frame, and of a stream while it is silent. A step back is taken for a clock that was reset. */
 void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns);
-bool cli_engine_wants(const struct cli_engine *engine, enum cli_event_type type);
+/* A bit for each enum cli_event_type that any rule is on. */
+unsigned cli_engine_wanted_types(const struct cli_engine *engine);
 /* As ibs_aging_expect(), for a notice that is soon to be shown. */
 void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_view *notice);
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event);

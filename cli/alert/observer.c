@@ -25,11 +25,11 @@ struct cli_observer {
     unsigned options;
     GArray *waiting; /* struct waiting_sighting */
     struct cli_engine *engine;
-    const struct ibs_analysis *analysis;
+    const struct ibs_capture_counts *capture;
+    const struct ibs_management *management;
     const struct ibs_fabric *fabric;
     GHashTable *suspects; /* struct suspect, by the LID of its switch */
     struct cli_event_counts counts;
-    struct cli_event blank; /* to copy it is several times faster than to clear an event */
 };
 
 static void clear_waiting(void *waiting)
@@ -63,12 +63,13 @@ const struct cli_event_counts *cli_observer_counts(const struct cli_observer *ob
 static void start_event(const struct cli_observer *observer, struct cli_event *event, enum cli_event_type type,
                         ibs_frame_id frame, int64_t time_ns)
 {
-    const struct ibs_capture_counts *capture = ibs_analysis_counts(observer->analysis);
-    *event = observer->blank;
-    event->type = type;
-    event->time_ns = time_ns;
-    event->time_digits = capture->frames ? capture->time_digits : USUAL_TIME_DIGITS;
-    event->frame = observer->options & CLI_OBSERVE_NO_FRAMES ? 0 : frame;
+    *event = (struct cli_event){.type = type,
+                                .time_ns = time_ns,
+                                .time_digits =
+                                    observer->capture->frames ? observer->capture->time_digits : USUAL_TIME_DIGITS,
+                                .frame = observer->options & CLI_OBSERVE_NO_FRAMES ? 0 : frame,
+                                .fabric = observer->fabric,
+                                .port = CLI_NO_PORT};
 }
 
 static void start_packet_event(const struct cli_observer *observer, struct cli_event *event, enum cli_event_type type,
@@ -202,9 +203,9 @@ void cli_observer_attach(struct cli_observer *observer, struct ibs_analysis *ana
 {
     struct ibs_management *management = ibs_analysis_management(analysis);
     observer->options = options;
-    observer->analysis = analysis;
+    observer->capture = ibs_analysis_counts(analysis);
+    observer->management = management;
     observer->fabric = ibs_management_fabric(management);
-    observer->blank = (struct cli_event){.fabric = observer->fabric, .port = CLI_NO_PORT};
     ibs_management_observe(management, &(struct ibs_management_observer){.changed = on_change, .context = observer});
 }
 
@@ -220,13 +221,14 @@ static const struct ibs_port *suspect_on(const struct cli_observer *observer, ui
     return suspect && time_ns - suspect->time_ns <= SUSPECT_SECONDS * CLI_SECOND_NS ? suspect->port : NULL;
 }
 
-static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet)
+static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet,
+                        const struct ibs_notice_view *notice)
 {
     struct cli_event event;
     start_packet_event(observer, &event, CLI_ON_NOTICE, packet);
-    event.notice = ibs_management_latest_notice(ibs_analysis_management(observer->analysis));
-    const struct ibs_notice_source *source = &event.notice->source;
-    event.severity = event.notice->severity;
+    event.notice = notice;
+    const struct ibs_notice_source *source = &notice->source;
+    event.severity = notice->severity;
     event.lid = source->has_lid && source->lid != IBS_PERMISSIVE_LID ? source->lid : source->issuer_lid;
 
     bool is_trap = source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number < CLI_COUNTED_TRAPS;
@@ -274,8 +276,6 @@ static void show_attribute(struct cli_observer *observer, const struct ibs_packe
 
 static void show_whole(struct cli_observer *observer, enum cli_event_type type, const struct ibs_packet *packet)
 {
-    if (!cli_engine_wants(observer->engine, type))
-        return;
     struct cli_event event;
     start_packet_event(observer, &event, type, packet);
     event.lid = sender_lid(&packet->dissection);
@@ -289,14 +289,16 @@ void cli_observer_packet(struct cli_observer *observer, const struct ibs_packet 
     cli_engine_set_time(observer->engine, packet->frame.time_ns);
     if (!selected || packet->dissection.content != IBS_CONTENT_RDMA || packet->verdict.marks & IBS_MARK_DUPLICATE)
         return;
-    show_whole(observer, CLI_ON_PACKET, packet);
-    uint32_t size = 0;
-    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
-    if (!mad || size < ibs_mad_size)
+    unsigned wanted = cli_engine_wanted_types(observer->engine);
+    if (wanted & 1U << CLI_ON_PACKET)
+        show_whole(observer, CLI_ON_PACKET, packet);
+    const struct ibs_mad_view *mad = ibs_management_view_of(observer->management, packet);
+    if (!mad)
         return;
-    show_whole(observer, CLI_ON_MAD, packet);
+    if (wanted & 1U << CLI_ON_MAD)
+        show_whole(observer, CLI_ON_MAD, packet);
     if (packet->verdict.marks & IBS_MARK_NOTICE)
-        show_notice(observer, packet);
+        show_notice(observer, packet, &mad->notice);
     else
-        show_attribute(observer, packet, mad, size);
+        show_attribute(observer, packet, mad->bytes, mad->size);
 }

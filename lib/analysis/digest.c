@@ -2,6 +2,7 @@
 
 #include "dissectors/opcode.h"
 #include "lib/analysis/digest_parts.h"
+#include "lib/analysis/large.h"
 
 enum {
     DATAGRAM_BYTES_COMPARED = 96
@@ -240,6 +241,10 @@ void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_fram
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
     ibs_digest_packet(digester, frame, &packet, digest);
-    if (digest->flags & IBS_DIGEST_MAD)
-        ibs_mad_view_of(&packet, frame->time_ns, mad);
+    if (!(digest->flags & IBS_DIGEST_MAD))
+        return;
+    /* The other core read these places last. */
+    for (size_t offset = 0; offset < sizeof *mad; offset += IBS_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)mad + 2 * sizeof *mad + offset), 1);
+    ibs_mad_view_of(&packet, frame->time_ns, mad);
 }

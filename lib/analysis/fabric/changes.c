@@ -1,5 +1,7 @@
 /* The list of what changed, and the traps that announced it. */
+#include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/fabric/model.h"
+#include "lib/analysis/large.h"
 
 void ibs_fabric_observe(struct ibs_fabric *fabric, void (*changed)(void *context, const struct ibs_change *change),
                         void *context)
@@ -32,6 +34,12 @@ void ibs_fabric_add_change(struct ibs_fabric *fabric, struct ibs_change change)
     keep(fabric, &change);
     if (fabric->changed)
         fabric->changed(fabric->context, &change);
+}
+
+void ibs_fabric_expect_link_trap(const struct ibs_fabric *fabric, uint32_t lid)
+{
+    if (fabric->link_traps)
+        ibs_prefetch((uintptr_t)fabric->link_traps + lid * sizeof *fabric->link_traps);
 }
 
 void ibs_fabric_note_link_trap(struct ibs_fabric *fabric, uint32_t lid)

@@ -68,26 +68,41 @@ void ibs_aging_clear(struct ibs_aging_table *table)
 IBS_INLINE bool has_key(const struct ibs_aging_table *table, const uint8_t *item, const uint8_t *key)
 {
     uint64_t difference = 0;
-    for (size_t offset = 0; offset < table->key_size; offset += sizeof difference)
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < IBS_AGING_KEY_WORDS * sizeof difference; offset += sizeof difference) {
+        if (offset == table->key_size)
+            break;
         difference |= ibs_le64(item + offset) ^ ibs_le64(key + offset);
+    }
     return !difference;
 }
 
-void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key, uint32_t hash)
+G_GNUC_NO_INLINE static void *search(const struct ibs_aging_table *table, const void *key, uint32_t hash)
 {
-    if (!table->count)
-        return NULL;
     for (uint32_t passed = 0; passed <= table->index.mask; passed++) {
         const struct ibs_index_group *group = ibs_index_group(&table->index, hash + passed);
         for (uint64_t places = ibs_group_matches(group, hash); places; places &= places - 1) {
             struct slot *slot = slot_at(table, group->numbers[ibs_first_place(places)]);
-            if (G_LIKELY(has_key(table, (const uint8_t *)(slot + 1), key)))
+            if (has_key(table, (const uint8_t *)(slot + 1), key))
                 return slot + 1;
         }
-        if (G_LIKELY(!ibs_group_was_passed(group)))
+        if (!ibs_group_was_passed(group))
             break;
     }
     return NULL;
+}
+
+/* The first match in the first group nearly always decides. */
+void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key, uint32_t hash)
+{
+    if (!table->count)
+        return NULL;
+    const struct ibs_index_group *group = ibs_index_group(&table->index, hash);
+    uint64_t places = ibs_group_matches(group, hash);
+    if (!places)
+        return ibs_group_was_passed(group) ? search(table, key, hash) : NULL;
+    struct slot *slot = slot_at(table, group->numbers[ibs_first_place(places)]);
+    return has_key(table, (const uint8_t *)(slot + 1), key) ? slot + 1 : search(table, key, hash);
 }
 
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key)

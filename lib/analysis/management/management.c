@@ -12,6 +12,7 @@
 struct ibs_management {
     int64_t now_ns, expired_ns;
     struct ibs_mad_view latest;
+    ibs_frame_id latest_frame;
     struct ibs_mad_summary summary;
     struct ibs_mad_troubles troubles;
     struct ibs_matcher matcher;
@@ -95,8 +96,10 @@ static enum ibs_match follow_transaction(struct ibs_management *management, cons
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad)
 {
     ibs_matcher_expect(&management->matcher, mad);
-    if (mad->has_notice)
-        ibs_notice_log_expect(management->notices, &mad->notice);
+    if (!mad->has_notice)
+        return;
+    ibs_notice_log_expect(management->notices, &mad->notice);
+    ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);
 }
 
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
@@ -109,6 +112,7 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
         return true;
     }
     struct ibs_mad_view *view = &management->latest;
+    management->latest_frame = packet->id;
     *view = *mad;
     view->packet = packet;
     view->now_ns = management->now_ns;
@@ -151,6 +155,12 @@ void ibs_management_observe(struct ibs_management *management, const struct ibs_
     ibs_fabric_observe(management->fabric, observer->changed, observer->context);
 }
 
+const struct ibs_mad_view *ibs_management_view_of(const struct ibs_management *management,
+                                                  const struct ibs_packet *packet)
+{
+    return management->latest_frame == packet->id ? &management->latest : NULL;
+}
+
 struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management)
 {
     return management->fabric;
@@ -169,11 +179,6 @@ GPtrArray *ibs_management_rows(const struct ibs_management *management)
 GPtrArray *ibs_management_requesters(const struct ibs_management *management)
 {
     return ibs_summary_requesters(&management->summary);
-}
-
-const struct ibs_notice_view *ibs_management_latest_notice(const struct ibs_management *management)
-{
-    return &management->latest.notice;
 }
 
 const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management)

@@ -30,6 +30,9 @@ struct ibs_management_observer {
 };
 void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer);
 
+/* For the packet just analysed. NULL unless it holds a MAD with a whole common header, and is no duplicate. */
+const struct ibs_mad_view *ibs_management_view_of(const struct ibs_management *management,
+                                                  const struct ibs_packet *packet);
 /* Never NULL. */
 struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management);
 

@@ -59,8 +59,6 @@ struct ibs_notice_totals {
 
 struct ibs_management;
 
-/* Of the packet just analysed, if that has IBS_MARK_NOTICE. */
-const struct ibs_notice_view *ibs_management_latest_notice(const struct ibs_management *management);
 const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management);
 /* A new array of const struct ibs_notice_row *: the worst first, then the most frequent. The pointers hold until the
  * analysis next takes a frame. Free it with g_ptr_array_unref(). */

@@ -230,22 +230,29 @@ IBS_INLINE bool is_plainly_its_flow(const struct ibs_flow *flow, const struct ib
     return ibs_flow_has_gids(flow, gids, gids + IBS_GID_SIZE);
 }
 
-/* The flow that the key probably names, or NULL, on its way into the cache. */
-IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const struct ibs_digest *digest)
+/* By its hash alone; or NULL. */
+IBS_INLINE struct ibs_flow *likely_flow(const struct ibs_flow_table *table, const struct ibs_digest *digest)
 {
     const struct ibs_flow_slot *slot = &table->slots[digest->hash & table->slot_mask];
     while (G_UNLIKELY(slot->hash != digest->hash) && slot->flow)
         slot = &table->slots[(size_t)(slot + 1 - table->slots) & table->slot_mask];
+    return slot->flow;
+}
+
+/* The flow that the key probably names, or NULL, on its way into the cache. */
+IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const struct ibs_digest *digest)
+{
+    struct ibs_flow *flow = likely_flow(table, digest);
 #pragma GCC unroll 8
     for (uintptr_t line = 0; line < HOT_LINES; line++)
-        __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * IBS_CACHE_LINE), 1);
+        __builtin_prefetch((const void *)((uintptr_t)flow + line * IBS_CACHE_LINE), 1);
     /* A message's first packet also fetches what its ACK will update. */
     size_t stride =
         (1U << digest->lane) & (1U << IBS_LANE_FIRST | 1U << IBS_LANE_ONLY | 1U << IBS_LANE_READ) ? IBS_CACHE_LINE : 0;
 #pragma GCC unroll 8
     for (uintptr_t line = HOT_LINES; line < REQUESTER_LINES; line++)
-        __builtin_prefetch((const void *)((uintptr_t)slot->flow + line * stride), 1);
-    return slot->flow;
+        __builtin_prefetch((const void *)((uintptr_t)flow + line * stride), 1);
+    return flow;
 }
 
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count)
@@ -254,7 +261,7 @@ void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, si
     if (table->used_slots < FEWEST_PREFETCHED || count <= 2 * IBS_TURNS_AHEAD)
         return;
     __builtin_prefetch(&table->slots[next[2 * IBS_TURNS_AHEAD].hash & table->slot_mask]);
-    uintptr_t flow = (uintptr_t)table->slots[next[IBS_TURNS_AHEAD].hash & table->slot_mask].flow;
+    uintptr_t flow = (uintptr_t)likely_flow(table, &next[IBS_TURNS_AHEAD]);
 #pragma GCC unroll 8
     for (size_t offset = 0; offset <= offsetof(struct ibs_flow, ledger.messages); offset += IBS_CACHE_LINE)
         ibs_prefetch(flow + offset);
