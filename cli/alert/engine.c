@@ -163,8 +163,10 @@ void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_
 {
     for (const GSList *next = engine->watchers_on[CLI_ON_NOTICE]; next; next = next->next) {
         const struct cli_watcher *watcher = next->data;
-        if (cli_rule_has_notice_key(watcher->rule))
+        if (watcher->rule->keying == CLI_KEY_BY_NOTICE)
             cli_windows_expect(watcher->windows, notice->source_hash);
+        else if (watcher->rule->keying == CLI_KEY_BY_LID && cli_rule_takes_trap(watcher->rule, &notice->source))
+            cli_windows_expect(watcher->windows, cli_source_of_lid(cli_notice_lid(&notice->source)).hash);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef CLI_ALERT_EVENT_H
 #define CLI_ALERT_EVENT_H
 
+#include "dissectors/link.h"
 #include "lib/analysis/management/management.h"
 
 enum cli_event_type {
@@ -52,6 +53,12 @@ struct cli_event {
         } sm;
     };
 };
+
+/* The `lid` of a notice's event: that which it names, or else its issuer's. */
+static inline uint32_t cli_notice_lid(const struct ibs_notice_source *source)
+{
+    return source->has_lid && source->lid != IBS_PERMISSIVE_LID ? source->lid : source->issuer_lid;
+}
 
 enum cli_event_text {
     CLI_EVENT_SOURCE, /* tells sources apart, and holds no name, since names can change */

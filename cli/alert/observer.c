@@ -229,7 +229,7 @@ static void show_notice(struct cli_observer *observer, const struct ibs_packet *
     event.notice = notice;
     const struct ibs_notice_source *source = &notice->source;
     event.severity = notice->severity;
-    event.lid = source->has_lid && source->lid != IBS_PERMISSIVE_LID ? source->lid : source->issuer_lid;
+    event.lid = cli_notice_lid(source);
 
     bool is_trap = source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number < CLI_COUNTED_TRAPS;
     if (is_trap)

@@ -46,8 +46,10 @@ static void write_source(struct cli_watcher *watcher)
 
 IBS_INLINE struct cli_source source_of(struct cli_watcher *watcher)
 {
-    if (cli_rule_has_notice_key(watcher->rule))
+    if (watcher->rule->keying == CLI_KEY_BY_NOTICE)
         return cli_source_of_notice(watcher->event->notice);
+    if (watcher->rule->keying == CLI_KEY_BY_LID)
+        return cli_source_of_lid(watcher->event->lid);
     write_source(watcher);
     return cli_source_of_text(watcher->shared->source->str, watcher->shared->source->len);
 }
@@ -86,7 +88,7 @@ static struct cli_alert *describe(void *context, bool crowded)
         cli_say("rule \"%s\" has no room for more sources: it counts the rest together, as \"" CROWD "\"",
                 watcher->rule->name);
     watcher->crowding_told |= crowded;
-    if (cli_rule_has_notice_key(watcher->rule))
+    if (watcher->rule->keying != CLI_KEY_BY_TEXT)
         write_source(watcher);
     if (!write_by_script(watcher, "where", watcher->rule->where, shared->where))
         cli_append_event_text(shared->where, event, CLI_EVENT_WHERE);
@@ -172,7 +174,8 @@ struct cli_watcher *cli_watcher_new(struct cli_watch_shared *shared, const struc
 
 void cli_watcher_reload(struct cli_watcher *watcher, const struct cli_rule *rule)
 {
-    bool alike = rule->on == watcher->rule->on && !rule->source == !watcher->rule->source;
+    bool alike = rule->on == watcher->rule->on && rule->keying == watcher->rule->keying &&
+                 !rule->source == !watcher->rule->source;
     watcher->rule = rule;
     watcher->error_told = watcher->stopped = false;
     if (alike && cli_windows_adopt(watcher->windows, &rule->window))

@@ -60,6 +60,14 @@ struct cli_source cli_source_of_text(const char *text, size_t size)
     return (struct cli_source){key, ibs_aging_hash(&key, sizeof key)};
 }
 
+struct cli_source cli_source_of_lid(uint32_t lid)
+{
+    struct cli_source source = {0};
+    memcpy(&source.key, &(uint64_t){lid}, sizeof(uint64_t));
+    source.hash = ibs_aging_hash(&source.key, sizeof source.key);
+    return source;
+}
+
 struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
                                     const struct cli_window_actions *actions)
 {

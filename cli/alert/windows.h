@@ -20,8 +20,8 @@ struct cli_source {
 };
 
 struct cli_source cli_source_of_text(const char *text, size_t size);
+struct cli_source cli_source_of_lid(uint32_t lid);
 
-/* A notice's source is its own key, so one that is only counted needs no text. */
 static inline struct cli_source cli_source_of_notice(const struct ibs_notice_view *notice)
 {
     struct cli_source source = {.hash = notice->source_hash};

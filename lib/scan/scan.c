@@ -212,7 +212,7 @@ const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan)
 {
     struct ibs_digested next = rest_of_batch(scan);
     const struct ibs_mad_view *mad = ibs_mad_ahead(&next, IBS_TURNS_AHEAD - 1);
-    return mad && mad->has_notice ? &mad->notice : NULL;
+    return mad ? ibs_mad_announced(mad) : NULL;
 }
 
 const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan)

@@ -9,6 +9,13 @@
 /* A function or a template in the state's registry, or 0. */
 typedef int cli_script;
 
+/* What tells a rule's sources apart. Only the last needs text, or Lua, for an event that is merely counted. */
+enum cli_keying {
+    CLI_KEY_BY_NOTICE, /* the notice's own source */
+    CLI_KEY_BY_LID,    /* `source` is a template that names {lid} and nothing else */
+    CLI_KEY_BY_TEXT
+};
+
 struct cli_rule {
     const char *name; /* never freed */
     bool enabled;
@@ -20,6 +27,7 @@ struct cli_rule {
     enum ibs_severity min_severity;
 
     cli_script when, resolve_when, source, where, message, severity;
+    enum cli_keying keying;
     char *resolved; /* or NULL */
     struct cli_window_settings window;
 };
@@ -28,12 +36,7 @@ struct cli_rule *cli_rule_new(const char *name);
 void cli_rule_free(void *rule);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void cli_rule_read(lua_State *lua, struct cli_rule *rule);
-/* Whether its sources are those of the notices themselves. */
-static inline bool cli_rule_has_notice_key(const struct cli_rule *rule)
-{
-    return rule->on == CLI_ON_NOTICE && !rule->source;
-}
-
+bool cli_rule_takes_trap(const struct cli_rule *rule, const struct ibs_notice_source *notice);
 /* For an event of the type that the rule is `on`. */
 bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event);
 

@@ -49,6 +49,17 @@ void cli_check_template(lua_State *lua, const char *template)
     }
 }
 
+bool cli_script_names_only(lua_State *lua, cli_script script, const char *member)
+{
+    const char *template = lua_rawgeti(lua, LUA_REGISTRYINDEX, script) == LUA_TSTRING ? lua_tostring(lua, -1) : "";
+    size_t same = 0;
+    size_t all = 0;
+    for (struct placeholder found; find_placeholder(template, &found); template = found.end, all++)
+        same += strcmp(found.name, member) == 0;
+    lua_pop(lua, 1);
+    return all && same == all;
+}
+
 static void push_entries(lua_State *lua)
 {
     luaL_Buffer entries;

@@ -23,5 +23,7 @@ enum cli_lua_result cli_script_text(struct cli_scripts *scripts, cli_script scri
 
 /* Raises a Lua error for a name in braces that no event can have. */
 void cli_check_template(lua_State *lua, const char *template);
+/* Whether the script is a template that has placeholders, all of them for this member. */
+bool cli_script_names_only(lua_State *lua, cli_script script, const char *member);
 
 #endif

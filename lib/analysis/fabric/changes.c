@@ -10,9 +10,11 @@ void ibs_fabric_observe(struct ibs_fabric *fabric, void (*changed)(void *context
     fabric->context = context;
 }
 
-/* Its place in the list, from 1; 0 where there is no room. */
+/* Its place in the list, from 1; 0 where it is not kept. */
 static uint32_t keep(struct ibs_fabric *fabric, const struct ibs_change *change)
 {
+    if (fabric->changed)
+        return 0;
     if (fabric->changes->len == IBS_FABRIC_MAX_CHANGES) {
         fabric->changes_omitted++;
         return 0;

@@ -33,6 +33,12 @@ struct ibs_mad_view {
 /* Needs no state, so any thread can. The packet must hold a MAD. */
 void ibs_mad_view_of(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad);
 
+/* NULL unless it is a Trap or a Report. */
+static inline const struct ibs_notice_view *ibs_mad_announced(const struct ibs_mad_view *mad)
+{
+    return mad->has_notice && mad->role.opens ? &mad->notice : NULL;
+}
+
 /* For comparison functions: the lesser first. */
 static inline int ibs_order(uint64_t a, uint64_t b)
 {

@@ -96,7 +96,7 @@ static enum ibs_match follow_transaction(struct ibs_management *management, cons
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad)
 {
     ibs_matcher_expect(&management->matcher, mad);
-    if (!mad->has_notice)
+    if (!ibs_mad_announced(mad))
         return;
     ibs_notice_log_expect(management->notices, &mad->notice);
     ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);

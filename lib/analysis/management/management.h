@@ -25,7 +25,7 @@ void ibs_management_findings(const struct ibs_management *management, GPtrArray 
 /* What happens, as it happens. Each member may be NULL. Neither may feed or tick the analysis. */
 struct ibs_management_observer {
     void (*unanswered)(void *context, const struct ibs_unanswered *request);
-    void (*changed)(void *context, const struct ibs_change *change);
+    void (*changed)(void *context, const struct ibs_change *change); /* in place of the fabric's list of changes */
     void *context;
 };
 void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer);
