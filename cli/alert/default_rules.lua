@@ -32,39 +32,30 @@ local function sender(e)
   return name(e.lid)
 end
 
--- Other classes, and vendors, number their notices in their own ways.
-local function subnet_trap(e)
-  local class = e.mad.mgmt_class
-  return (class == 0x01 or class == 0x81 or class == 0x03) and e.notice.trap_number or nil
-end
-
 -- Up to trap 131, the details say no more than `e.where` does.
-local function what(e, number)
-  if not advice[number] or number > 131 then return e.summary end
+local function what(e)
+  local trap = e.trap
+  if not advice[trap] or trap > 131 then return e.summary end
   local notice = e.notice
-  return ("trap %d (%s) from lid %d"):format(number, notice.trap_number_name, notice.issuer_lid)
+  return ("trap %d (%s) from lid %d"):format(trap, notice.trap_number_name, notice.issuer_lid)
 end
 
-local function advise(e, number)
-  if not advice[number] then return "Look it up in the manual of the device that sent it." end
-  if number == 128 and e.cable then return "The link last seen to change there is " .. e.cable .. "." end
-  return number >= 256 and advice[number]:format(sender(e)) or advice[number]
+local function advise(e)
+  local trap = e.trap
+  if not advice[trap] then return "Look it up in the manual of the device that sent it." end
+  if trap == 128 and e.cable then return "The link last seen to change there is " .. e.cable .. "." end
+  return trap >= 256 and advice[trap]:format(sender(e)) or advice[trap]
 end
 
 -- Every notice. The first is sent at once, and its repeats are folded.
 rule "trap" {
   on = "notice",
-  message = function(e)
-    local number = subnet_trap(e)
-    return e.where .. ": " .. what(e, number) .. ". " .. advise(e, number)
-  end,
+  message = function(e) return e.where .. ": " .. what(e) .. ". " .. advise(e) end,
 }
 
 rule "trap_storm" {
   on = "notice", threshold = 10, gap = 5, resolve_after = 5, severity = "error",
-  message = function(e)
-    return e.where .. ": a storm of " .. what(e, subnet_trap(e)) .. ". Mend or disable what causes it."
-  end,
+  message = function(e) return e.where .. ": a storm of " .. what(e) .. ". Mend or disable what causes it." end,
   resolved = "the storm is over",
 }
 
@@ -83,7 +74,7 @@ rule "key_violations" {
   on = "notice", traps = {256, 257, 258, 259}, threshold = 5, within = 60, resolve_after = 60, severity = "error",
   source = "lid:{lid}", where = sender,
   message = function(e)
-    return ("%s: keeps sending wrong keys, last refused by %s. %s"):format(sender(e), e.where, advise(e, subnet_trap(e)))
+    return ("%s: keeps sending wrong keys, last refused by %s. %s"):format(sender(e), e.where, advise(e))
   end,
   resolved = "it sends no more wrong keys",
 }

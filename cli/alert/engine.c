@@ -135,8 +135,6 @@ static void take_time(struct cli_engine *engine, int64_t time_ns)
 static void move_forward(struct cli_engine *engine, int64_t time_ns)
 {
     struct cli_watch_shared *shared = &engine->shared;
-    if (time_ns <= engine->time_ns)
-        return;
     shared->now_ns = MIN(shared->now_ns + MIN(time_ns - engine->time_ns, LONGEST_STEP_NS), LATEST_NS);
     close_windows(engine);
     if (shared->now_ns - engine->summed_ns >= CLI_SECOND_NS / 100) {
@@ -150,7 +148,7 @@ void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
 {
     if (time_ns < engine->time_ns - JITTER_NS)
         take_time(engine, time_ns);
-    else
+    else if (time_ns > engine->time_ns)
         move_forward(engine, time_ns);
 }
 
@@ -172,10 +170,11 @@ void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_
 
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event)
 {
-    move_forward(engine, event->time_ns);
+    if (event->time_ns > engine->time_ns)
+        move_forward(engine, event->time_ns);
     for (const GSList *next = engine->watchers_on[event->type]; next; next = next->next) {
         struct cli_watcher *watcher = next->data;
-        if (!cli_rule_selects(watcher->rule, event))
+        if (!cli_rule_selects(watcher->rule, event) || cli_watcher_count_repeat(watcher, event))
             continue;
         cli_watcher_show(watcher, event);
         engine->deadline_ns = MIN(engine->deadline_ns, cli_windows_deadline(watcher->windows));

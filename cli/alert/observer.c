@@ -231,7 +231,7 @@ static void show_notice(struct cli_observer *observer, const struct ibs_packet *
     event.severity = notice->severity;
     event.lid = cli_notice_lid(source);
 
-    bool is_trap = source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number < CLI_COUNTED_TRAPS;
+    bool is_trap = ibs_notice_is_subnet_trap(source) && source->trap_number < CLI_COUNTED_TRAPS;
     if (is_trap)
         observer->counts.traps[source->trap_number]++;
     else

@@ -44,12 +44,10 @@ static void write_source(struct cli_watcher *watcher)
         cli_append_event_text(watcher->shared->source, watcher->event, CLI_EVENT_SOURCE);
 }
 
-IBS_INLINE struct cli_source source_of(struct cli_watcher *watcher)
+static struct cli_source source_of(struct cli_watcher *watcher)
 {
-    if (watcher->rule->keying == CLI_KEY_BY_NOTICE)
-        return cli_source_of_notice(watcher->event->notice);
-    if (watcher->rule->keying == CLI_KEY_BY_LID)
-        return cli_source_of_lid(watcher->event->lid);
+    if (watcher->rule->keying != CLI_KEY_BY_TEXT)
+        return cli_plain_source(watcher->rule, watcher->event);
     write_source(watcher);
     return cli_source_of_text(watcher->shared->source->str, watcher->shared->source->len);
 }

@@ -36,7 +36,23 @@ struct cli_watcher *cli_watcher_new(struct cli_watch_shared *shared, const struc
 void cli_watcher_reload(struct cli_watcher *watcher, const struct cli_rule *rule);
 /* Sends what is still folded. With `retire` the rule is gone, and its conditions are resolved. */
 void cli_watcher_close(struct cli_watcher *watcher, bool retire);
-/* For an event that its rule selects. */
+
+/* For a rule that is not keyed by text. */
+static inline struct cli_source cli_plain_source(const struct cli_rule *rule, const struct cli_event *event)
+{
+    return rule->keying == CLI_KEY_BY_NOTICE ? cli_source_of_notice(event->notice) : cli_source_of_lid(event->lid);
+}
+
+/* The short way for an event that its rule selects: true where it needed no Lua, and was only counted. */
+static inline bool cli_watcher_count_repeat(struct cli_watcher *watcher, const struct cli_event *event)
+{
+    if (watcher->rule->when || watcher->rule->keying == CLI_KEY_BY_TEXT || watcher->stopped)
+        return false;
+    struct cli_source source = cli_plain_source(watcher->rule, event);
+    return cli_windows_count_repeat(watcher->windows, &source, watcher->shared->now_ns, event->time_ns);
+}
+
+/* For any event that its rule selects. */
 void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event);
 
 #endif

@@ -4,8 +4,6 @@
  * That keeps an event that is only counted down to one lookup. */
 #include "cli/alert/windows.h"
 
-#include "lib/analysis/management/aging_table.h"
-
 #define NEVER INT64_MAX
 #define LONGEST_GROWN_FOLD_NS (300 * CLI_SECOND_NS)
 #define SILENCE_CHECK_NS (5 * CLI_SECOND_NS)
@@ -60,14 +58,6 @@ struct cli_source cli_source_of_text(const char *text, size_t size)
     return (struct cli_source){key, ibs_aging_hash(&key, sizeof key)};
 }
 
-struct cli_source cli_source_of_lid(uint32_t lid)
-{
-    struct cli_source source = {0};
-    memcpy(&source.key, &(uint64_t){lid}, sizeof(uint64_t));
-    source.hash = ibs_aging_hash(&source.key, sizeof source.key);
-    return source;
-}
-
 struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
                                     const struct cli_window_actions *actions)
 {
@@ -78,7 +68,8 @@ struct cli_windows *cli_windows_new(const struct cli_window_settings *settings,
     uint32_t limit = MAX_SOURCES;
     while (limit * track_size > MAX_TABLE_BYTES)
         limit /= 2;
-    ibs_aging_init(&windows->tracks, sizeof(struct cli_source_key), track_size, limit);
+    ibs_aging_init(&windows->tracks, settings->by_lid ? sizeof(uint64_t) : sizeof(struct cli_source_key), track_size,
+                   limit);
     return windows;
 }
 
@@ -138,7 +129,7 @@ static struct track *track_of(struct cli_windows *windows, const struct cli_sour
     return track ? track : ibs_aging_add(&windows->tracks, *crowded ? &crowd : &source->key, 0);
 }
 
-static bool reaches_threshold(const struct cli_window_settings *settings, struct track *track, int64_t now_ns)
+IBS_INLINE bool reaches_threshold(const struct cli_window_settings *settings, struct track *track, int64_t now_ns)
 {
     if (settings->gap_ns && now_ns - track->last_ns > settings->gap_ns)
         track->seen = 0;
@@ -187,18 +178,35 @@ void cli_windows_expect(struct cli_windows *windows, uint32_t source_hash)
     ibs_aging_expect(&windows->tracks, source_hash);
 }
 
+/* Returns whether the threshold is reached. */
+IBS_INLINE bool count(const struct cli_window_settings *settings, struct track *track, int64_t now_ns,
+                      int64_t event_time_ns)
+{
+    if (settings->is_condition && track->alert) {
+        track->last_ns = now_ns;
+        return true;
+    }
+    track->untold++;
+    track->last_time_ns = event_time_ns;
+    return reaches_threshold(settings, track, now_ns);
+}
+
+bool cli_windows_count_repeat(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
+                              int64_t event_time_ns)
+{
+    struct track *track = ibs_aging_find_hashed(&windows->tracks, &source->key, source->hash);
+    if (!track || !track->alert)
+        return false;
+    count(&windows->settings, track, now_ns, event_time_ns);
+    return true;
+}
+
 void cli_windows_count(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
                        int64_t event_time_ns)
 {
     bool crowded = false;
     struct track *track = track_of(windows, source, &crowded);
-    if (windows->settings.is_condition && track->alert) {
-        track->last_ns = now_ns;
-        return;
-    }
-    bool reached = reaches_threshold(&windows->settings, track, now_ns);
-    track->untold++;
-    track->last_time_ns = event_time_ns;
+    bool reached = count(&windows->settings, track, now_ns, event_time_ns);
     if (track->alert)
         return;
     if (reached)

@@ -5,6 +5,7 @@
 
 #include "cli/alert/alert.h"
 #include "cli/alert/timers.h"
+#include "lib/analysis/management/aging_table.h"
 #include "lib/analysis/management/notice.h"
 
 /* A time of 0 does not apply. */
@@ -12,6 +13,7 @@ struct cli_window_settings {
     uint32_t threshold; /* 1 or more */
     int64_t within_ns, gap_ns, fold_ns, resolve_after_ns;
     bool is_condition;
+    bool by_lid; /* its sources come from cli_source_of_lid() */
 };
 
 struct cli_source {
@@ -20,7 +22,13 @@ struct cli_source {
 };
 
 struct cli_source cli_source_of_text(const char *text, size_t size);
-struct cli_source cli_source_of_lid(uint32_t lid);
+
+static inline struct cli_source cli_source_of_lid(uint64_t lid)
+{
+    struct cli_source source = {.hash = ibs_aging_hash(&lid, sizeof lid)};
+    memcpy(&source.key, &lid, sizeof lid);
+    return source;
+}
 
 static inline struct cli_source cli_source_of_notice(const struct ibs_notice_view *notice)
 {
@@ -50,6 +58,9 @@ bool cli_windows_adopt(struct cli_windows *windows, const struct cli_window_sett
 
 /* As ibs_aging_expect(). */
 void cli_windows_expect(struct cli_windows *windows, uint32_t source_hash);
+/* Counts an event that only adds to an alert which is there already, as most do in a storm. False for any other. */
+bool cli_windows_count_repeat(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
+                              int64_t event_time_ns);
 void cli_windows_count(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns,
                        int64_t event_time_ns);
 void cli_windows_resolve(struct cli_windows *windows, const struct cli_source *source, int64_t now_ns);

@@ -19,6 +19,7 @@ struct proxy {
 enum member {
     KIND = CLI_EVENT_CABLE + 1,
     SEVERITY,
+    TRAP,
     LID,
     PORT,
     GUID,
@@ -38,6 +39,7 @@ static const char *const member_names[MEMBERS] = {
     [CLI_EVENT_CABLE] = "cable",
     [KIND] = "kind",
     [SEVERITY] = "severity",
+    [TRAP] = "trap",
     [LID] = "lid",
     [PORT] = "port",
     [GUID] = "guid",
@@ -83,12 +85,16 @@ static void push_member(lua_State *lua, const struct cli_event_scope *scope, int
 {
     const struct cli_event *event = scope->event;
     bool is_sm = event->type == CLI_ON_SM;
+    bool is_trap = event->type == CLI_ON_NOTICE && ibs_notice_is_subnet_trap(&event->notice->source);
     switch (member) {
     case KIND:
         lua_pushstring(lua, event->kind);
         break;
     case SEVERITY:
         lua_pushstring(lua, ibs_severity_key(event->severity));
+        break;
+    case TRAP:
+        push_integer_if(lua, is_trap, is_trap ? event->notice->source.trap_number : 0);
         break;
     case LID:
         push_integer_if(lua, event->lid != 0, event->lid);

@@ -121,11 +121,3 @@ void cli_read_traps(lua_State *lua, const char *name, void *place)
     *traps = g_array_new(FALSE, FALSE, sizeof(uint16_t));
     cli_read_list(lua, name, add_trap, *traps);
 }
-
-bool cli_traps_contain(const GArray *traps, uint32_t number)
-{
-    for (guint i = 0; i < traps->len; i++)
-        if (g_array_index(traps, uint16_t, i) == number)
-            return true;
-    return false;
-}

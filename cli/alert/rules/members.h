@@ -30,6 +30,12 @@ void cli_read_duration(lua_State *lua, const char *name, void *place); /* int64_
 void cli_read_severity(lua_State *lua, const char *name, void *place); /* enum ibs_severity */
 void cli_read_traps(lua_State *lua, const char *name, void *place);    /* GArray * of uint16_t, owned */
 
-bool cli_traps_contain(const GArray *traps, uint32_t number);
+static inline bool cli_traps_contain(const GArray *traps, uint32_t number)
+{
+    for (guint i = 0; i < traps->len; i++)
+        if (g_array_index(traps, uint16_t, i) == number)
+            return true;
+    return false;
+}
 
 #endif

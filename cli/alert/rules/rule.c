@@ -152,21 +152,7 @@ void cli_rule_read(lua_State *lua, struct cli_rule *rule)
     cli_read_members(lua, members, rule);
     rule->window.is_condition = rule->resolve_when || rule->window.resolve_after_ns;
     rule->keying = keying_of(lua, rule);
+    rule->window.by_lid = rule->keying == CLI_KEY_BY_LID;
     if (flaw_of(rule))
         luaL_error(lua, "rule \"%s\": %s", rule->name, flaw_of(rule));
-}
-
-bool cli_rule_takes_trap(const struct cli_rule *rule, const struct ibs_notice_source *notice)
-{
-    return !rule->traps || (notice->generic && notice->mgmt_class == IBS_CLASS_SMP &&
-                            cli_traps_contain(rule->traps, notice->trap_number));
-}
-
-bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event)
-{
-    if (event->severity < rule->min_severity)
-        return false;
-    if (rule->traps)
-        return cli_rule_takes_trap(rule, &event->notice->source);
-    return !rule->kinds || g_ptr_array_find_with_equal_func(rule->kinds, event->kind, g_str_equal, NULL);
 }

@@ -3,6 +3,7 @@
 #define CLI_ALERT_RULES_RULE_H
 
 #include "cli/alert/event.h"
+#include "cli/alert/rules/members.h"
 #include "cli/alert/windows.h"
 #include "cli/lua/sandbox.h"
 
@@ -36,8 +37,20 @@ struct cli_rule *cli_rule_new(const char *name);
 void cli_rule_free(void *rule);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void cli_rule_read(lua_State *lua, struct cli_rule *rule);
-bool cli_rule_takes_trap(const struct cli_rule *rule, const struct ibs_notice_source *notice);
+
+static inline bool cli_rule_takes_trap(const struct cli_rule *rule, const struct ibs_notice_source *notice)
+{
+    return !rule->traps || (ibs_notice_is_subnet_trap(notice) && cli_traps_contain(rule->traps, notice->trap_number));
+}
+
 /* For an event of the type that the rule is `on`. */
-bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event);
+static inline bool cli_rule_selects(const struct cli_rule *rule, const struct cli_event *event)
+{
+    if (event->severity < rule->min_severity)
+        return false;
+    if (rule->traps)
+        return cli_rule_takes_trap(rule, &event->notice->source);
+    return !rule->kinds || g_ptr_array_find_with_equal_func(rule->kinds, event->kind, g_str_equal, NULL);
+}
 
 #endif

@@ -192,8 +192,9 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
     fabric->speaker = NULL;
     fabric->mads_since_review++;
     if (mad->packet->verdict.marks & IBS_MARK_NOTICE) {
-        if (ibs_notice_is_trap(&mad->notice.source, IBS_TRAP_LINK_STATE))
-            ibs_fabric_note_link_trap(fabric, mad->notice.source.lid);
+        const struct ibs_notice_source *source = &mad->notice.source;
+        if (ibs_notice_is_subnet_trap(source) && source->trap_number == IBS_TRAP_LINK_STATE)
+            ibs_fabric_note_link_trap(fabric, source->lid);
     } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) && tells_of_fabric(&mad->topic)) {
         read_answer(fabric, mad);
     }

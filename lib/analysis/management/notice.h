@@ -18,10 +18,10 @@ struct ibs_notice_source {
     bool generic, has_lid, has_port, has_gid;
 };
 
-/* Whether it is this trap of subnet management. */
-static inline bool ibs_notice_is_trap(const struct ibs_notice_source *source, uint32_t number)
+/* Other classes, and vendors, number their notices in their own ways. */
+static inline bool ibs_notice_is_subnet_trap(const struct ibs_notice_source *source)
 {
-    return source->generic && source->mgmt_class == IBS_CLASS_SMP && source->trap_number == number;
+    return source->generic && source->mgmt_class == IBS_CLASS_SMP;
 }
 
 /* These take the header that ibs_mad_notice() finds. */
