@@ -165,9 +165,7 @@ bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet,
     struct ibs_digest digest;
     struct ibs_mad_view mad;
     ibs_dissect(&packet->frame, &packet->dissection);
-    ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest);
-    if (digest.flags & IBS_DIGEST_MAD)
-        ibs_mad_view_of(&packet->dissection, packet->frame.time_ns, &mad);
+    ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest, &mad);
     return feed_packet(analysis, packet, &digest, &mad, error);
 }
 

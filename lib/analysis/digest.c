@@ -212,8 +212,18 @@ static void digest_oddities(const struct ibs_digester *digester, const struct ib
         digest_datagram(digester, packet, digest);
 }
 
+static void view_mad(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad)
+{
+    /* In a batch, the other core was the last to read the places that follow. */
+    for (size_t offset = 0; offset < sizeof *mad; offset += IBS_CACHE_LINE)
+        ibs_prefetch((uintptr_t)mad + 2 * sizeof *mad + offset);
+    uint32_t size;
+    const uint8_t *bytes = ibs_dissection_mad(packet, &size);
+    ibs_mad_view_of(packet, bytes, size, time_ns, mad);
+}
+
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                       const struct ibs_dissection *packet, struct ibs_digest *digest)
+                       const struct ibs_dissection *packet, struct ibs_digest *digest, struct ibs_mad_view *mad)
 {
     if (packet->content != IBS_CONTENT_RDMA) {
         *digest = (struct ibs_digest){.time_ns = frame->time_ns, .content = packet->content};
@@ -228,6 +238,8 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
     if (packet->malformed || has_ecn_mark(packet) || word & rule->odd_word_bits ||
         !fits_lane(rule, bth, packet->end - packet->bth, packet->captured - packet->bth, packet->payload_length))
         digest_oddities(digester, packet, digest);
+    if (digest->flags & IBS_DIGEST_MAD)
+        view_mad(packet, frame->time_ns, mad);
     uint16_t bad_crcs = digester->verify_crc ? check_crcs(digester, packet) : 0;
     if (bad_crcs) {
         digest->flags |= bad_crcs;
@@ -240,11 +252,5 @@ void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_fram
 {
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
-    ibs_digest_packet(digester, frame, &packet, digest);
-    if (!(digest->flags & IBS_DIGEST_MAD))
-        return;
-    /* The other core read these places last. */
-    for (size_t offset = 0; offset < sizeof *mad; offset += IBS_CACHE_LINE)
-        __builtin_prefetch((const void *)((uintptr_t)mad + 2 * sizeof *mad + offset), 1);
-    ibs_mad_view_of(&packet, frame->time_ns, mad);
+    ibs_digest_packet(digester, frame, &packet, digest, mad);
 }

@@ -111,9 +111,10 @@ struct ibs_digester {
 };
 
 void ibs_digester_init(struct ibs_digester *digester, bool verify_crc);
+/* `mad` is filled in where the digest has IBS_DIGEST_MAD, which no frame of a burst does. */
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
-                       const struct ibs_dissection *packet, struct ibs_digest *digest);
-/* Of one frame alone. `mad` is filled in where the digest has IBS_DIGEST_MAD, which no frame of a burst does. */
+                       const struct ibs_dissection *packet, struct ibs_digest *digest, struct ibs_mad_view *mad);
+/* The same for a frame that is not dissected yet. */
 void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_frame *frame, struct ibs_digest *digest,
                       struct ibs_mad_view *mad);
 /* With bursts joined. Returns the number of digests. `mads` has a place for each. */

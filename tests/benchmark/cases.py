@@ -139,15 +139,33 @@ def alert_latency(bench):
     yield Figure(f"the worst of {len(delays)}", max(delays), "ms", at_most=50)
 
 
-def trap_storm(bench):
-    """watch on ten million traps from 50,000 sources"""
-    storm = bench.workload(10_000_000, trap_sources=bench.size(50_000))
+def watch_storm(bench, traps, **options):
+    """The workload, and the command, whose alerts have counted every trap."""
+    storm = bench.workload(traps, trap_sources=bench.size(50_000), **options)
     command = [PROGRAM, "watch", "--json", storm.path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watch:
         counted = sum(alert["count"] for alert in map(json.loads, watch.stdout) if alert["rule"] == "trap")
-    require_equal("traps counted", counted, storm.counts["packets"])
-    yield Figure("speed", counted / bench.median_seconds(command, runs=3) / 1e6, "Mtrap/s", at_least=1)
-    yield Figure("memory", peak_mib(command), "MiB", at_most=128)
+    require_equal("traps counted", counted, storm.options["packets"])
+    return storm, command
+
+
+def millions_a_second(bench, storm, command):
+    return storm.counts["packets"] / bench.median_seconds(command) / 1e6
+
+
+def trap_storm(bench):
+    """watch on ten million traps from 50,000 sources"""
+    for name, key_traps in ("link traps", False), ("key violations", True):
+        storm, command = watch_storm(bench, 10_000_000, key_traps=key_traps)
+        yield Figure(f"{name}: speed", millions_a_second(bench, storm, command), "Mtrap/s", at_least=1)
+        yield Figure(f"{name}: memory", peak_mib(command), "MiB", at_most=128)
+        if not key_traps:
+            piped = ["sh", "-c", 'cat "$1" | "$0" watch --json -', PROGRAM, storm.path]
+            yield Figure(f"{name}: speed through a pipe", millions_a_second(bench, storm, piped), "Mtrap/s")
+        storm.path.unlink()
+    storm, command = watch_storm(bench, 5_000_000, repressed=True)
+    yield Figure("half as many, each with its TrapRepress: speed", millions_a_second(bench, storm, command), "Mpacket/s")
+    yield Figure("half as many, each with its TrapRepress: memory", peak_mib(command), "MiB")
 
 
 CASES = {case.__name__.replace("_", "-"): case

@@ -96,7 +96,9 @@ static inline struct ibs_verdict send_cut(struct bench *bench, uint32_t from, ui
     g_autofree uint8_t *exact = g_memdup2(mad.bytes, size);
     struct ibs_packet packet = {.id = ++bench->frame, .frame.time_ns = bench->now_ns, .dissection.bytes = lrh};
     struct ibs_error error;
-    assert_true(ibs_management_feed(bench->management, &packet, exact, size, &error));
+    struct ibs_mad_view view;
+    ibs_mad_view_of(&packet.dissection, exact, size, bench->now_ns, &view);
+    assert_true(ibs_management_feed(bench->management, &packet, &view, &error));
     return packet.verdict;
 }
 

@@ -27,7 +27,7 @@ static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_f
     ibs_digest_frames(&digester, frames, 2, quick, mads);
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
-    ibs_digest_packet(&digester, frame, &packet, &full);
+    ibs_digest_packet(&digester, frame, &packet, &full, mads);
     assert_int_not_equal(quick[0].lane, IBS_LANE_GENERAL);
     assert_memory_equal(&quick[1], &full, sizeof full);
 }

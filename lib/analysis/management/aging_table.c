@@ -25,22 +25,18 @@ static void *item_at(const struct ibs_aging_table *table, uint32_t number)
     return number ? slot_at(table, number) + 1 : NULL;
 }
 
-static const uint64_t *shared_seeds(void)
+static uint64_t seeds[IBS_AGING_KEY_WORDS];
+
+/* Before any thread can hash. */
+__attribute__((constructor)) static void choose_seeds(void)
 {
-    static uint64_t seeds[IBS_AGING_KEY_WORDS];
-    static gsize seeded;
-    if (g_once_init_enter(&seeded)) {
-        for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++)
-            seeds[i] = ibs_hash_seed();
-        g_once_init_leave(&seeded, 1);
-    }
-    return seeds;
+    for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++)
+        seeds[i] = ibs_hash_seed();
 }
 
 /* The NH hash, whose products do not wait for each other as the steps of ibs_hash_bytes() do. */
 uint32_t ibs_aging_hash(const void *key, size_t key_size)
 {
-    const uint64_t *seeds = shared_seeds();
     uint64_t sum = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < IBS_AGING_KEY_WORDS; i++) {

@@ -9,20 +9,22 @@ static bool carries_notices(uint32_t method)
            method == IBS_METHOD_REPORT_RESP;
 }
 
-void ibs_mad_view_of(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad)
+void ibs_mad_view_of(const struct ibs_dissection *packet, const uint8_t *bytes, uint32_t size, int64_t time_ns,
+                     struct ibs_mad_view *mad)
 {
-    const uint8_t *bytes = mad->bytes = ibs_dissection_mad(packet, &mad->size);
+    mad->bytes = bytes;
+    mad->size = size;
     mad->time_ns = time_ns;
     mad->role = (struct ibs_role){0};
     mad->has_notice = false;
-    if (mad->size < ibs_mad_size)
+    if (size < ibs_mad_size)
         return;
     mad->topic = (struct ibs_mad_topic){.attribute_id = (uint16_t)ibs_mad_attribute_id(bytes),
                                         .mgmt_class = (uint8_t)ibs_mad_mgmt_class(bytes),
                                         .method = (uint8_t)ibs_mad_method(bytes)};
-    ibs_mad_peers(packet, bytes, mad->size, &mad->source, &mad->destination);
+    ibs_mad_peers(packet, bytes, size, &mad->source, &mad->destination);
     mad->role = ibs_role_of(&mad->topic);
-    mad->has_notice = carries_notices(mad->topic.method) && ibs_notice_view_of(bytes, mad->size, &mad->notice);
+    mad->has_notice = carries_notices(mad->topic.method) && ibs_notice_view_of(bytes, size, &mad->notice);
     if (mad->role.opens)
         ibs_matcher_prepare(mad);
 }

@@ -30,8 +30,9 @@ struct ibs_mad_view {
     int64_t now_ns; /* the capture's clock, which never runs back */
 };
 
-/* Needs no state, so any thread can. The packet must hold a MAD. */
-void ibs_mad_view_of(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad);
+/* Needs no state, so any thread can. `bytes` and `size` are what ibs_dissection_mad() gives. */
+void ibs_mad_view_of(const struct ibs_dissection *packet, const uint8_t *bytes, uint32_t size, int64_t time_ns,
+                     struct ibs_mad_view *mad);
 
 /* NULL unless it is a Trap or a Report. */
 static inline const struct ibs_notice_view *ibs_mad_announced(const struct ibs_mad_view *mad)

@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 import urllib.request
+from datetime import datetime
 
 import pytest
 
@@ -73,6 +74,10 @@ def counters(seconds, lid=2, port=1, symbol_errors=0, discards=0, sent_data=0, *
 
 def of_rule(alerts, rule):
     return [alert for alert in alerts if alert["rule"] == rule]
+
+
+def seconds(alert, key="time"):
+    return round(datetime.fromisoformat(alert[key].replace("Z", "+00:00")).timestamp() - pcap.START_NS / 1e9, 3)
 
 
 def states(alerts, rule):

@@ -1,20 +1,15 @@
 """The default rules, on the recordings and at the edges of their thresholds."""
 import json
 from collections import Counter
-from datetime import datetime
 
 import pytest
 
 from support import mad, paths, pcap, subnet
-from support.watching import (MASTER, STANDBY, Watch, counters, idle, link_trap, of_rule, port_trap, sm_poll, states,
-                              trap)
+from support.watching import (MASTER, STANDBY, Watch, counters, idle, link_trap, of_rule, port_trap, seconds, sm_poll,
+                              states, trap)
 
 TOPOLOGY = "mad/sweep.truth/001-ibnetdiscover.txt"
 FLAPPING_CABLE = "MF0;leaf02:MSB7800/U1 port 3 to oss02 HCA-1 port 1"
-
-
-def seconds(alert, key="time"):
-    return round(datetime.fromisoformat(alert[key].replace("Z", "+00:00")).timestamp() - pcap.START_NS / 1e9, 3)
 
 
 @pytest.mark.parametrize("name", ["linkflap", "badkeys", "handover"])

@@ -1,9 +1,10 @@
 """The Lua API of rules: defining, changing, silencing, failing and reloading."""
 import re
+from collections import Counter
 
 import pytest
 
-from support import mad, paths
+from support import mad, paths, pcap
 from support.watching import Watch, idle, link_trap, of_rule, port_trap, states, trap
 
 ALONE = "--no-default-rules"
@@ -55,6 +56,26 @@ def test_findings_and_changes_by_kind(ibscope, captures, rules):
     own = rules('rule "x" { on = "finding", kinds = {"rnr_stall"} }')
     assert not ibscope("watch", ALONE, *own, captures / "roce/loss.pcap").lines
     assert "Receiver not ready" in ibscope("watch", ALONE, *own, captures / "roce/rnr.pcap").stdout
+
+
+def test_only_a_trap_of_subnet_management_has_a_trap_number(alerts, rules):
+    of_performance = pcap.at(3, mad.frame(mad.perf(mad.TRAP, mad.NOTICE, mad.notice(128).ljust(80, b"\0"))))
+    records = [link_trap(0), link_trap(1, lid=3, build=mad.report), trap(2, 128, generic=False), of_performance]
+    own = rules('rule "x" { on = "notice", message = "{trap}" }')
+    assert messages(alerts(records, ALONE, *own)) == ["128", "128", "?", "?"]
+
+
+@pytest.mark.parametrize("source, expected", [
+    ("host {lid:x}", {"host 0x2": 3, "host 0x3": 1}),
+    ("{lid}/{port}", {"2/1": 2, "2/2": 1, "3/1": 1}),
+    ("{port}", {"1": 3, "2": 1}),
+])
+def test_a_template_tells_sources_apart_by_all_that_it_names(alerts, rules, source, expected):
+    records = [port_trap(0), port_trap(1, port=2), port_trap(2, lid=3), port_trap(3)]
+    counted = Counter()
+    for alert in alerts(records, ALONE, *rules(f'rule "x" {{ on = "notice", source = "{source}" }}')):
+        counted[alert["source"]] += alert["count"]
+    assert counted == expected
 
 
 def test_a_rule_is_changed_replaced_or_turned_off(alerts, rules):
@@ -197,6 +218,20 @@ def test_a_reload_keeps_the_windows_and_a_broken_one_keeps_the_rules(ibscope, ru
         assert "changed or removed" in watch.alert("link_flap", state="resolved")["message"]
         watch.finish()
         assert sum(alert["count"] for alert in of_rule(watch.alerts, "trap")) == 6
+
+
+@pytest.mark.threads
+def test_a_rule_whose_sources_change_their_kind_starts_afresh(ibscope, rules):
+    rule = 'rule "x" {{ on = "notice", resolve_after = 600, source = "{}" }}'
+    with Watch(ibscope, ALONE, *rules(rule.format("{lid}"))) as watch:
+        watch.send(port_trap(0))
+        watch.alert("x", source="2")
+        rules(rule.format("{lid} {port}"))
+        watch.reload()
+        watch.send(port_trap(1), port_trap(2, port=2))
+        watch.finish()
+    assert [(alert["source"], alert["state"]) for alert in watch.alerts] == [
+        ("2", "firing"), ("2", "resolved"), ("2 1", "firing"), ("2 2", "firing")]
 
 
 def test_many_sources_close_in_the_order_of_their_deadlines(alerts, rules):
