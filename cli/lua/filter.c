@@ -16,11 +16,12 @@ struct cli_filter {
 };
 
 /* Comments, strings, numbers and members of a result are matched only to be passed over. Group "name" is a variable
- * with the fields that follow it. */
+ * with the fields that follow it, and group "text" is there where that is compared with a string. */
 static const char token_pattern[] = "(?:--)?\\[(=*)\\[.*?\\]\\1\\]|--[^\\n]*+"
                                     "|\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
                                     "|\\d[\\w.]*+|\\.\\.+|[.:]\\s*\\w+"
-                                    "|(?<name>[A-Za-z_]\\w*+(?:\\.[A-Za-z_]\\w*+|\\[\\d+\\])*+)(?!\\s*=[^=])";
+                                    "|(?<name>[A-Za-z_]\\w*+(?:\\.[A-Za-z_]\\w*+|\\[\\d+\\])*+)(?!\\s*=[^=])"
+                                    "(?=\\s*[=~]=\\s*(?<text>[\"']))?";
 
 static bool is_lua_word(lua_State *lua, const char *word)
 {
@@ -47,6 +48,14 @@ static bool check_name(lua_State *lua, const char *typed, bool may_be_local, str
     return known || cli_catalog_reject(name->str, error);
 }
 
+/* A number equals no string, which would pass for an empty result. */
+static bool check_comparable_with_text(const char *name, struct ibs_error *error)
+{
+    g_autofree char *label = g_strconcat(name, "_name", NULL);
+    return cli_catalog_entry(label) != CLI_ENTRY_VALUE ||
+           ibs_fail(error, IBS_FAULT_UNUSABLE, "%s is a number: compare a label with %s", name, label);
+}
+
 /* A misspelling behind a header that the capture lacks would otherwise pass for an empty result. */
 static bool check_names(lua_State *lua, const char *expression, struct ibs_error *error)
 {
@@ -58,7 +67,8 @@ static bool check_names(lua_State *lua, const char *expression, struct ibs_error
         if (!name || !*name)
             continue;
         has_locals |= strcmp(name, "function") == 0;
-        if (!check_name(lua, name, has_locals, error))
+        g_autofree char *quote = g_match_info_fetch_named(match, "text");
+        if (!check_name(lua, name, has_locals, error) || (quote && *quote && !check_comparable_with_text(name, error)))
             return false;
     }
     return true;

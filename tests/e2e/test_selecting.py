@@ -145,6 +145,8 @@ def test_an_absent_header_or_field_does_not_match(ibscope, write_capture):
     (["--since", "2023-02-30"], "--since takes"),
     (["--since", "3", "--until", "2"], "later than"),
     (["-f", "port what ever"], "port what ever"),
+    (["--where", 'mad.attribute_id == "PortInfo"'], "compare a label with mad.attribute_id_name"),
+    (["--where", "lrh and bth.opcode~='RC_ACKNOWLEDGE'"], "compare a label with bth.opcode_name"),
     (["--where", "mad.staus ~= 0"], "did you mean 'mad.status'"),
     (["--where", "notice.details.prot == 1"], "did you mean 'notice.details.port'"),
     (["--where", "records[1].to_prot == 1"], "did you mean 'records.to_port'"),
