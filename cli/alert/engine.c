@@ -1,11 +1,9 @@
 /* The watchers of the rules, and their clock. */
 #include "cli/alert/engine.h"
 
-/* Longer than any window, so that a wild time stamp closes them all and can overflow nothing. */
-#define LONGEST_STEP_NS (CLI_SECOND_NS * 8 * 24 * 3600)
+#include "lib/analysis/clock.h"
+
 #define LATEST_NS (INT64_MAX / 2)
-/* Frames may be out of order by this much. */
-#define JITTER_NS CLI_SECOND_NS
 
 struct cli_engine {
     const struct cli_rule_files *files;
@@ -16,7 +14,7 @@ struct cli_engine {
     GSList *watchers_on[CLI_EVENT_TYPES];
     unsigned wanted_types;
     bool load_failed;
-    int64_t time_ns;     /* the capture's, at `shared.now_ns` */
+    struct ibs_clock clock;
     int64_t deadline_ns; /* nothing is due before */
     int64_t summed_ns;   /* when the sinks last sent their summaries */
 };
@@ -126,30 +124,23 @@ static void close_windows(struct cli_engine *engine)
     }
 }
 
-static void take_time(struct cli_engine *engine, int64_t time_ns)
-{
-    engine->time_ns = time_ns;
-    engine->shared.time_offset_ns = MIN(time_ns, LATEST_NS) - engine->shared.now_ns;
-}
-
-static void move_forward(struct cli_engine *engine, int64_t time_ns)
+void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
 {
     struct cli_watch_shared *shared = &engine->shared;
-    shared->now_ns = MIN(shared->now_ns + MIN(time_ns - engine->time_ns, LONGEST_STEP_NS), LATEST_NS);
+    bool is_step_back = time_ns < engine->clock.time_ns;
+    if (!ibs_clock_set(&engine->clock, time_ns))
+        return;
+    int64_t time_offset_ns = MIN(time_ns, LATEST_NS) - engine->clock.now_ns;
+    shared->now_ns = engine->clock.now_ns;
+    /* Across a long silence the clock skips, and what closes there keeps the times from before it. */
+    if (is_step_back)
+        shared->time_offset_ns = time_offset_ns;
     close_windows(engine);
+    shared->time_offset_ns = time_offset_ns;
     if (shared->now_ns - engine->summed_ns >= CLI_SECOND_NS / 100) {
         cli_sinks_advance(shared->sinks, shared->now_ns);
         engine->summed_ns = shared->now_ns;
     }
-    take_time(engine, time_ns);
-}
-
-void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
-{
-    if (time_ns < engine->time_ns - JITTER_NS)
-        take_time(engine, time_ns);
-    else if (time_ns > engine->time_ns)
-        move_forward(engine, time_ns);
 }
 
 unsigned cli_engine_wanted_types(const struct cli_engine *engine)
@@ -170,8 +161,8 @@ void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_
 
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event)
 {
-    if (event->time_ns > engine->time_ns)
-        move_forward(engine, event->time_ns);
+    if (event->time_ns > engine->clock.time_ns)
+        cli_engine_set_time(engine, event->time_ns);
     for (const GSList *next = engine->watchers_on[event->type]; next; next = next->next) {
         struct cli_watcher *watcher = next->data;
         if (!cli_rule_selects(watcher->rule, event) || cli_watcher_count_repeat(watcher, event))

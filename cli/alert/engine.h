@@ -16,7 +16,7 @@ bool cli_engine_close(struct cli_engine *engine, enum ibs_severity *worst);
 bool cli_engine_load(struct cli_engine *engine, struct ibs_error *error);
 bool cli_engine_load_failed(const struct cli_engine *engine);
 
-/* The time of each frame, and of a stream while it is silent. A step back is taken for a clock that was reset. */
+/* The time of each frame, and of a stream while it is silent. */
 void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns);
 /* A bit for each enum cli_event_type that any rule is on. */
 unsigned cli_engine_wanted_types(const struct cli_engine *engine);

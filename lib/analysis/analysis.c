@@ -17,7 +17,9 @@ enum {
 struct ibs_analysis {
     struct ibs_analysis_options options;
     struct ibs_capture_counts counts;
-    int64_t next_tick_ns, next_sweep_ns;
+    int64_t next_tick_ns; /* on the capture's clock */
+    struct ibs_clock clock;
+    int64_t next_sweep_ns; /* on that one */
     bool finished;
     struct ibs_qps *qps;
     struct ibs_management *management;
@@ -52,14 +54,21 @@ void ibs_analysis_free(struct ibs_analysis *analysis)
     g_free(analysis);
 }
 
+/* A time before this may be that of a clock that was set back. */
+IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
+{
+    return analysis->next_tick_ns - TICK_NS - IBS_CLOCK_JITTER_NS;
+}
+
 G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
 {
     analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
     ibs_management_tick(analysis->management, now_ns);
     int64_t idle_ns = analysis->options.idle_ns;
-    if (!idle_ns || now_ns < analysis->next_sweep_ns)
+    struct ibs_clock *clock = &analysis->clock;
+    if (!idle_ns || !ibs_clock_set(clock, now_ns) || clock->now_ns < analysis->next_sweep_ns)
         return;
-    analysis->next_sweep_ns = now_ns + MIN(idle_ns / SWEEPS_PER_IDLE_TIME, INT64_MAX - now_ns);
+    analysis->next_sweep_ns = clock->now_ns + idle_ns / SWEEPS_PER_IDLE_TIME;
     ibs_qps_expire(analysis->qps, now_ns - idle_ns);
     ibs_connections_expire(analysis->connections, now_ns - idle_ns);
 }
@@ -120,7 +129,7 @@ static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *pac
 IBS_INLINE bool feed_digest(struct ibs_analysis *analysis, const struct ibs_step *step, const struct ibs_flow **flow)
 {
     const struct ibs_digest *digest = step->digest;
-    if (G_UNLIKELY(digest->time_ns >= analysis->next_tick_ns))
+    if (G_UNLIKELY(digest->time_ns >= analysis->next_tick_ns || digest->time_ns < earliest_without_tick(analysis)))
         ibs_analysis_tick(analysis, digest->time_ns);
     if (G_LIKELY(digest->content == IBS_CONTENT_RDMA)) {
         *flow = ibs_qps_feed(analysis->qps, step);
@@ -200,8 +209,8 @@ struct skim {
 static void open_lanes(struct skim *skim)
 {
     const struct ibs_analysis *analysis = skim->analysis;
-    skim->lanes.open_from_ns = analysis->counts.first_ns;
-    skim->lanes.open_for_ns = (uint64_t)ibs_elapsed_ns(analysis->counts.first_ns, analysis->next_tick_ns);
+    skim->lanes.open_from_ns = MAX(analysis->counts.first_ns, earliest_without_tick(analysis));
+    skim->lanes.open_for_ns = (uint64_t)ibs_elapsed_ns(skim->lanes.open_from_ns, analysis->next_tick_ns);
 }
 
 static bool feed_skimmed(struct ibs_skim *lanes, const struct ibs_digest *digest, size_t index)
@@ -251,7 +260,9 @@ void ibs_analysis_finish(struct ibs_analysis *analysis)
     if (analysis->finished)
         return;
     analysis->finished = true;
-    ibs_management_tick(analysis->management, analysis->counts.last_ns);
+    /* A later time than this is from before the clock was set back. */
+    if (analysis->counts.last_ns <= analysis->next_tick_ns)
+        ibs_management_tick(analysis->management, analysis->counts.last_ns);
     ibs_management_finish(analysis->management);
     ibs_qps_finish(analysis->qps);
 }

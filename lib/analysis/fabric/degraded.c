@@ -199,7 +199,7 @@ void ibs_degraded_link_findings(const GArray *links, GPtrArray *findings)
     }
 }
 
-static void tell(const struct ibs_listener *listener, const struct ibs_degraded_link *link, int64_t now_ns)
+static void tell(const struct ibs_listener *listener, const struct ibs_degraded_link *link, int64_t time_ns)
 {
     g_autoptr(GString) subject = g_string_new(NULL);
     g_autoptr(GString) detail = g_string_new(NULL);
@@ -208,7 +208,7 @@ static void tell(const struct ibs_listener *listener, const struct ibs_degraded_
     g_string_append_printf(detail, " %s", causes[link->cause].one);
     listener->sighted(listener->context,
                       &(struct ibs_sighting){IBS_FINDING_DEGRADED_LINK, causes[link->cause].severity,
-                                             evidence_of(link->port), now_ns, subject->str, detail->str});
+                                             evidence_of(link->port), time_ns, subject->str, detail->str});
 }
 
 /* A review visits every port, so a large fabric gets one only after traffic in proportion. */
@@ -219,10 +219,10 @@ static bool review_is_due(const struct ibs_fabric *fabric, int64_t now_ns)
             now_ns - fabric->first_unreviewed_ns >= LONGEST_DELAY_NS);
 }
 
-void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listener *listener, int64_t now_ns,
-                              bool ended)
+void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listener *listener,
+                              const struct ibs_clock *clock, bool ended)
 {
-    if (!fabric->unreviewed || !listener->sighted || !(ended || review_is_due(fabric, now_ns)))
+    if (!fabric->unreviewed || !listener->sighted || !(ended || review_is_due(fabric, clock->now_ns)))
         return;
     fabric->unreviewed = false;
     fabric->mads_since_review = 0;
@@ -232,7 +232,7 @@ void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listen
         struct ibs_port *port = &link->port->node->ports[link->port->number];
         uint32_t mbps = ibs_rate_mbps(ibs_port_rate(port));
         if (port->told_mbps != mbps)
-            tell(listener, link, now_ns);
+            tell(listener, link, clock->time_ns);
         port->told_mbps = mbps;
     }
 }

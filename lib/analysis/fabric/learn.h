@@ -19,7 +19,7 @@ void ibs_fabric_note_silence(struct ibs_fabric *fabric, const struct ibs_unanswe
 /* False once it has had to leave something out. */
 bool ibs_fabric_is_within_limits(const struct ibs_fabric *fabric, struct ibs_error *error);
 /* Tells the listener of links that are newly degraded, once a sweep has settled or the input has `ended`. */
-void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listener *listener, int64_t now_ns,
-                              bool ended);
+void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listener *listener,
+                              const struct ibs_clock *clock, bool ended);
 
 #endif

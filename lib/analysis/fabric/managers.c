@@ -98,7 +98,7 @@ void ibs_fabric_note_silence(struct ibs_fabric *fabric, const struct ibs_unanswe
         if (is_reached_by(manager, &request->responder) && manager->frame < request->frame)
             ibs_fabric_add_change(fabric, (struct ibs_change){.kind = IBS_CHANGE_MANAGER_SILENT,
                                                               .frame = request->frame,
-                                                              .time_ns = request->now_ns,
+                                                              .time_ns = request->time_ns,
                                                               .manager = manager,
                                                               .after.number = ++manager->missed_polls});
 }

@@ -3,6 +3,7 @@
 #define IBS_ANALYSIS_MANAGEMENT_MAD_VIEW_H
 
 #include "dissectors/mad/mad.h"
+#include "lib/analysis/clock.h"
 #include "lib/analysis/hash.h"
 #include "lib/analysis/management/notice.h"
 #include "lib/analysis/management/role.h"
@@ -27,7 +28,7 @@ struct ibs_mad_view {
 
     /* Known only when its turn comes. */
     struct ibs_packet *packet;
-    int64_t now_ns; /* the capture's clock, which never runs back */
+    int64_t now_ns; /* of the struct ibs_clock */
 };
 
 /* Needs no state, so any thread can. `bytes` and `size` are what ibs_dissection_mad() gives. */

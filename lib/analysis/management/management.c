@@ -10,7 +10,8 @@
 #define EXPIRY_STEP_NS (10 * IBS_MILLISECOND_NS)
 
 struct ibs_management {
-    int64_t now_ns, expired_ns;
+    struct ibs_clock clock;
+    int64_t expired_ns;
     struct ibs_mad_view latest;
     ibs_frame_id latest_frame;
     struct ibs_mad_summary summary;
@@ -36,6 +37,7 @@ struct ibs_management *ibs_management_new(const struct ibs_analysis_options *opt
     struct ibs_management *management = g_new0(struct ibs_management, 1);
     management->options = options;
     management->matcher = (struct ibs_matcher){.summary = &management->summary,
+                                               .clock = &management->clock,
                                                .troubles = &management->troubles,
                                                .unanswered = pass_on_unanswered,
                                                .context = management};
@@ -115,7 +117,7 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
     management->latest_frame = packet->id;
     *view = *mad;
     view->packet = packet;
-    view->now_ns = management->now_ns;
+    view->now_ns = management->clock.now_ns;
     enum ibs_match match = follow_transaction(management, view);
     if (view->has_notice)
         ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY);
@@ -124,22 +126,22 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
     return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
 }
 
-void ibs_management_tick(struct ibs_management *management, int64_t now_ns)
+void ibs_management_tick(struct ibs_management *management, int64_t time_ns)
 {
-    management->now_ns = MAX(management->now_ns, now_ns);
-    if (now_ns - management->expired_ns < EXPIRY_STEP_NS)
+    const struct ibs_clock *clock = &management->clock;
+    if (!ibs_clock_set(&management->clock, time_ns) || clock->now_ns - management->expired_ns < EXPIRY_STEP_NS)
         return;
-    management->expired_ns = now_ns;
-    ibs_matcher_tick(&management->matcher, now_ns);
-    ibs_reassembly_tick(&management->reassembly, now_ns);
-    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, now_ns, false);
+    management->expired_ns = clock->now_ns;
+    ibs_matcher_tick(&management->matcher);
+    ibs_reassembly_tick(&management->reassembly, clock->now_ns);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, clock, false);
 }
 
 void ibs_management_finish(struct ibs_management *management)
 {
-    ibs_matcher_finish(&management->matcher, management->now_ns);
+    ibs_matcher_finish(&management->matcher);
     ibs_reassembly_finish(&management->reassembly);
-    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, management->now_ns, true);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, &management->clock, true);
 }
 
 void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings)

@@ -17,8 +17,8 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
                          struct ibs_error *error);
 /* Starts to fetch from memory what a MAD will need whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad);
-/* The capture's clock has reached `now_ns`. Cheap enough to call for every frame. */
-void ibs_management_tick(struct ibs_management *management, int64_t now_ns);
+/* The capture's clock reads `time_ns`. Cheap enough to call for every frame. */
+void ibs_management_tick(struct ibs_management *management, int64_t time_ns);
 void ibs_management_finish(struct ibs_management *management);
 void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings);
 

@@ -123,23 +123,25 @@ static bool answer_would_show(const struct ibs_matcher *matcher, const struct re
     return matcher->summary->totals.answered > 0;
 }
 
-static bool waited_in_vain(const struct ibs_matcher *matcher, const struct request *request, int64_t now_ns)
+static bool waited_in_vain(const struct ibs_matcher *matcher, const struct request *request)
 {
     if (request->tries >= TELLING_TRIES)
         return true;
-    return !request->answer_optional && now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&
+    return !request->answer_optional &&
+           matcher->clock->now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&
            answer_would_show(matcher, request);
 }
 
-static void give_up(struct ibs_matcher *matcher, struct request *request, int64_t now_ns)
+static void give_up(struct ibs_matcher *matcher, struct request *request)
 {
-    if (waited_in_vain(matcher, request, now_ns)) {
+    if (waited_in_vain(matcher, request)) {
         struct ibs_unanswered unanswered = {.topic = request->topic,
                                             .requester = request->key.requester,
                                             .responder = request->responder,
                                             .frame = request->frame,
                                             .sent_ns = request->sent_ns,
-                                            .now_ns = now_ns,
+                                            .time_ns = matcher->clock->time_ns,
+                                            .now_ns = matcher->clock->now_ns,
                                             .tries = request->tries};
         ibs_summary_unanswered(matcher->summary, &unanswered);
         ibs_troubles_unanswered(matcher->troubles, &unanswered);
@@ -187,7 +189,7 @@ static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs
     }
     struct ibs_aging_table *open = &matcher->open[wait_of(&key)];
     if (request || ibs_aging_is_full(open))
-        give_up(matcher, request ? request : ibs_aging_oldest(open), mad->now_ns);
+        give_up(matcher, request ? request : ibs_aging_oldest(open));
     *(struct request *)ibs_aging_add_hashed(open, &key, hash, mad->now_ns) = (struct request){
         key, mad->packet->id, mad->time_ns, digest, mad->topic, mad->destination, 1, mad->role.answer_optional};
     return IBS_MATCH_REQUEST;
@@ -247,16 +249,17 @@ enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_ma
     return IBS_MATCH_STRAY;
 }
 
-void ibs_matcher_tick(struct ibs_matcher *matcher, int64_t now_ns)
+void ibs_matcher_tick(struct ibs_matcher *matcher)
 {
+    int64_t now_ns = matcher->clock->now_ns;
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         for (struct request *request; (request = ibs_aging_expired(&matcher->open[wait], now_ns, wait_ns[wait]));)
-            give_up(matcher, request, now_ns);
+            give_up(matcher, request);
 }
 
-void ibs_matcher_finish(struct ibs_matcher *matcher, int64_t now_ns)
+void ibs_matcher_finish(struct ibs_matcher *matcher)
 {
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         for (struct request *request; (request = ibs_aging_oldest(&matcher->open[wait]));)
-            give_up(matcher, request, now_ns);
+            give_up(matcher, request);
 }

@@ -17,6 +17,7 @@ struct ibs_matcher {
     struct ibs_aging_table open[IBS_WAITS];
     bool ids_were_shared;
     struct ibs_mad_summary *summary;
+    const struct ibs_clock *clock;
     struct ibs_mad_troubles *troubles;
     void (*unanswered)(void *context, const struct ibs_unanswered *request);
     void *context;
@@ -38,7 +39,7 @@ void ibs_matcher_prepare(struct ibs_mad_view *mad);
 void ibs_matcher_expect(struct ibs_matcher *matcher, const struct ibs_mad_view *mad);
 /* Adds to the verdict. With `seen_before`, an answer that matches nothing is a repeat, and is not counted. */
 enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_mad_view *mad, bool seen_before);
-void ibs_matcher_tick(struct ibs_matcher *matcher, int64_t now_ns);
-void ibs_matcher_finish(struct ibs_matcher *matcher, int64_t now_ns);
+void ibs_matcher_tick(struct ibs_matcher *matcher);
+void ibs_matcher_finish(struct ibs_matcher *matcher);
 
 #endif

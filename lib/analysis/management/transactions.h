@@ -57,7 +57,8 @@ struct ibs_unanswered {
     struct ibs_mad_topic topic;
     struct ibs_mad_peer requester, responder;
     ibs_frame_id frame; /* of the first try */
-    int64_t sent_ns, now_ns;
+    int64_t sent_ns;
+    int64_t time_ns, now_ns; /* when it was given up, as a struct ibs_clock has them */
     uint32_t tries;
 };
 

@@ -160,7 +160,7 @@ void ibs_troubles_unanswered(struct ibs_mad_troubles *troubles, const struct ibs
                                        .culprit = request->responder,
                                        .other = request->requester,
                                        .frame = request->frame,
-                                       .time_ns = request->now_ns,
+                                       .time_ns = request->time_ns,
                                        .now_ns = request->now_ns,
                                        .tries = request->tries});
 }
