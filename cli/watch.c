@@ -58,7 +58,9 @@ static enum cli_status watch_capture(struct watch *watch)
         !attach(watch, cli_input_analysis(input), selective ? CLI_OBSERVE_SELECTED : 0))
         return CLI_FAILED;
     const struct ibs_scan *scan = cli_input_scan(input);
-    if (!ibs_scan_is_stream(scan))
+    if (ibs_scan_is_stream(scan))
+        cli_say_without_stalling();
+    else
         cli_sinks_allow_waiting(watch->sinks);
     for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
         const struct ibs_packet *packet = NULL;
@@ -87,6 +89,7 @@ static enum cli_status watch_subscription(struct watch *watch)
         return cli_fail("%s", error.message);
     watch->metrics.subscription = subscription;
     cli_catch_stop_signals();
+    cli_say_without_stalling();
     bool attached = attach(watch, cli_subscription_analysis(subscription), CLI_OBSERVE_NO_FRAMES);
     while (attached && cli_subscription_step(subscription,
                                              cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
@@ -109,7 +112,7 @@ static enum cli_status run(struct watch *watch)
     catch_signals();
     for (guint i = 0; i < settings->sinks->len; i++) {
         const struct cli_sink_spec *spec = &g_array_index(settings->sinks, struct cli_sink_spec, i);
-        if (!cli_sinks_add(watch->sinks, spec, &error))
+        if (!cli_sinks_add(watch->sinks, spec, settings->sinks->len == 1, &error))
             return cli_fail("--sink %s: %s", spec->driver->kind, error.message);
     }
     watch->metrics =

@@ -9,12 +9,15 @@
 
 enum {
     DRAIN_SIZE = 64 * 1024,
-    USUAL_WIDTH = 80
+    USUAL_WIDTH = 80,
+    PATIENCE_MS = 1000
 };
 
 static GString *buffer;
 static int write_errno;
 static bool progress_shown;
+static bool impatient; /* these two under the lock of stderr */
+static uint64_t left_unsaid;
 
 GString *cli_output(void)
 {
@@ -122,14 +125,45 @@ void cli_append_styled(GString *text, enum cli_style style, const char *string)
     ibs_append(text, cli_style(CLI_PLAIN));
 }
 
+void cli_say_without_stalling(void)
+{
+    flockfile(stderr);
+    impatient = true;
+    funlockfile(stderr);
+}
+
+/* Once a message was left out, the next does not wait. */
+static bool has_room_for_message(void)
+{
+    struct pollfd errors = {.fd = STDERR_FILENO, .events = POLLOUT};
+    return !impatient || poll(&errors, 1, left_unsaid ? 0 : PATIENCE_MS) != 0;
+}
+
+static void write_message(GString *line)
+{
+    if (!has_room_for_message()) {
+        left_unsaid++;
+        return;
+    }
+    if (left_unsaid) {
+        g_autoptr(GString) gap = g_string_new("ibscope: standard error was not read, and missed ");
+        ibs_append_count(gap, left_unsaid, "message");
+        g_string_prepend(line, g_string_append_c(gap, '\n')->str);
+    }
+    left_unsaid = 0;
+    cli_show_progress(NULL);
+    fputs(line->str, stderr);
+}
+
 G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
 {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     g_autoptr(GString) line = g_string_new("ibscope: ");
     ibs_append_escaped(line, message, strlen(message));
     ibs_append_char(line, '\n');
-    cli_show_progress(NULL);
-    fputs(line->str, stderr);
+    flockfile(stderr);
+    write_message(line);
+    funlockfile(stderr);
 }
 
 void cli_say(const char *format, ...)

@@ -10,6 +10,7 @@ struct cli_driver_options {
     const char *target; /* or NULL */
     const struct cli_alert_format *format;
     int64_t timeout_ns, resend_ns;
+    bool is_only_sink;
     atomic_bool cancelled; /* the program will wait no longer */
 };
 
@@ -18,7 +19,8 @@ enum cli_outcome {
     CLI_UNREACHABLE, /* try again for as long as it takes */
     CLI_SEND_FAILED, /* the alert may be the cause, so try again a few times only */
     CLI_REFUSED,     /* another try would not help */
-    CLI_READER_GONE, /* standard output was closed */
+    /* These two end the program: standard output, its only sink, was closed or cannot be written. */
+    CLI_READER_GONE,
     CLI_OUTPUT_FAILED,
 };
 

@@ -104,6 +104,8 @@ static enum cli_outcome send_lines(void *state, struct cli_alert *const *alerts,
              failure == EAGAIN ? "its reader takes no more" : g_strerror(failure));
     if (path || failure == EAGAIN)
         return CLI_UNREACHABLE;
+    if (!lines->options->is_only_sink)
+        return failure == EPIPE ? CLI_REFUSED : CLI_UNREACHABLE;
     return failure == EPIPE ? CLI_READER_GONE : CLI_OUTPUT_FAILED;
 }
 

@@ -13,9 +13,10 @@ struct cli_rate_cap {
     const char *sink_name;
     struct cli_rate rate;
     GHashTable *announced; /* the ids of conditions whose start passed */
+    GHashTable *overdue;   /* by id: those whose start was held back; NULL unless it catches up */
 
-    uint64_t passed; /* 0: no period is open */
-    int64_t ends_ns;
+    int64_t ends_ns; /* 0: no period is open */
+    uint64_t passed;
     enum ibs_severity worst_passed;
     GArray *held;            /* struct share */
     struct cli_alert *worst; /* the first of the most severe that were held */
@@ -36,18 +37,21 @@ bool cli_parse_rate(const char *text, struct cli_rate *rate)
            cli_parse_duration(period, &rate->period_ns) && rate->period_ns > 0;
 }
 
-struct cli_rate_cap *cli_rate_cap_new(const char *sink_name, struct cli_rate rate)
+struct cli_rate_cap *cli_rate_cap_new(const char *sink_name, struct cli_rate rate, bool catches_up)
 {
     struct cli_rate_cap cap = {.sink_name = sink_name,
                                .rate = rate,
                                .announced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                .held = g_array_new(FALSE, FALSE, sizeof(struct share))};
+    if (catches_up)
+        cap.overdue = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, cli_alert_unref);
     return g_memdup2(&cap, sizeof cap);
 }
 
 void cli_rate_cap_free(struct cli_rate_cap *cap)
 {
     g_hash_table_unref(cap->announced);
+    g_clear_pointer(&cap->overdue, g_hash_table_unref);
     g_array_unref(cap->held);
     cli_alert_unref(cap->worst);
     g_free(cap);
@@ -78,30 +82,39 @@ static void hold(struct cli_rate_cap *cap, struct cli_alert *alert)
     g_array_append_val(cap->held, own);
 }
 
-bool cli_rate_cap_admits(struct cli_rate_cap *cap, struct cli_alert *alert, int64_t now_ns)
+static char *new_id(const struct cli_alert *alert)
 {
     char id[CLI_ALERT_ID_SIZE];
-    if (cap->rate.alerts == 0)
+    cli_alert_id(alert, id);
+    return g_strdup(id);
+}
+
+/* Returns whether its start passed. */
+static bool forget_condition(struct cli_rate_cap *cap, const struct cli_alert *alert)
+{
+    g_autofree char *id = new_id(alert);
+    if (cap->overdue)
+        g_hash_table_remove(cap->overdue, id);
+    return g_hash_table_remove(cap->announced, id);
+}
+
+bool cli_rate_cap_admits(struct cli_rate_cap *cap, struct cli_alert *alert, int64_t now_ns)
+{
+    if (cap->rate.alerts == 0 || (alert->state == CLI_ALERT_RESOLVED && forget_condition(cap, alert)))
         return true;
-    if (alert->state == CLI_ALERT_RESOLVED) {
-        cli_alert_id(alert, id);
-        if (g_hash_table_remove(cap->announced, id))
-            return true;
-    }
     if (cap->passed >= cap->rate.alerts && weight_of(alert) <= (int)cap->worst_passed) {
         hold(cap, alert);
+        if (cap->overdue && alert->state == CLI_ALERT_FIRING)
+            g_hash_table_insert(cap->overdue, new_id(alert), cli_alert_ref(alert));
         return false;
     }
-    if (cap->passed++ == 0) {
+    if (!cap->ends_ns)
         cap->ends_ns = now_ns + cap->rate.period_ns;
-        cap->worst_passed = IBS_INFO;
-    }
+    cap->passed++;
     if (alert->state != CLI_ALERT_RESOLVED)
         cap->worst_passed = MAX(cap->worst_passed, alert->severity);
-    if (alert->state == CLI_ALERT_FIRING) {
-        cli_alert_id(alert, id);
-        g_hash_table_add(cap->announced, g_strdup(id));
-    }
+    if (alert->state == CLI_ALERT_FIRING)
+        g_hash_table_add(cap->announced, new_id(alert));
     return true;
 }
 
@@ -131,13 +144,41 @@ static struct cli_alert *summary_of(const struct cli_rate_cap *cap)
     return summary;
 }
 
-struct cli_alert *cli_rate_cap_advance(struct cli_rate_cap *cap, int64_t now_ns)
+static int worst_then_oldest(const void *left, const void *right)
 {
-    if (cap->passed == 0 || now_ns < cap->ends_ns)
+    const struct cli_alert *a = left;
+    const struct cli_alert *b = right;
+    if (a->severity != b->severity)
+        return a->severity > b->severity ? -1 : 1;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+static void catch_up(struct cli_rate_cap *cap, GPtrArray *due)
+{
+    g_autoptr(GList) conditions = g_list_sort(g_hash_table_get_values(cap->overdue), worst_then_oldest);
+    uint64_t room = cap->rate.alerts;
+    for (const GList *next = conditions; next && room > 0; next = next->next, room--) {
+        char *id = new_id(next->data);
+        g_ptr_array_add(due, cli_alert_ref(next->data));
+        g_hash_table_remove(cap->overdue, id);
+        g_hash_table_add(cap->announced, id);
+    }
+}
+
+GPtrArray *cli_rate_cap_advance(struct cli_rate_cap *cap, int64_t now_ns)
+{
+    if (!cap->ends_ns || now_ns < cap->ends_ns)
         return NULL;
-    struct cli_alert *summary = cap->worst ? summary_of(cap) : NULL;
+    GPtrArray *due = g_ptr_array_new_with_free_func(cli_alert_unref);
+    if (cap->worst)
+        g_ptr_array_add(due, summary_of(cap));
+    if (cap->overdue)
+        catch_up(cap, due);
+    bool goes_on = cap->overdue && g_hash_table_size(cap->overdue) > 0 && now_ns < INT64_MAX;
+    cap->ends_ns = goes_on ? now_ns + cap->rate.period_ns : 0;
     cap->passed = 0;
+    cap->worst_passed = IBS_INFO;
     g_array_set_size(cap->held, 0);
     g_clear_pointer(&cap->worst, cli_alert_unref);
-    return summary;
+    return due;
 }

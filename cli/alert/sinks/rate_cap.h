@@ -16,13 +16,14 @@ bool cli_parse_rate(const char *text, struct cli_rate *rate);
 
 struct cli_rate_cap;
 
-/* The name must outlive it. */
-struct cli_rate_cap *cli_rate_cap_new(const char *sink_name, struct cli_rate rate);
+/* The name must outlive it. With `catches_up`, conditions that were held back follow later if they still fire. */
+struct cli_rate_cap *cli_rate_cap_new(const char *sink_name, struct cli_rate rate, bool catches_up);
 void cli_rate_cap_free(struct cli_rate_cap *cap);
 /* Past the cap, two kinds still pass: an alert more severe than any of its period, and the end of a condition whose
  * start passed. */
 bool cli_rate_cap_admits(struct cli_rate_cap *cap, struct cli_alert *alert, int64_t now_ns);
-/* Ends a period that is over, and returns a new alert that sums up what it held back, or NULL. Call it first. */
-struct cli_alert *cli_rate_cap_advance(struct cli_rate_cap *cap, int64_t now_ns);
+/* Call it first. Ends a period that is over, and returns a new array of the alerts to send for it, or NULL: one that
+ * sums up what it held back, and as many of the conditions to catch up on as a period has room for. */
+GPtrArray *cli_rate_cap_advance(struct cli_rate_cap *cap, int64_t now_ns);
 
 #endif

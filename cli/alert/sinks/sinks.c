@@ -44,13 +44,14 @@ static void free_sink(struct sink *sink)
     g_free(sink);
 }
 
-bool cli_sinks_add(struct cli_sinks *sinks, const struct cli_sink_spec *spec, struct ibs_error *error)
+bool cli_sinks_add(struct cli_sinks *sinks, const struct cli_sink_spec *spec, bool is_only, struct ibs_error *error)
 {
     struct sink *sink = g_new(struct sink, 1);
     *sink = (struct sink){.name = name_for(sinks, spec->driver),
                           .spec = *spec,
-                          .options = {spec->target, sinks->format, spec->timeout_ns, spec->resend_ns, false}};
-    sink->cap = cli_rate_cap_new(sink->name, spec->rate);
+                          .options = {spec->target, sinks->format, spec->timeout_ns, spec->resend_ns, is_only, false}};
+    /* A sink that is told again what fires shows the present, and must not lack part of it for good. */
+    sink->cap = cli_rate_cap_new(sink->name, spec->rate, spec->driver->resend != NULL);
     sink->delivery = cli_delivery_start(sink->name, spec->driver, &sink->options, (size_t)spec->queue_size, error);
     if (!sink->delivery) {
         free_sink(sink);
@@ -82,10 +83,9 @@ static void push(const struct cli_sinks *sinks, struct sink *sink, struct cli_al
 
 static void advance(const struct cli_sinks *sinks, struct sink *sink, int64_t now_ns)
 {
-    struct cli_alert *summary = cli_rate_cap_advance(sink->cap, now_ns);
-    if (summary)
-        push(sinks, sink, summary);
-    cli_alert_unref(summary);
+    g_autoptr(GPtrArray) due = cli_rate_cap_advance(sink->cap, now_ns);
+    for (guint i = 0; due && i < due->len; i++)
+        push(sinks, sink, due->pdata[i]);
 }
 
 void cli_sinks_advance(struct cli_sinks *sinks, int64_t now_ns)

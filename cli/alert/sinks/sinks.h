@@ -16,7 +16,7 @@ struct cli_sinks;
 /* The format must outlive it. */
 struct cli_sinks *cli_sinks_new(const struct cli_alert_format *format);
 /* The spec's target must outlive it. */
-bool cli_sinks_add(struct cli_sinks *sinks, const struct cli_sink_spec *spec, struct ibs_error *error);
+bool cli_sinks_add(struct cli_sinks *sinks, const struct cli_sink_spec *spec, bool is_only, struct ibs_error *error);
 /* Nothing is lost by not reading on, because the input is a file or has ended. The sinks "text" and "json" are then
  * waited for, as a pager expects, instead of overflowing. */
 void cli_sinks_allow_waiting(struct cli_sinks *sinks);

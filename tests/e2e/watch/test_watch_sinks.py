@@ -6,6 +6,7 @@ import resource
 import shlex
 import signal
 import socket
+import threading
 
 import pytest
 
@@ -124,6 +125,19 @@ def test_a_worse_alert_and_the_end_of_a_known_condition_pass_the_cap(ibscope, ca
     assert "(2 on, 2 on resolved)" in found[-1]["message"]
 
 
+def test_alertmanager_catches_up_on_conditions_past_its_cap(ibscope, capture, rules):
+    """Of seven, two pass, one ends while it waits, and the others follow two a period."""
+    own = rules('''rule "on" { on = "notice", source = "{lid}", severity = "warning",
+        when = function(e) return e.trap == 128 end, resolve_when = function() return true end }''')
+    records = [*rack(7), port_trap(30, lid=5), idle(61), port_trap(62, lid=4), idle(122), port_trap(123, lid=8)]
+    with Receiver() as manager:
+        ibscope("watch", "--no-default-rules", *own, "--sink", f"alertmanager,rate=2/min:{manager.url}",
+                capture(records), env=NO_PROXY)
+    posted = [alert["labels"]["source"] + "-" * alert["annotations"]["summary"].endswith("has ended")
+              for post in manager.posts for alert in post if alert["labels"]["alertname"] == "on"]
+    assert posted == ["2", "3", "4", "6", "4-", "7", "8", "8-"]
+
+
 def test_a_hung_sink_stalls_nothing_and_what_it_lost_is_told(ibscope):
     with Receiver() as hook, Watch(ibscope, "--sink", f"webhook,queue=5,timeout=1h:{hook.url}", *SOON) as watch:
         hook.open.clear()
@@ -178,6 +192,35 @@ def test_a_closed_output_ends_it_quietly_and_a_full_one_is_an_error(ibscope, cap
     assert not watch.stderr
     with open("/dev/full", "w") as full:
         assert "No space left" in ibscope("watch", captures / "mad/badkeys.pcap", stdout=full, status=2).stderr
+
+
+def test_beside_other_sinks_a_closed_output_is_one_that_fails(ibscope):
+    gone, output = os.pipe()
+    os.close(gone)
+    with Receiver() as hook, Watch(ibscope, "--sink", f"webhook:{hook.url}", stdout=output) as watch:
+        os.close(output)
+        watch.send(link_trap(0))
+        watch.said("not delivered")
+        watch.send(link_trap(1, lid=3))
+        watch.finish(4)
+    assert len(hook.posts) == 2 and "sink json: 2 of 2 alerts could not be delivered" in watch.stderr
+
+
+def test_an_unread_standard_error_stalls_nothing_and_hears_what_it_missed(ibscope):
+    unread, errors = os.pipe()
+    with reserve_port() as dead, open(unread) as pipe:
+        sink = f"webhook,rate=none,queue=1:http://127.0.0.1:{dead.getsockname()[1]}"
+        with Watch(ibscope, "--sink", sink, *SOON, stderr=errors) as watch:
+            os.close(errors)
+            sending = threading.Thread(target=watch.send, args=rack(1000), daemon=True)
+            sending.start()
+            watch.alert("trap", 1000)
+            sending.join()
+            watch.process.stdin.close()
+            said = pipe.read()
+            assert watch.process.wait(60) == 4
+    missed = sum(map(int, re.findall(r"was not read, and missed (\d+) message", said)))
+    assert missed > 0 and missed + said.count("not delivered (") + said.count("trying again") == 1001
 
 
 def test_a_file_that_fills_up_loses_nothing_in_silence(ibscope, capture, tmp_path):
