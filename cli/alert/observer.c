@@ -28,7 +28,8 @@ struct cli_observer {
     const struct ibs_capture_counts *capture;
     const struct ibs_management *management;
     const struct ibs_fabric *fabric;
-    GHashTable *suspects; /* struct suspect, by the LID of its switch */
+    GHashTable *suspects;        /* struct suspect, by the LID of its switch */
+    GHashTable *peers_when_down; /* by each end of a link that is down: the other, or NULL */
     struct cli_event_counts counts;
 };
 
@@ -45,6 +46,7 @@ struct cli_observer *cli_observer_new(struct cli_engine *engine)
     observer->waiting = g_array_new(FALSE, FALSE, sizeof(struct waiting_sighting));
     g_array_set_clear_func(observer->waiting, clear_waiting);
     observer->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    observer->peers_when_down = g_hash_table_new(NULL, NULL);
     return observer;
 }
 
@@ -52,6 +54,7 @@ void cli_observer_free(struct cli_observer *observer)
 {
     g_array_unref(observer->waiting);
     g_hash_table_unref(observer->suspects);
+    g_hash_table_unref(observer->peers_when_down);
     g_free(observer);
 }
 
@@ -161,6 +164,27 @@ static const struct ibs_port *first_end(const struct ibs_port *port, const struc
     return port->node->guid <= peer->node->guid ? port : peer;
 }
 
+/* A link comes up under the name that it went down by, even where its far end was replaced or learnt meanwhile. */
+static const struct ibs_port *naming_end(struct cli_observer *observer, const struct ibs_change *change)
+{
+    GHashTable *peers = observer->peers_when_down;
+    void *port = (void *)change->port;
+    void *peer = (void *)change->peer;
+    if (change->kind == IBS_CHANGE_LINK_DOWN) {
+        g_hash_table_insert(peers, port, peer);
+        if (peer)
+            g_hash_table_insert(peers, peer, port);
+        return first_end(port, peer);
+    }
+    void *known = g_hash_table_contains(peers, port) ? port : peer;
+    if (!g_hash_table_contains(peers, known))
+        return first_end(port, peer);
+    void *other = g_hash_table_lookup(peers, known);
+    g_hash_table_remove(peers, known);
+    g_hash_table_remove(peers, other);
+    return first_end(known, other);
+}
+
 static void place_change(struct cli_observer *observer, const struct ibs_change *change, struct cli_event *event)
 {
     const struct ibs_port *port = change->port;
@@ -168,7 +192,7 @@ static void place_change(struct cli_observer *observer, const struct ibs_change 
         change->kind == IBS_CHANGE_LINK_BOUNCED) {
         suspect(observer, port, change->time_ns);
         suspect(observer, change->peer, change->time_ns);
-        port = first_end(port, change->peer);
+        port = naming_end(observer, change);
     }
     event->guid = port->node->guid;
     event->lid = ibs_port_lid(port);
@@ -218,7 +242,7 @@ static const struct ibs_port *cable_at(const struct cli_observer *observer, uint
 static const struct ibs_port *suspect_on(const struct cli_observer *observer, uint32_t lid, int64_t time_ns)
 {
     const struct suspect *suspect = g_hash_table_lookup(observer->suspects, GUINT_TO_POINTER(lid));
-    return suspect && time_ns - suspect->time_ns <= SUSPECT_SECONDS * CLI_SECOND_NS ? suspect->port : NULL;
+    return suspect && ABS(time_ns - suspect->time_ns) <= SUSPECT_SECONDS * CLI_SECOND_NS ? suspect->port : NULL;
 }
 
 static void show_notice(struct cli_observer *observer, const struct ibs_packet *packet,

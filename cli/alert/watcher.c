@@ -115,8 +115,10 @@ static bool send_unless_silenced(void *context, struct cli_alert *alert, int64_t
     struct cli_watch_shared *shared = watcher->shared;
     const GPtrArray *silences = shared->rulebook->silences;
     alert->time_ns = time_of(watcher, now_ns);
+    int64_t first_ns = again ? alert->time_ns : alert->first_time_ns;
+    int64_t last_ns = again ? alert->time_ns : alert->last_time_ns;
     for (guint i = 0; i < silences->len; i++) {
-        if (cli_silence_holds(silences->pdata[i], alert, again ? alert->time_ns : alert->last_time_ns)) {
+        if (cli_silence_holds(silences->pdata[i], alert, first_ns, last_ns)) {
             watcher->counts.silenced += !again;
             return false;
         }
@@ -195,7 +197,7 @@ void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event
     if (watcher->stopped)
         return;
     watcher->event = event;
-    cli_scripts_begin(&shared->rulebook->scripts, event);
+    cli_scripts_begin(&shared->rulebook->scripts, rule, event);
     if (!rule->when || holds(watcher, "when", rule->when)) {
         struct cli_source source = source_of(watcher);
         cli_windows_count(watcher->windows, &source, shared->now_ns, event->time_ns);

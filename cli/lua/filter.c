@@ -120,5 +120,5 @@ bool cli_filter_matches(struct cli_filter *filter, const struct ibs_packet *pack
     cli_lua_expire_proxies(lua);
     if (result == CLI_LUA_OK)
         return lua_toboolean(lua, -1);
-    return result != CLI_LUA_MET_NIL && explain(&cause, "", error);
+    return result != CLI_LUA_MET_NIL && result != CLI_LUA_MET_ABSENT && explain(&cause, "", error);
 }

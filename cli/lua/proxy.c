@@ -168,7 +168,7 @@ static int push_absent(lua_State *lua, const char *name)
     if (cli_catalog_entry(name) == CLI_NO_ENTRY && !cli_catalog_reject(name, &error))
         return luaL_error(lua, "%s", error.message);
     lua_pushnil(lua);
-    return 1;
+    return cli_lua_return_member(lua);
 }
 
 static int index_header(lua_State *lua)
@@ -196,7 +196,7 @@ static int index_header(lua_State *lua)
         push_flags(lua, ibs_field_names(field, header), value.number);
     else
         push_value(lua, proxy, field, &value);
-    return 1;
+    return cli_lua_return_member(lua);
 }
 
 static bool entry_of(const struct header_proxy *proxy, uint32_t index, struct ibs_header *entry)
@@ -218,7 +218,7 @@ static int index_list(lua_State *lua)
         push_view(lua, &entry, NULL, proxy->lease.options)->is_record = !proxy->list;
     else
         lua_pushnil(lua);
-    return 1;
+    return cli_lua_return_member(lua);
 }
 
 static int measure_list(lua_State *lua)

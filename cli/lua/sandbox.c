@@ -10,7 +10,8 @@
 #include "cli/lua/budget.h"
 
 enum {
-    MIB = 1024 * 1024,
+    KIB = 1024,
+    MIB = 1024 * KIB,
     HOOK_PERIOD = 100,
     MAX_LIBRARY_STEPS = 500 * 1000 * 1000,
     MAX_CPU_MS = CLI_LUA_MAX_CPU_SECONDS * 1000
@@ -22,9 +23,12 @@ enum limit {
     OVER_MEMORY
 };
 
+/* Each block ends with its owner's number. */
+typedef uint16_t owner_tag;
+
+/* Of one call. */
 struct budget {
-    size_t memory;
-    bool enforced;
+    bool enforced, met_absent;
     enum limit exceeded;
     long instructions;
     double library_steps;
@@ -32,31 +36,58 @@ struct budget {
     int64_t cpu_deadline_ms; /* set once that clock has moved, which most calls never see */
 };
 
+struct account {
+    struct budget budget;
+    size_t memory;
+    owner_tag owner;
+    size_t held[CLI_LUA_MAX_OWNERS + 1];
+};
+
+static struct account *account_of(lua_State *lua)
+{
+    void *account = NULL;
+    lua_getallocf(lua, &account);
+    return account;
+}
+
 static struct budget *budget_of(lua_State *lua)
 {
-    void *budget = NULL;
-    lua_getallocf(lua, &budget);
-    return budget;
+    return &account_of(lua)->budget;
+}
+
+void cli_lua_set_owner(lua_State *lua, unsigned owner)
+{
+    account_of(lua)->owner = (owner_tag)owner;
+}
+
+static bool can_afford(const struct account *account, owner_tag owner, size_t growth)
+{
+    return account->memory + growth <= (size_t)CLI_LUA_MAX_MEMORY_MIB * MIB ||
+           account->held[owner] + growth <= (size_t)CLI_LUA_RESERVE_KIB * KIB;
 }
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
 {
-    struct budget *budget = context;
+    struct account *account = context;
     /* For a new block, `old_size` holds the type of the object. */
-    bool new_string = !block && old_size == LUA_TSTRING;
-    size_t others = budget->memory - (block ? old_size : 0);
-    if (size == 0) {
-        free(block);
-        budget->memory = others;
-        return NULL;
-    }
-    bool too_much = others + size > (size_t)CLI_LUA_MAX_MEMORY_MIB * MIB && others + size > budget->memory;
-    if (budget->enforced && (too_much || (new_string && size > (size_t)CLI_LUA_MAX_STRING_MIB * MIB)))
-        return NULL;
-    block = realloc(block, size);
+    bool long_string = !block && old_size == LUA_TSTRING && size > (size_t)CLI_LUA_MAX_STRING_MIB * MIB;
+    owner_tag owner = account->owner;
     if (block)
-        budget->memory = others + size;
-    return block;
+        memcpy(&owner, (char *)block + old_size, sizeof owner);
+    else
+        old_size = 0;
+    if (account->budget.enforced && size > old_size && (long_string || !can_afford(account, owner, size - old_size)))
+        return NULL;
+    char *resized = NULL;
+    if (size == 0)
+        free(block);
+    else if ((resized = realloc(block, size + sizeof owner)))
+        memcpy(resized + size, &owner, sizeof owner);
+    else
+        return NULL;
+    account->memory += size - old_size;
+    account->held[owner] += size - old_size;
+    return resized;
 }
 
 static void exceed(lua_State *lua, enum limit limit)
@@ -121,7 +152,7 @@ void cli_lua_pass_on_limit(lua_State *lua, int status)
 
 lua_State *cli_lua_new(void)
 {
-    lua_State *lua = lua_newstate(allocate, g_new0(struct budget, 1));
+    lua_State *lua = lua_newstate(allocate, g_new0(struct account, 1));
     if (!lua)
         g_error("no memory for Lua");
     /* The proxies count packets there. */
@@ -136,9 +167,16 @@ void cli_lua_free(lua_State *lua)
 {
     if (!lua)
         return;
-    struct budget *budget = budget_of(lua);
+    struct account *account = account_of(lua);
     lua_close(lua);
-    g_free(budget);
+    g_free(account);
+}
+
+int cli_lua_return_member(lua_State *lua)
+{
+    if (lua_isnil(lua, -1))
+        budget_of(lua)->met_absent = true;
+    return 1;
 }
 
 /* Lua's errors carry no code, so only their wording tells. */
@@ -167,7 +205,8 @@ static enum cli_lua_result take_error(lua_State *lua, int status, struct ibs_err
     } else {
         const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without a message";
         ibs_fail(error, IBS_FAULT_UNUSABLE, "%s", message);
-        result = comes_from_nil(message) ? CLI_LUA_MET_NIL : CLI_LUA_FAILED;
+        enum cli_lua_result of_nil = budget_of(lua)->met_absent ? CLI_LUA_MET_ABSENT : CLI_LUA_MET_NIL;
+        result = comes_from_nil(message) ? of_nil : CLI_LUA_FAILED;
     }
     lua_pop(lua, 1);
     return result;
@@ -176,7 +215,7 @@ static enum cli_lua_result take_error(lua_State *lua, int status, struct ibs_err
 static struct budget *start_budget(lua_State *lua)
 {
     struct budget *budget = budget_of(lua);
-    *budget = (struct budget){.memory = budget->memory, .enforced = true};
+    *budget = (struct budget){.enforced = true};
     return budget;
 }
 

@@ -13,17 +13,25 @@ enum {
     CLI_LUA_MAX_CPU_SECONDS = 2,                 /* in one call */
     CLI_LUA_MAX_MEMORY_MIB = 32,                 /* in one state */
     CLI_LUA_MAX_STRING_MIB = 1,
+    CLI_LUA_MAX_OWNERS = 256,
+    CLI_LUA_RESERVE_KIB = 256, /* what an owner may hold even when others have used up the state's memory */
 };
 
 enum cli_lua_result {
     CLI_LUA_OK,
-    CLI_LUA_MET_NIL, /* an error from indexing, comparing or computing with nil, as an absent header or field causes */
+    CLI_LUA_MET_NIL,    /* an error from indexing, comparing or computing with nil */
+    CLI_LUA_MET_ABSENT, /* the same, after the script read a header or field that is absent */
     CLI_LUA_FAILED,
     CLI_LUA_OVER_LIMIT, /* the script's own pcall cannot catch this */
 };
 
 lua_State *cli_lua_new(void);
 void cli_lua_free(lua_State *lua);
+
+/* Memory from now on counts as that of this owner, from 1 to CLI_LUA_MAX_OWNERS. */
+void cli_lua_set_owner(lua_State *lua, unsigned owner);
+/* Ends a proxy's __index function, whose result is on the stack. */
+int cli_lua_return_member(lua_State *lua);
 
 /* Compiles source text, never bytecode, and pushes the function. `name` starts its error messages. */
 bool cli_lua_load(lua_State *lua, const char *name, const char *text, size_t size, struct ibs_error *error);

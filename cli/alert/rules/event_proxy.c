@@ -153,7 +153,7 @@ static int index_event(lua_State *lua)
         push_member(lua, scope, member);
     else
         push_of_packet(lua, scope, name);
-    return 1;
+    return cli_lua_return_member(lua);
 }
 
 /* A LID has 16 bits, and no GUID is that small. */
@@ -161,6 +161,10 @@ static int name_node(lua_State *lua)
 {
     const struct cli_event_scope *scope = lua_touserdata(lua, lua_upvalueindex(1));
     GString *text = g_string_truncate(scope->scratch, 0);
+    if (lua_isnil(lua, 1)) {
+        lua_pushliteral(lua, "an unknown node");
+        return 1;
+    }
     bool is_text = lua_type(lua, 1) == LUA_TSTRING;
     uint64_t number = is_text ? 0 : (uint64_t)luaL_checkinteger(lua, 1);
     struct ibs_address address = ibs_address_of_lid((uint16_t)number);

@@ -5,8 +5,6 @@
 #include "cli/lua/budget.h"
 #include "lib/analysis/management/aging_table.h"
 
-#define IDLE_NS (CLI_SECOND_NS * 24 * 3600)
-
 enum {
     MAX_VALUES = 1 << 18,
     LONGEST_STRING = 200,
@@ -57,13 +55,11 @@ void cli_memory_free(struct cli_memory *memory)
     g_free(memory);
 }
 
-static struct entry *find(lua_State *lua, struct cli_memory *memory, struct cli_source_key *key)
+static struct entry *find(lua_State *lua, const struct cli_memory *memory, struct cli_source_key *key)
 {
     size_t size = 0;
     const char *name = luaL_checklstring(lua, 1, &size);
     cli_lua_charge(lua, STEPS_PER_CALL + (double)size);
-    for (struct entry *idle; (idle = ibs_aging_expired(&memory->entries, *memory->now_ns, IDLE_NS));)
-        forget(memory, idle);
     *key = cli_source_of_text(name, size).key;
     return ibs_aging_find(&memory->entries, key);
 }

@@ -15,15 +15,17 @@ static void clear(struct cli_rule *rule)
     g_clear_pointer(&rule->kinds, g_ptr_array_unref);
     g_free(rule->resolved);
     *rule = (struct cli_rule){.name = rule->name,
+                              .number = rule->number,
                               .enabled = true,
                               .on = CLI_EVENT_TYPES,
                               .window = {.threshold = 1, .fold_ns = DEFAULT_FOLD_SECONDS * CLI_SECOND_NS}};
 }
 
-struct cli_rule *cli_rule_new(const char *name)
+struct cli_rule *cli_rule_new(const char *name, unsigned number)
 {
     struct cli_rule *rule = g_new0(struct cli_rule, 1);
     rule->name = g_intern_string(name);
+    rule->number = number;
     clear(rule);
     return rule;
 }

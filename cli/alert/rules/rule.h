@@ -19,6 +19,7 @@ enum cli_keying {
 
 struct cli_rule {
     const char *name; /* never freed */
+    unsigned number;  /* in its rulebook, from 1 */
     bool enabled;
 
     /* These select events without running any Lua. */
@@ -33,7 +34,7 @@ struct cli_rule {
     struct cli_window_settings window;
 };
 
-struct cli_rule *cli_rule_new(const char *name);
+struct cli_rule *cli_rule_new(const char *name, unsigned number);
 void cli_rule_free(void *rule);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void cli_rule_read(lua_State *lua, struct cli_rule *rule);

@@ -5,7 +5,7 @@
 #include "cli/text_file.h"
 
 enum {
-    MAX_RULES = 256,
+    MAX_RULES = CLI_LUA_MAX_OWNERS,
     MAX_SILENCES = 4096,
     LONGEST_RULE_NAME = 64,
     LONGEST_FILE = 1024 * 1024
@@ -44,7 +44,7 @@ static struct cli_rule *rule_named(lua_State *lua, struct cli_rulebook *rulebook
             return rulebook->rules->pdata[i];
     if (rulebook->rules->len == MAX_RULES)
         luaL_error(lua, "there can be %d rules at most", MAX_RULES);
-    struct cli_rule *rule = cli_rule_new(name);
+    struct cli_rule *rule = cli_rule_new(name, rulebook->rules->len + 1);
     g_ptr_array_add(rulebook->rules, rule);
     return rule;
 }

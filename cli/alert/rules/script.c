@@ -114,8 +114,9 @@ static int fill_template(lua_State *lua)
     return 1;
 }
 
-void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_event *event)
+void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_rule *rule, const struct cli_event *event)
 {
+    cli_lua_set_owner(scripts->lua, rule->number);
     scripts->scope.event = event;
 }
 
@@ -150,7 +151,7 @@ enum cli_lua_result cli_script_test(struct cli_scripts *scripts, cli_script test
     *holds = result == CLI_LUA_OK && lua_toboolean(scripts->lua, -1);
     if (*holds)
         lua_setiuservalue(scripts->lua, EVENT_SLOT, 1);
-    return result == CLI_LUA_MET_NIL ? CLI_LUA_OK : result;
+    return result == CLI_LUA_MET_ABSENT ? CLI_LUA_OK : result;
 }
 
 enum cli_lua_result cli_script_text(struct cli_scripts *scripts, cli_script script, GString *text,

@@ -11,8 +11,8 @@ struct cli_scripts {
     bool has_proxy; /* `e` is on the stack */
 };
 
-/* Between these two, the calls below are about this event. Neither runs any Lua. */
-void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_event *event);
+/* Between these two, the calls below are this rule's, about this event. Neither runs any Lua. */
+void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_rule *rule, const struct cli_event *event);
 void cli_scripts_end(struct cli_scripts *scripts);
 
 /* What it returns becomes `e.match`. One that stumbles on an absent header or field does not hold, and is no error. */

@@ -2,6 +2,7 @@
 #include "cli/alert/rules/silence.h"
 
 #include "cli/alert/rules/members.h"
+#include "lib/analysis/management/notice.h"
 
 static void read_time(lua_State *lua, const char *name, void *place)
 {
@@ -49,13 +50,17 @@ static bool matches(const char *pattern, const char *text)
 static bool is_about(const GArray *traps, const struct cli_alert *alert)
 {
     struct cli_notice_copy notice;
-    return cli_alert_notice(alert, &notice) && ibs_notice_is_generic(notice.bytes) &&
-           cli_traps_contain(traps, ibs_notice_trap_number(notice.bytes));
+    struct ibs_notice_source source;
+    if (!cli_alert_notice(alert, &notice))
+        return false;
+    ibs_notice_source_of(&notice.header, &source);
+    return ibs_notice_is_subnet_trap(&source) && cli_traps_contain(traps, source.trap_number);
 }
 
-bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t time_ns)
+bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t first_ns,
+                       int64_t last_ns)
 {
-    return time_ns >= silence->starts_ns && (!silence->ends_ns || time_ns < silence->ends_ns) &&
+    return first_ns >= silence->starts_ns && (!silence->ends_ns || last_ns < silence->ends_ns) &&
            (!silence->traps || is_about(silence->traps, alert)) && matches(silence->rule, alert->rule) &&
            matches(silence->source, alert->source) && matches(silence->where, alert->where);
 }

@@ -116,6 +116,32 @@ def test_the_edges_of_windows(alerts, rule, records, fires):
     assert states(alerts(records), rule) == ["firing"] * fires
 
 
+def test_a_key_violation_that_names_no_sender(ibscope, capture):
+    result = ibscope("watch", "--json", capture([bad_p_key(time, sender=0) for time in range(5)]))
+    [violations] = of_rule(result.json_lines(), "key_violations")
+    assert violations["message"].startswith("an unknown node: keeps sending wrong keys") and not result.stderr
+
+
+def test_readings_may_lie_days_apart(alerts):
+    week = 7 * 24 * 3600
+    records = [*sm_poll(0, 1, MASTER), counters(1), *sm_poll(week, 2, MASTER), counters(week + 1, symbol_errors=5)]
+    assert [alert["rule"] for alert in alerts(records)] == ["sm_change", "counter_errors"]
+
+
+@pytest.mark.parametrize("old_guid", [None, 0x4000, 0x6000])
+@pytest.mark.parametrize("new_guid", [0x4100, 0x6100])
+def test_a_link_that_comes_up_to_another_switch_is_resolved(alerts, old_guid, new_guid):
+    """Their GUIDs lie below that of the leaf, or above."""
+    here, leaf, spine = subnet.HERE, subnet.LEAF, subnet.LEAF.via(2, 1)
+    frames = [*here.node(0x100, "host"), here.port(1, lid=1),
+              *leaf.node(subnet.LEAF_GUID, "leaf", subnet.SWITCH, 4), leaf.port(0, lid=50), leaf.port(1), leaf.port(2)]
+    if old_guid:
+        frames += [*spine.node(old_guid, "old", subnet.SWITCH, 4), spine.port(0, lid=60), spine.port(1)]
+    frames += [leaf.port(2, state=subnet.DOWN), *spine.node(new_guid, "new", subnet.SWITCH, 4),
+               spine.port(0, lid=61), leaf.port(2, state=subnet.INIT)]
+    assert states(alerts([pcap.at(*timed) for timed in enumerate(frames)]), "link_down") == ["firing", "resolved"]
+
+
 def test_a_condition_can_begin_again(alerts):
     records = [link_trap(start + n) for start in (0, 500) for n in range(5)]
     assert states(alerts(records), "link_flap") == ["firing", "resolved", "firing"]
@@ -124,6 +150,32 @@ def test_a_condition_can_begin_again(alerts):
 def test_windows_go_on_after_the_clock_is_set_back(alerts):
     records = [idle(10**6), *(port_trap(n) for n in range(10)), idle(20)]
     assert [seconds(alert) for alert in of_rule(alerts(records), "trap_storm")] == [9, 14]
+
+
+def falls_silent():
+    """A master answers three polls, ten seconds apart, and then none."""
+    return [record for n in range(9) for record in sm_poll(10 * n, 1, MASTER if n < 3 else None)]
+
+
+def timeline(found):
+    return [(alert["rule"], seconds(alert), alert["count"]) for alert in found]
+
+
+@pytest.mark.parametrize("ahead", [100, 10**9])
+def test_waits_for_answers_go_on_after_the_clock_is_set_back(alerts, ahead):
+    records = [*falls_silent(), idle(80.1)]
+    found = timeline(alerts([idle(ahead), *records]))
+    assert ("sm_silent", 50, 1) in found and found == timeline(alerts(records))
+
+
+def test_two_clocks_that_take_turns_close_nothing_early(alerts):
+    """Every 10 ms, a frame from an interface that is a minute behind."""
+    ask, answer = sm_poll(101, 1, MASTER)
+    records = [*sm_poll(100, 1, MASTER), ask]
+    for n in range(1, 11):
+        records += [idle(41 + n / 100), port_trap(101 + n / 100)]
+    found = alerts([*records, answer._replace(time_ns=answer.time_ns + pcap.SECOND // 5)])
+    assert timeline(found) == [("trap", 101.01, 1), ("trap_storm", 101.1, 10), ("trap", 101.2, 9)]
 
 
 def polls(*answers):

@@ -14,6 +14,10 @@ def messages(found):
     return [alert["message"] for alert in found]
 
 
+def performance_notice(seconds, number):
+    return pcap.at(seconds, mad.frame(mad.perf(mad.TRAP, mad.NOTICE, mad.notice(number).ljust(80, b"\0"))))
+
+
 def test_the_printed_rules_are_the_default_ones(ibscope, captures, rules):
     printed = ibscope("watch", "--print-rules").raw
     assert printed == (paths.ROOT / "cli/alert/default_rules.lua").read_bytes()
@@ -59,8 +63,8 @@ def test_findings_and_changes_by_kind(ibscope, captures, rules):
 
 
 def test_only_a_trap_of_subnet_management_has_a_trap_number(alerts, rules):
-    of_performance = pcap.at(3, mad.frame(mad.perf(mad.TRAP, mad.NOTICE, mad.notice(128).ljust(80, b"\0"))))
-    records = [link_trap(0), link_trap(1, lid=3, build=mad.report), trap(2, 128, generic=False), of_performance]
+    records = [link_trap(0), link_trap(1, lid=3, build=mad.report), trap(2, 128, generic=False),
+               performance_notice(3, 128)]
     own = rules('rule "x" { on = "notice", message = "{trap}" }')
     assert messages(alerts(records, ALONE, *own)) == ["128", "128", "?", "?"]
 
@@ -92,12 +96,12 @@ def test_a_threshold_without_an_end_counts_each_event_once(alerts, rules):
     assert [(alert["count"], alert["source"]) for alert in found] == [(3, "all"), (4, "all")]
 
 
-def test_remember_gives_the_earlier_value_and_its_age_and_forgets_what_is_idle(alerts, rules):
+def test_remember_gives_the_earlier_value_and_its_age(alerts, rules):
     own = rules('''rule "x" { on = "notice", fold = 0, message = "{match}", when = function(e)
         local before, age = remember("port", e.port)
         return ("%s %s %s"):format(before, age, recall("port")) end }''')
     found = alerts([port_trap(0, port=1), port_trap(2.5, port=2), port_trap(90000, port=3)], ALONE, *own)
-    assert messages(found) == ["nil nil 1", "1 2.5 2", "nil nil 3"]
+    assert messages(found) == ["nil nil 1", "1 2.5 2", "2 89997.5 3"]
 
 
 def test_more_sources_than_there_is_room_for_are_counted_together(ibscope, capture, rules):
@@ -125,6 +129,17 @@ def test_silences(alerts, rules, silence, left):
 def test_a_condition_that_outlasts_its_silence_is_sent_then(alerts, rules, ends, expected):
     records = [*(link_trap(n) for n in range(5)), *(idle(time) for time in range(10, 100, 10))]
     assert states(alerts(records, *rules(f'silence {{ ends = "2023-11-14T22:{ends}Z" }}')), "link_flap") == expected
+
+
+def test_a_silence_s_traps_are_those_of_subnet_management(alerts, rules):
+    found = alerts([link_trap(0), performance_notice(1, 128)], *rules("silence { traps = 128 }"))
+    assert [alert["source"] for alert in found] == ["class 0x04 trap 128 lid:2"]
+
+
+@pytest.mark.parametrize("starts, counts", [(21, [1]), (22, [1, 3])])
+def test_a_silence_keeps_no_earlier_trap_from_being_told(alerts, rules, starts, counts):
+    own = rules(f'silence {{ starts = "2023-11-14T22:13:{starts}Z", ends = "2023-11-15T00:00:00Z" }}')
+    assert [alert["count"] for alert in alerts([port_trap(time) for time in (0, 1, 2, 4)], *own)] == counts
 
 
 def test_a_silenced_alert_does_not_reach_fail_on(alerts, rules):
@@ -176,6 +191,8 @@ def test_a_file_from_windows(alerts, rules):
 @pytest.mark.parametrize("member, complaint, still_alerts", [
     ('when = function(e) error("boom") end', "own.lua:1: boom", False),
     ("when = function(e) return e.notice.trap_numbr == 1 end", "notice.trap_number", False),
+    ("when = function(e) return e.lid < limt end", "with nil", False),
+    ("when = function(e) return e.lid + ({limit = 5}).limt > 9 end", "field 'limt'", False),
     ("when = function(e) while true do end end", "it is off", False),
     ('when = function(e) local t = {} for i = 1, 1e6 do t[i] = ("x"):rep(1e5) .. i end end', "memory", False),
     ("when = function(e) kept = kept or e return kept.port == 0 end", "earlier event", False),
@@ -192,6 +209,23 @@ def test_a_rule_that_fails_is_reported_once_and_the_others_go_on(ibscope, captur
     assert 'rule "x"' in line and complaint in line
     assert len(of_rule(result.json_lines(), "trap")) == 4
     assert len(of_rule(result.json_lines(), "x")) == 4 * still_alerts
+
+
+@pytest.mark.parametrize("test", ["e.guid > 0", "e.grh.hop_limit > 0", "e.notice.details.key > 0", "#e.records > 0"])
+def test_what_the_event_lacks_is_no_match_and_no_error(ibscope, capture, rules, test):
+    own = rules(f'rule "x" {{ on = "notice", when = function(e) return {test} end }}')
+    result = ibscope("watch", ALONE, *own, capture([link_trap(0)]))
+    assert not result.lines and not result.stderr
+
+
+@pytest.mark.parametrize("leak", ["for i = 1, 1e4 do kept = {kept} end", "table.move(kept, 1, 1e4, #kept + 1)"])
+def test_a_rule_that_hoards_memory_takes_no_other_with_it(ibscope, capture, rules, leak):
+    own = rules(f'''local kept = {{}} for i = 1, 1e4 do kept[i] = i end
+        rule "hoard" {{ on = "notice", when = function(e) {leak} end }}''')
+    result = ibscope("watch", "--json", *own, capture([link_trap(n / 10, lid=2 + n) for n in range(600)]))
+    [line] = result.stderr.splitlines()
+    assert 'rule "hoard"' in line and "too much memory" in line
+    assert sum("iblinkinfo" in message for message in messages(result.json_lines())) == 600
 
 
 def test_a_rule_s_text_is_escaped_and_cut(alerts, rules):
