@@ -164,8 +164,8 @@ def trap_storm(bench):
             yield Figure(f"{name}: speed through a pipe", millions_a_second(bench, storm, piped), "Mtrap/s")
         storm.path.unlink()
     storm, command = watch_storm(bench, 5_000_000, repressed=True)
-    yield Figure("half as many, each with its TrapRepress: speed", millions_a_second(bench, storm, command), "Mpacket/s")
-    yield Figure("half as many, each with its TrapRepress: memory", peak_mib(command), "MiB")
+    yield Figure("half as many, repressed: speed", millions_a_second(bench, storm, command), "Mpacket/s")
+    yield Figure("half as many, repressed: memory", peak_mib(command), "MiB")
 
 
 CASES = {case.__name__.replace("_", "-"): case
