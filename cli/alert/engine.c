@@ -124,23 +124,23 @@ static void close_windows(struct cli_engine *engine)
     }
 }
 
-void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
+static void catch_up_with_clock(struct cli_engine *engine)
 {
     struct cli_watch_shared *shared = &engine->shared;
-    bool is_step_back = time_ns < engine->clock.time_ns;
-    if (!ibs_clock_set(&engine->clock, time_ns))
-        return;
-    int64_t time_offset_ns = MIN(time_ns, LATEST_NS) - engine->clock.now_ns;
     shared->now_ns = engine->clock.now_ns;
-    /* Across a long silence the clock skips, and what closes there keeps the times from before it. */
-    if (is_step_back)
-        shared->time_offset_ns = time_offset_ns;
     close_windows(engine);
-    shared->time_offset_ns = time_offset_ns;
     if (shared->now_ns - engine->summed_ns >= CLI_SECOND_NS / 100) {
         cli_sinks_advance(shared->sinks, shared->now_ns);
         engine->summed_ns = shared->now_ns;
     }
+}
+
+/* The clock skips part of a long silence, so what closes there is timed by the offset from before it. */
+void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
+{
+    if (ibs_clock_set(&engine->clock, time_ns))
+        catch_up_with_clock(engine);
+    engine->shared.time_offset_ns = MIN(engine->clock.current.time_ns, LATEST_NS) - engine->clock.current.at_ns;
 }
 
 unsigned cli_engine_wanted_types(const struct cli_engine *engine)
@@ -161,7 +161,7 @@ void cli_engine_expect(const struct cli_engine *engine, const struct ibs_notice_
 
 void cli_engine_show(struct cli_engine *engine, const struct cli_event *event)
 {
-    if (event->time_ns > engine->clock.time_ns)
+    if (event->time_ns > engine->clock.current.time_ns)
         cli_engine_set_time(engine, event->time_ns);
     for (const GSList *next = engine->watchers_on[event->type]; next; next = next->next) {
         struct cli_watcher *watcher = next->data;

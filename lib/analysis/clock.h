@@ -8,16 +8,23 @@
 /* Frames may be out of order by this much. */
 #define IBS_CLOCK_JITTER_NS INT64_C(1000000000)
 
+/* One unbroken run of the capture's times. */
+struct ibs_time_base {
+    int64_t time_ns; /* the latest */
+    int64_t at_ns;   /* the same moment on the clock */
+};
+
 /* Starts as all zeros. */
 struct ibs_clock {
-    int64_t now_ns;  /* never runs back */
-    int64_t time_ns; /* the capture's time at `now_ns` */
-    bool is_behind;  /* every time from `behind_since_ns` on lay well before `time_ns` */
+    int64_t now_ns; /* never runs back */
+    /* The former is that from before a step back. Two interfaces whose clocks disagree take turns between them. */
+    struct ibs_time_base current, former;
+    bool is_behind; /* every time from `behind_since_ns` on lay well before the clock */
     int64_t behind_since_ns;
 };
 
-/* Takes the capture's time, and returns whether the clock moved. Earlier times count as a step back only once they
- * have run on for a while, since two interfaces whose clocks disagree may take turns. */
+/* Takes the capture's time, and returns whether `now_ns` moved. Earlier times count as a step back only once they have
+ * run on for a while. */
 bool ibs_clock_set(struct ibs_clock *clock, int64_t time_ns);
 
 #endif

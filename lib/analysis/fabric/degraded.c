@@ -232,7 +232,7 @@ void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listen
         struct ibs_port *port = &link->port->node->ports[link->port->number];
         uint32_t mbps = ibs_rate_mbps(ibs_port_rate(port));
         if (port->told_mbps != mbps)
-            tell(listener, link, clock->time_ns);
+            tell(listener, link, clock->current.time_ns);
         port->told_mbps = mbps;
     }
 }

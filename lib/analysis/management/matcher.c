@@ -140,7 +140,7 @@ static void give_up(struct ibs_matcher *matcher, struct request *request)
                                             .responder = request->responder,
                                             .frame = request->frame,
                                             .sent_ns = request->sent_ns,
-                                            .time_ns = matcher->clock->time_ns,
+                                            .time_ns = matcher->clock->current.time_ns,
                                             .now_ns = matcher->clock->now_ns,
                                             .tries = request->tries};
         ibs_summary_unanswered(matcher->summary, &unanswered);

@@ -178,6 +178,21 @@ def test_two_clocks_that_take_turns_close_nothing_early(alerts):
     assert timeline(found) == [("trap", 101.01, 1), ("trap_storm", 101.1, 10), ("trap", 101.2, 9)]
 
 
+def test_two_stale_frames_cost_no_answer(alerts):
+    ask, answer = sm_poll(101, 1, MASTER)
+    assert not alerts([*sm_poll(100, 1, MASTER), ask, idle(10), idle(12), answer, idle(102), idle(120)])
+
+
+def test_a_clock_that_is_ahead_and_speaks_seldom_closes_nothing_early(alerts):
+    records = [idle(100)]
+    for tenth in range(1, 600):
+        ask, answer = sm_poll(tenth / 10, 1, MASTER)
+        records += [ask, *[idle(100 + tenth / 10)] * (tenth % 30 == 0), answer]
+        records += [link_trap(tenth / 10, build=mad.report)] * (tenth % 140 == 1)
+    found = [alert for alert in alerts(records) if "Report(Notice)" not in alert["message"]]
+    assert [(rule, time) for rule, time, _ in timeline(found) if rule != "trap"] == [("link_flap", 56.1)]
+
+
 def polls(*answers):
     return [record for time, answer in enumerate(answers) for record in sm_poll(time * 3, *answer)]
 
