@@ -11,6 +11,8 @@ enum {
     ANSWER_MS = 500,
     TRIES = 4, /* the SM may need a moment to route around the change */
     REREAD_US = G_USEC_PER_SEC,
+    FIRST_PAUSE_SECONDS = 5,
+    LONGEST_PAUSE_SECONDS = 3600,
     UNICAST_LIDS = 0xC000,
     MAX_SURVEYED_NODES = UNICAST_LIDS
 };
@@ -24,13 +26,15 @@ struct get {
 
 struct known_switch {
     bool queued, silence_told;
-    int64_t read_us;
+    uint32_t pause_seconds;    /* between its next reading and the one after; 0: none is to follow */
+    int64_t read_us, again_us; /* 0: never */
 };
 
 struct cli_port_query {
     struct cli_mad_port *port;
     uint64_t m_key;
     struct known_switch *switches; /* by LID */
+    int64_t soonest_us;            /* no switch is to be read again before */
     GQueue changed;                /* LIDs */
     GQueue reading, survey;        /* struct get; the first goes first */
     GHashTable *surveyed;          /* node GUIDs; NULL when no survey runs */
@@ -83,15 +87,59 @@ void cli_port_query_add_switch(struct cli_port_query *query, uint32_t lid)
     g_queue_push_tail(&query->changed, GUINT_TO_POINTER(lid));
 }
 
-static void start_reading(struct cli_port_query *query, int64_t now_us)
+static void read_again_at(struct cli_port_query *query, uint32_t lid, int64_t when_us)
+{
+    query->switches[lid].again_us = when_us;
+    query->soonest_us = MIN(query->soonest_us, when_us);
+}
+
+void cli_port_query_doubt_switch(struct cli_port_query *query, uint32_t lid)
+{
+    if (lid && lid < UNICAST_LIDS)
+        read_again_at(query, lid, query->switches[lid].read_us + REREAD_US);
+}
+
+/* Each of these two returns a LID, or 0. */
+static uint32_t take_changed(struct cli_port_query *query, int64_t now_us)
 {
     uint32_t lid = GPOINTER_TO_UINT(g_queue_peek_head(&query->changed));
     struct known_switch *next = &query->switches[lid];
-    if (!lid || query->reading.length || (next->read_us && now_us - next->read_us < REREAD_US))
-        return;
+    if (!lid || (next->read_us && now_us - next->read_us < REREAD_US))
+        return 0;
     g_queue_pop_head(&query->changed);
     next->queued = false;
+    next->pause_seconds = FIRST_PAUSE_SECONDS;
+    return lid;
+}
+
+static uint32_t find_due(struct cli_port_query *query, int64_t now_us)
+{
+    if (now_us < query->soonest_us)
+        return 0;
+    uint32_t first = 0;
+    query->soonest_us = INT64_MAX;
+    for (uint32_t lid = 1; lid < UNICAST_LIDS; lid++) {
+        if (query->switches[lid].again_us && query->switches[lid].again_us < query->soonest_us) {
+            query->soonest_us = query->switches[lid].again_us;
+            first = lid;
+        }
+    }
+    return now_us < query->soonest_us ? 0 : first;
+}
+
+static void start_reading(struct cli_port_query *query, int64_t now_us)
+{
+    if (query->reading.length)
+        return;
+    uint32_t lid = query->changed.length ? take_changed(query, now_us) : find_due(query, now_us);
+    if (!lid)
+        return;
+    struct known_switch *next = &query->switches[lid];
     next->read_us = now_us;
+    next->again_us = 0;
+    if (next->pause_seconds)
+        read_again_at(query, lid, now_us + (int64_t)next->pause_seconds * G_USEC_PER_SEC);
+    next->pause_seconds = 2 * next->pause_seconds <= LONGEST_PAUSE_SECONDS ? 2 * next->pause_seconds : 0;
     add_get(query, &(struct get){.lid = lid}, IBS_ATTR_NODE_INFO, 0);
 }
 

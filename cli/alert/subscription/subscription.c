@@ -27,6 +27,7 @@ struct cli_subscription {
     struct ibs_analysis *analysis;
     struct cli_subscriber subscriber;
     struct cli_port_query *query; /* or NULL */
+    uint32_t queried_master;      /* `subscribed_lid` as the queries last knew it */
     uint64_t frames;
 };
 
@@ -148,15 +149,30 @@ static bool take(struct cli_subscription *subscription, const struct cli_datagra
            feed(subscription, datagram, false, error);
 }
 
-/* Returns when there is more to do. The queries start once the subnet is known to be up. */
+/* The queries start once the subnet is known to be up. Nobody reports what changed while no master knew of us. */
+static void query_under_new_master(struct cli_subscription *subscription)
+{
+    const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(subscription->analysis));
+    size_t nodes = ibs_fabric_node_count(fabric);
+    if (!subscription->query) {
+        subscription->query = cli_port_query_new(subscription->port, subscription->options.m_key, nodes == 0);
+        return;
+    }
+    for (size_t i = 0; i < nodes; i++) {
+        const struct ibs_node *node = ibs_fabric_node(fabric, i);
+        if (node->type == IBS_NODE_SWITCH)
+            cli_port_query_doubt_switch(subscription->query, ibs_port_lid(node->ports));
+    }
+}
+
+/* Returns when there is more to do. */
 static int64_t send_what_is_due(struct cli_subscription *subscription, int64_t now_us)
 {
     cli_subscriber_work(&subscription->subscriber, now_us);
-    if (subscription->options.query_ports && !subscription->query && cli_subscription_is_held(subscription)) {
-        const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(subscription->analysis));
-        subscription->query =
-            cli_port_query_new(subscription->port, subscription->options.m_key, ibs_fabric_node_count(fabric) == 0);
-    }
+    uint32_t master = subscription->subscriber.subscribed_lid;
+    if (subscription->options.query_ports && master && master != subscription->queried_master)
+        query_under_new_master(subscription);
+    subscription->queried_master = master;
     if (!subscription->query || subscription->subscriber.leaving)
         return subscription->subscriber.due_us;
     int64_t query_due_us = cli_port_query_work(subscription->query, now_us);

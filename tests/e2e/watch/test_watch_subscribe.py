@@ -81,6 +81,27 @@ def test_query_ports_names_the_cable(ibscope, captures, lab, with_topology):
     assert len(of_rule(watch.alerts, "link_down")) == 2
 
 
+def test_query_ports_finds_what_changed_while_no_sm_ran(ibscope, lab):
+    with subscriber(ibscope, lab, "--query-ports") as watch:
+        watch.said("surveyed")
+        lab.kill_sm()
+        until(lambda: watch.metrics()["ibscope_subscribed"] == 0)
+        lab.type('Unlink "leaf02"[3]')
+        lab.start_sm()
+        watch.alert("link_down", where=CABLE, state="firing")
+        assert not [alert for alert in of_rule(watch.alerts, "trap") if alert["trap_number"] == 128]
+
+
+def test_query_ports_reads_a_switch_again_whose_traps_have_stopped(ibscope, lab):
+    with subscriber(ibscope, lab, "--query-ports") as watch:
+        watch.said("surveyed")
+        lab.type('Unlink "leaf02"[3]')
+        watch.alert("link_down", where=CABLE, state="firing")
+        lab.kill_sm()
+        lab.type('ReLink "leaf02"[3]')
+        watch.alert("link_down", where=CABLE, state="resolved")
+
+
 def test_it_subscribes_again_after_a_restart_and_with_a_new_master(ibscope, lab):
     with subscriber(ibscope, lab) as watch:
         silences = watch.metrics()['ibscope_alerts_total{rule="sm_silent",severity="critical"}']
