@@ -6,6 +6,12 @@
 #include "cli/input/signals.h"
 #include "cli/render/output.h"
 
+/* The share of its time that a live run waits for a slow standard error. */
+enum {
+    WAITING_PERCENT = 2,
+    WAITING_PERCENT_AT_THE_END = 90
+};
+
 struct watch {
     const struct cli_watch_settings *settings;
     struct cli_input *input;
@@ -14,6 +20,7 @@ struct watch {
     struct cli_observer *observer;
     struct cli_metric_sources metrics;
     struct cli_metrics_server *server; /* or NULL */
+    bool is_live;
 };
 
 static atomic_bool reload_requested;
@@ -50,6 +57,12 @@ static bool attach(struct watch *watch, struct ibs_analysis *analysis, unsigned 
                                  ibs_management_fabric(ibs_analysis_management(analysis)));
 }
 
+static void go_live(struct watch *watch)
+{
+    watch->is_live = true;
+    cli_limit_waiting_to_say(WAITING_PERCENT);
+}
+
 static enum cli_status watch_capture(struct watch *watch)
 {
     struct cli_input *input = watch->input;
@@ -59,7 +72,7 @@ static enum cli_status watch_capture(struct watch *watch)
         return CLI_FAILED;
     const struct ibs_scan *scan = cli_input_scan(input);
     if (ibs_scan_is_stream(scan))
-        cli_say_without_stalling();
+        go_live(watch);
     else
         cli_sinks_allow_waiting(watch->sinks);
     for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
@@ -89,7 +102,7 @@ static enum cli_status watch_subscription(struct watch *watch)
         return cli_fail("%s", error.message);
     watch->metrics.subscription = subscription;
     cli_catch_stop_signals();
-    cli_say_without_stalling();
+    go_live(watch);
     bool attached = attach(watch, cli_subscription_analysis(subscription), CLI_OBSERVE_NO_FRAMES);
     while (attached && cli_subscription_step(subscription,
                                              cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
@@ -130,6 +143,8 @@ static enum cli_status run_and_flush(const struct cli_watch_settings *settings, 
     enum cli_status status = run(&watch);
 
     enum ibs_severity worst = IBS_INFO;
+    if (watch.is_live)
+        cli_limit_waiting_to_say(WAITING_PERCENT_AT_THE_END);
     cli_metrics_close(watch.server);
     cli_observer_free(watch.observer);
     cli_sinks_allow_waiting(watch.sinks);

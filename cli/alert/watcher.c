@@ -109,19 +109,25 @@ static int64_t time_of(const struct cli_watcher *watcher, int64_t now_ns)
     return watcher->event ? watcher->event->time_ns : MAX(now_ns + watcher->shared->time_offset_ns, 0);
 }
 
+static bool is_silenced(const GPtrArray *silences, const struct cli_alert *alert, int64_t time_ns)
+{
+    for (guint i = 0; i < silences->len; i++)
+        if (cli_silence_holds(silences->pdata[i], alert, time_ns))
+            return true;
+    return false;
+}
+
 static bool send_unless_silenced(void *context, struct cli_alert *alert, int64_t now_ns, bool again)
 {
     struct cli_watcher *watcher = context;
     struct cli_watch_shared *shared = watcher->shared;
     const GPtrArray *silences = shared->rulebook->silences;
     alert->time_ns = time_of(watcher, now_ns);
-    int64_t first_ns = again ? alert->time_ns : alert->first_time_ns;
-    int64_t last_ns = again ? alert->time_ns : alert->last_time_ns;
-    for (guint i = 0; i < silences->len; i++) {
-        if (cli_silence_holds(silences->pdata[i], alert, first_ns, last_ns)) {
-            watcher->counts.silenced += !again;
-            return false;
-        }
+    if (again
+            ? is_silenced(silences, alert, alert->time_ns)
+            : is_silenced(silences, alert, alert->first_time_ns) && is_silenced(silences, alert, alert->last_time_ns)) {
+        watcher->counts.silenced += !again;
+        return false;
     }
     watcher->counts.alerts[alert->severity]++;
     shared->worst = MAX(shared->worst, alert->severity);
@@ -206,5 +212,7 @@ void cli_watcher_show(struct cli_watcher *watcher, const struct cli_event *event
         cli_windows_resolve(watcher->windows, &source, shared->now_ns);
     }
     cli_scripts_end(&shared->rulebook->scripts);
+    if (watcher->stopped)
+        cli_scripts_release(&shared->rulebook->scripts, rule);
     watcher->event = NULL;
 }

@@ -10,14 +10,18 @@
 enum {
     DRAIN_SIZE = 64 * 1024,
     USUAL_WIDTH = 80,
-    PATIENCE_MS = 1000
+    LONGEST_WAIT_US = G_USEC_PER_SEC
 };
 
 static GString *buffer;
 static int write_errno;
 static bool progress_shown;
-static bool impatient; /* these two under the lock of stderr */
-static uint64_t left_unsaid;
+/* Under the lock of stderr. */
+static struct {
+    unsigned percent; /* 0: no limit */
+    int64_t left_us, counted_us;
+    uint64_t unsaid;
+} patience;
 
 GString *cli_output(void)
 {
@@ -125,32 +129,42 @@ void cli_append_styled(GString *text, enum cli_style style, const char *string)
     ibs_append(text, cli_style(CLI_PLAIN));
 }
 
-void cli_say_without_stalling(void)
+void cli_limit_waiting_to_say(unsigned percent)
 {
     flockfile(stderr);
-    impatient = true;
+    patience.percent = percent;
+    patience.left_us = LONGEST_WAIT_US;
     funlockfile(stderr);
 }
 
-/* Once a message was left out, the next does not wait. */
 static bool has_room_for_message(void)
 {
+    if (!patience.percent)
+        return true;
+    int64_t start_us = g_get_monotonic_time();
+    patience.left_us =
+        MIN(patience.left_us + (start_us - patience.counted_us) * patience.percent / 100, LONGEST_WAIT_US);
+    patience.counted_us = start_us;
     struct pollfd errors = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return !impatient || poll(&errors, 1, left_unsaid ? 0 : PATIENCE_MS) != 0;
+    if (poll(&errors, 1, 0) != 0)
+        return true;
+    bool has_room = poll(&errors, 1, (int)MAX(patience.left_us / 1000, 0)) > 0;
+    patience.left_us -= g_get_monotonic_time() - start_us;
+    return has_room;
 }
 
 static void write_message(GString *line)
 {
     if (!has_room_for_message()) {
-        left_unsaid++;
+        patience.unsaid++;
         return;
     }
-    if (left_unsaid) {
-        g_autoptr(GString) gap = g_string_new("ibscope: standard error was not read, and missed ");
-        ibs_append_count(gap, left_unsaid, "message");
+    if (patience.unsaid) {
+        g_autoptr(GString) gap = g_string_new("ibscope: standard error was too slow, and missed ");
+        ibs_append_count(gap, patience.unsaid, "message");
         g_string_prepend(line, g_string_append_c(gap, '\n')->str);
     }
-    left_unsaid = 0;
+    patience.unsaid = 0;
     cli_show_progress(NULL);
     fputs(line->str, stderr);
 }

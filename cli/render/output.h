@@ -40,8 +40,9 @@ void cli_append_styled(GString *text, enum cli_style style, const char *string);
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The same, returning CLI_FAILED. */
 enum cli_status cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* From now on, messages are counted and left out while standard error has taken none for a second. */
-void cli_say_without_stalling(void);
+/* From now on, waiting for standard error takes a second at most, and over time this share. Messages that find no room
+ * are counted, and the next says so. */
+void cli_limit_waiting_to_say(unsigned percent);
 /* A line that the next output replaces, where standard error is a terminal. NULL erases it. */
 void cli_show_progress(const char *line);
 

@@ -130,6 +130,15 @@ void cli_scripts_end(struct cli_scripts *scripts)
     lua_settop(scripts->lua, 0);
 }
 
+void cli_scripts_release(struct cli_scripts *scripts, const struct cli_rule *rule)
+{
+    const cli_script all[] = {rule->when, rule->resolve_when, rule->source, rule->where, rule->message, rule->severity};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i])
+            luaL_unref(scripts->lua, LUA_REGISTRYINDEX, all[i]);
+    lua_gc(scripts->lua, LUA_GCCOLLECT);
+}
+
 static enum cli_lua_result call(struct cli_scripts *scripts, cli_script script, struct ibs_error *error)
 {
     lua_State *lua = scripts->lua;

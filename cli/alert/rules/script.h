@@ -15,6 +15,9 @@ struct cli_scripts {
 void cli_scripts_begin(struct cli_scripts *scripts, const struct cli_rule *rule, const struct cli_event *event);
 void cli_scripts_end(struct cli_scripts *scripts);
 
+/* For a rule that will not run again: lets go of its functions, and so of the memory that only they hold. */
+void cli_scripts_release(struct cli_scripts *scripts, const struct cli_rule *rule);
+
 /* What it returns becomes `e.match`. One that stumbles on an absent header or field does not hold, and is no error. */
 enum cli_lua_result cli_script_test(struct cli_scripts *scripts, cli_script test, bool *holds, struct ibs_error *error);
 /* Appends only on success. */

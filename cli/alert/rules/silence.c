@@ -57,10 +57,9 @@ static bool is_about(const GArray *traps, const struct cli_alert *alert)
     return ibs_notice_is_subnet_trap(&source) && cli_traps_contain(traps, source.trap_number);
 }
 
-bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t first_ns,
-                       int64_t last_ns)
+bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t time_ns)
 {
-    return first_ns >= silence->starts_ns && (!silence->ends_ns || last_ns < silence->ends_ns) &&
+    return time_ns >= silence->starts_ns && (!silence->ends_ns || time_ns < silence->ends_ns) &&
            (!silence->traps || is_about(silence->traps, alert)) && matches(silence->rule, alert->rule) &&
            matches(silence->source, alert->source) && matches(silence->where, alert->where);
 }

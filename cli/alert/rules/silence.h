@@ -15,7 +15,6 @@ struct cli_silence {
 /* From the table that is the first argument. */
 void cli_silence_read(lua_State *lua, struct cli_silence *silence);
 void cli_silence_free(void *silence);
-bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t first_ns,
-                       int64_t last_ns);
+bool cli_silence_holds(const struct cli_silence *silence, const struct cli_alert *alert, int64_t time_ns);
 
 #endif

@@ -126,20 +126,20 @@ static gboolean has_ended(G_GNUC_UNUSED void *id, void *condition, G_GNUC_UNUSED
     return atomic_load(&((struct condition *)condition)->alert->ended);
 }
 
-static void resend_conditions(void *state)
+static bool resend_conditions(void *state, enum cli_outcome *outcome, struct ibs_error *error)
 {
     struct manager *manager = state;
     g_hash_table_foreach_remove(manager->conditions, has_ended, NULL);
     g_autoptr(GList) conditions = g_hash_table_get_values(manager->conditions);
-    for (const GList *next = conditions; next;) {
+    *outcome = CLI_DELIVERED;
+    for (const GList *next = conditions; next && *outcome == CLI_DELIVERED;) {
         struct cli_alert *batch[CLI_MAX_BATCH];
-        struct ibs_error error;
         size_t count = 0;
         for (; next && count < CLI_MAX_BATCH; next = next->next)
             batch[count++] = ((struct condition *)next->data)->alert;
-        if (post(manager, batch, count, &error) != CLI_DELIVERED)
-            return;
+        *outcome = post(manager, batch, count, error);
     }
+    return conditions != NULL;
 }
 
 static void close_manager(void *state)

@@ -162,8 +162,10 @@ static void *run(void *context)
         if (count > 0 && delivery->size > CLI_MAX_BATCH && cli_delivery_counts(delivery).waiting < CLI_MAX_BATCH)
             g_usleep(GATHER_US);
         if (resend_is_due(delivery)) {
-            if (delivery->driver->resend && !is_cancelled(delivery))
-                delivery->driver->resend(delivery->state);
+            enum cli_outcome outcome;
+            if (delivery->driver->resend && !is_cancelled(delivery) &&
+                delivery->driver->resend(delivery->state, &outcome, &delivery->error))
+                note_outcome(delivery, outcome);
             delivery->resend_at_us = g_get_monotonic_time() + delivery->options->resend_ns / 1000;
         }
     }

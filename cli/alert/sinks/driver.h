@@ -37,8 +37,8 @@ struct cli_driver {
     void *(*open)(const struct cli_driver_options *options, struct ibs_error *error);
     /* Tries the first of `*count` alerts, or more, and sets `*count` to how many the outcome is about. */
     enum cli_outcome (*send)(void *state, struct cli_alert *const *alerts, size_t *count, struct ibs_error *error);
-    /* Optional: called every `resend_ns`. */
-    void (*resend)(void *state);
+    /* Optional: called every `resend_ns`. False where it had nothing to send. */
+    bool (*resend)(void *state, enum cli_outcome *outcome, struct ibs_error *error);
     void (*close)(void *state);
 };
 

@@ -142,6 +142,11 @@ def test_a_silence_keeps_no_earlier_trap_from_being_told(alerts, rules, starts, 
     assert [alert["count"] for alert in alerts([port_trap(time) for time in (0, 1, 2, 4)], *own)] == counts
 
 
+def test_a_silence_can_be_extended_by_another(alerts, rules):
+    own = rules('silence { ends = "2023-11-14T22:13:23Z" } silence { rule = "*", starts = "2023-11-14T22:13:23Z" }')
+    assert not alerts([port_trap(time) for time in range(6)], *own)
+
+
 def test_a_silenced_alert_does_not_reach_fail_on(alerts, rules):
     assert not alerts([port_trap(0)], "--fail-on", "info", *rules("silence { traps = 129 }"))
 
@@ -226,6 +231,14 @@ def test_a_rule_that_hoards_memory_takes_no_other_with_it(ibscope, capture, rule
     [line] = result.stderr.splitlines()
     assert 'rule "hoard"' in line and "too much memory" in line
     assert sum("iblinkinfo" in message for message in messages(result.json_lines())) == 600
+
+
+def test_the_memory_of_a_rule_that_is_off_is_free_for_the_others(ibscope, capture, rules):
+    own = rules('''do local kept
+            rule "hoard" { on = "notice", when = function(e) for i = 1, 1e6 do kept = {kept} end end } end
+        rule "large" { on = "notice", when = function(e) return #("x"):rep(5e5) end, message = "{match}" }''')
+    result = ibscope("watch", "--json", ALONE, *own, capture([link_trap(0)]))
+    assert messages(result.json_lines()) == ["500000"] and 'rule "hoard"' in result.stderr
 
 
 def test_a_rule_s_text_is_escaped_and_cut(alerts, rules):

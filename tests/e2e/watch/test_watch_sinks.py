@@ -138,6 +138,18 @@ def test_alertmanager_catches_up_on_conditions_past_its_cap(ibscope, capture, ru
     assert posted == ["2", "3", "4", "6", "4-", "7", "8", "8-"]
 
 
+def test_a_condition_that_cannot_be_posted_again_is_told_of(ibscope, rules):
+    own = rules('rule "on" { on = "notice", resolve_after = 600 }')
+    with Receiver([200, 503, 503]) as manager, \
+            Watch(ibscope, "--no-default-rules", *own, "--metrics", "0", "--sink",
+                  f"alertmanager,resend=50ms:{manager.url}") as watch:
+        watch.send(link_trap(0))
+        watch.said("delivering again")
+        assert watch.metrics()['ibscope_sink_failures_total{sink="alertmanager"}'] == 2
+        watch.finish()
+    assert watch.stderr.count("503; trying again") == 1
+
+
 def test_a_hung_sink_stalls_nothing_and_what_it_lost_is_told(ibscope):
     with Receiver() as hook, Watch(ibscope, "--sink", f"webhook,queue=5,timeout=1h:{hook.url}", *SOON) as watch:
         hook.open.clear()
@@ -219,7 +231,7 @@ def test_an_unread_standard_error_stalls_nothing_and_hears_what_it_missed(ibscop
             watch.process.stdin.close()
             said = pipe.read()
             assert watch.process.wait(60) == 4
-    missed = sum(map(int, re.findall(r"was not read, and missed (\d+) message", said)))
+    missed = sum(map(int, re.findall(r"was too slow, and missed (\d+) message", said)))
     assert missed > 0 and missed + said.count("not delivered (") + said.count("trying again") == 1001
 
 
