@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ enum {
 static GString *buffer;
 static int write_errno;
 static bool progress_shown;
-/* Under the lock of stderr. */
+static pthread_mutex_t saying = PTHREAD_MUTEX_INITIALIZER; /* guards `patience` */
 static struct {
     unsigned percent; /* 0: no limit */
     int64_t left_us, counted_us;
@@ -131,10 +132,10 @@ void cli_append_styled(GString *text, enum cli_style style, const char *string)
 
 void cli_limit_waiting_to_say(unsigned percent)
 {
-    flockfile(stderr);
+    pthread_mutex_lock(&saying);
     patience.percent = percent;
     patience.left_us = LONGEST_WAIT_US;
-    funlockfile(stderr);
+    pthread_mutex_unlock(&saying);
 }
 
 static bool has_room_for_message(void)
@@ -175,9 +176,9 @@ G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
     g_autoptr(GString) line = g_string_new("ibscope: ");
     ibs_append_escaped(line, message, strlen(message));
     ibs_append_char(line, '\n');
-    flockfile(stderr);
+    pthread_mutex_lock(&saying);
     write_message(line);
-    funlockfile(stderr);
+    pthread_mutex_unlock(&saying);
 }
 
 void cli_say(const char *format, ...)

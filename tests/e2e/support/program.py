@@ -51,7 +51,8 @@ class Program:
     def start(self, *arguments, env=None, **options):
         """A subprocess.Popen with three pipes, unless `options` say otherwise. Hand it to finish()."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        environment = {**os.environ, "LC_ALL": "C.UTF-8", **(env or {})}
+        # A sanitizer sees neither the blocks nor the locks of GLib's slice allocator.
+        environment = {**os.environ, "LC_ALL": "C.UTF-8", "G_SLICE": "always-malloc", **(env or {})}
         return subprocess.Popen([self.path, *map(str, arguments)], env=environment, **{**pipes, **options})
 
     @staticmethod
