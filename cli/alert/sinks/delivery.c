@@ -192,6 +192,7 @@ struct cli_delivery *cli_delivery_start(const char *name, const struct cli_drive
                                       .driver = driver,
                                       .options = options,
                                       .state = state,
+                                      .resend_at_us = g_get_monotonic_time() + options->resend_ns / 1000,
                                       .ring = g_new(struct cli_alert *, queue_size),
                                       .size = queue_size};
     pthread_condattr_t monotonic;
