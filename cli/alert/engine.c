@@ -3,8 +3,6 @@
 
 #include "lib/analysis/clock.h"
 
-#define LATEST_NS (INT64_MAX / 2)
-
 struct cli_engine {
     const struct cli_rule_files *files;
     const struct cli_alert_format *format;
@@ -140,7 +138,8 @@ void cli_engine_set_time(struct cli_engine *engine, int64_t time_ns)
 {
     if (ibs_clock_set(&engine->clock, time_ns))
         catch_up_with_clock(engine);
-    engine->shared.time_offset_ns = MIN(engine->clock.current.time_ns, LATEST_NS) - engine->clock.current.at_ns;
+    engine->shared.time_offset_ns =
+        MIN(engine->clock.current.time_ns, IBS_CLOCK_LATEST_NS) - engine->clock.current.at_ns;
 }
 
 unsigned cli_engine_wanted_types(const struct cli_engine *engine)

@@ -2,11 +2,9 @@
 
 #include <glib.h>
 
-#define SECOND_NS INT64_C(1000000000)
 /* Longer than any wait, so that a wild time stamp ends them all and can overflow nothing. */
-#define LONGEST_STEP_NS (SECOND_NS * 8 * 24 * 3600)
-#define LATEST_NS (INT64_MAX / 2)
-#define LONGEST_TURN_NS (60 * SECOND_NS)
+#define LONGEST_STEP_NS (IBS_SECOND_NS * 8 * 24 * 3600)
+#define LONGEST_TURN_NS (60 * IBS_SECOND_NS)
 
 static bool former_may_return(const struct ibs_clock *clock)
 {
@@ -37,7 +35,7 @@ bool ibs_clock_set(struct ibs_clock *clock, int64_t time_ns)
     if (G_UNLIKELY(is_of_former(clock, time_ns)))
         *clock = (struct ibs_clock){.now_ns = clock->now_ns, .current = clock->former, .former = clock->current};
     int64_t step_ns = CLAMP(time_ns - clock->current.time_ns, -LONGEST_STEP_NS, LONGEST_STEP_NS);
-    int64_t at_ns = MIN(clock->current.at_ns + step_ns, LATEST_NS);
+    int64_t at_ns = MIN(clock->current.at_ns + step_ns, IBS_CLOCK_LATEST_NS);
     if (G_UNLIKELY(at_ns < clock->now_ns - IBS_CLOCK_JITTER_NS)) {
         note_earlier_time(clock, time_ns);
         return false;

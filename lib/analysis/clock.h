@@ -5,8 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define IBS_MILLISECOND_NS INT64_C(1000000)
+#define IBS_SECOND_NS (1000 * IBS_MILLISECOND_NS)
+/* The clock stops here, so that a wait added to it cannot overflow. */
+#define IBS_CLOCK_LATEST_NS (INT64_MAX / 2)
 /* Frames may be out of order by this much. */
-#define IBS_CLOCK_JITTER_NS INT64_C(1000000000)
+#define IBS_CLOCK_JITTER_NS IBS_SECOND_NS
 
 /* One unbroken run of the capture's times. */
 struct ibs_time_base {

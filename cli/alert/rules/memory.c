@@ -55,13 +55,13 @@ void cli_memory_free(struct cli_memory *memory)
     g_free(memory);
 }
 
-static struct entry *find(lua_State *lua, const struct cli_memory *memory, struct cli_source_key *key)
+static struct entry *find(lua_State *lua, const struct cli_memory *memory, struct cli_source *source)
 {
     size_t size = 0;
     const char *name = luaL_checklstring(lua, 1, &size);
     cli_lua_charge(lua, STEPS_PER_CALL + (double)size);
-    *key = cli_source_of_text(name, size).key;
-    return ibs_aging_find(&memory->entries, key);
+    *source = cli_source_of_text(name, size);
+    return ibs_aging_find_hashed(&memory->entries, &source->key, source->hash);
 }
 
 /* The value and its age in seconds. */
@@ -83,11 +83,11 @@ static int push_entry(lua_State *lua, const struct cli_memory *memory, const str
     return 2;
 }
 
-static void store(lua_State *lua, struct cli_memory *memory, const struct cli_source_key *key)
+static void store(lua_State *lua, struct cli_memory *memory, const struct cli_source *source)
 {
     if (ibs_aging_is_full(&memory->entries))
         forget(memory, ibs_aging_oldest(&memory->entries));
-    struct entry *entry = ibs_aging_add(&memory->entries, key, *memory->now_ns);
+    struct entry *entry = ibs_aging_add_hashed(&memory->entries, &source->key, source->hash, *memory->now_ns);
     if (lua_type(lua, 2) == LUA_TSTRING) {
         entry->type = STRING;
         entry->size = (uint32_t)lua_rawlen(lua, 2);
@@ -112,21 +112,21 @@ static int remember(lua_State *lua)
         (type != LUA_TSTRING || lua_rawlen(lua, 2) > LONGEST_STRING))
         luaL_error(lua, "remember takes a key, then nil, a boolean, a number or a string of at most %d bytes",
                    LONGEST_STRING);
-    struct cli_source_key key;
-    struct entry *entry = find(lua, memory, &key);
+    struct cli_source source;
+    struct entry *entry = find(lua, memory, &source);
     int results = push_entry(lua, memory, entry);
     if (entry)
         forget(memory, entry);
     if (type != LUA_TNIL)
-        store(lua, memory, &key);
+        store(lua, memory, &source);
     return results;
 }
 
 static int recall(lua_State *lua)
 {
     struct cli_memory *memory = lua_touserdata(lua, lua_upvalueindex(1));
-    struct cli_source_key key;
-    return push_entry(lua, memory, find(lua, memory, &key));
+    struct cli_source source;
+    return push_entry(lua, memory, find(lua, memory, &source));
 }
 
 void cli_memory_open(struct cli_memory *memory, lua_State *lua)

@@ -104,7 +104,7 @@ static uint32_t take_changed(struct cli_port_query *query, int64_t now_us)
 {
     uint32_t lid = GPOINTER_TO_UINT(g_queue_peek_head(&query->changed));
     struct known_switch *next = &query->switches[lid];
-    if (!lid || (next->read_us && now_us - next->read_us < REREAD_US))
+    if (next->read_us && now_us - next->read_us < REREAD_US)
         return 0;
     g_queue_pop_head(&query->changed);
     next->queued = false;

@@ -9,8 +9,6 @@
 #include "lib/analysis/management/role.h"
 #include "lib/analysis/packet.h"
 
-#define IBS_MILLISECOND_NS INT64_C(1000000)
-#define IBS_SECOND_NS (1000 * IBS_MILLISECOND_NS)
 /* For this long after a Trap, the same notice again can be a copy of it. */
 #define IBS_NOTICE_COPY_NS (5 * IBS_SECOND_NS)
 
