@@ -1,16 +1,16 @@
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
-# Only their headers: alert/late_library.h loads them when they are needed.
+# Only their headers: watch/late_library.h loads them when they are needed.
 pkg_check_modules(HTTP REQUIRED libcurl>=7.66 libmicrohttpd>=0.9.71)
 
 # Everything but main(), so that unit tests and fuzz targets can link it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../lib/alert/*.c ../lib/sources/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ibscope_cli STATIC ${sources})
 target_link_libraries(ibscope_cli PUBLIC ibscope_capture PkgConfig::LUA ${CMAKE_DL_LIBS})
 target_include_directories(ibscope_cli SYSTEM PRIVATE ${HTTP_INCLUDE_DIRS})
 
 # Each FILE under cli/ that ends in .lua, .css or .js can be compiled in: #include "embedded/FILE.inc" gives its bytes.
-file(GLOB_RECURSE assets CONFIGURE_DEPENDS *.lua *.css *.js)
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS ../lib/alert/*.lua *.css *.js)
 foreach(asset ${assets})
   get_filename_component(name ${asset} NAME)
   file(READ ${asset} hex HEX)

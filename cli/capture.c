@@ -4,9 +4,9 @@
 
 #include "cli/capture/options.h"
 #include "cli/render/output.h"
-#include "lib/analysis/management/notice.h"
 #include "lib/capture/trim.h"
-#include "lib/text/mad_summary.h"
+#include "lib/events/notice.h"
+#include "lib/records/summary/mad.h"
 
 #define NEVER INT64_MAX
 

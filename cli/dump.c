@@ -1,11 +1,11 @@
 /* ibscope dump: shows or writes the selected packets. */
 #include "cli/input/input.h"
-#include "cli/render/columns.h"
 #include "cli/render/output.h"
-#include "cli/render/packet_json.h"
 #include "cli/render/packet_text.h"
 #include "cli/render/printer.h"
 #include "lib/capture/writer.h"
+#include "lib/records/packet_columns.h"
+#include "lib/records/packet_json.h"
 
 /* What the printer's threads read, on a cache line that nothing writes to. */
 struct form {
@@ -50,7 +50,7 @@ static bool check_options(struct dump *dump)
     dump->form.columns = cli_split_values(dump->typed_columns);
     for (char **name = dump->form.columns; *name; name++) {
         struct ibs_error error;
-        if (!cli_check_column(*name, &error)) {
+        if (!ibs_check_column(*name, &error)) {
             cli_say("-e: %s", error.message);
             return false;
         }
@@ -61,20 +61,20 @@ static bool check_options(struct dump *dump)
 static void append_json(GString *text, const struct ibs_packet *packet, const void *context)
 {
     const struct form *form = context;
-    struct cli_json json = {.text = text, .files = form->files};
-    cli_json_begin_object(&json, NULL);
-    cli_json_packet_members(&json, packet);
+    struct ibs_json json = {.text = text, .files = form->files};
+    ibs_json_begin_object(&json, NULL);
+    ibs_json_packet_members(&json, packet);
     if (packet->dissection.content != IBS_CONTENT_RDMA)
-        cli_json_string(&json, "content", ibs_content_key(packet->dissection.content));
+        ibs_json_string(&json, "content", ibs_content_key(packet->dissection.content));
     if (form->hex) {
         uint32_t size = 0;
         const uint8_t *bytes = cli_packet_bytes(packet, &size);
-        ibs_append_char(cli_json_member(&json, "bytes"), '"');
+        ibs_append_char(ibs_json_member(&json, "bytes"), '"');
         ibs_append_hex_bytes(json.text, bytes, size);
         ibs_append_char(json.text, '"');
     }
-    cli_json_end_object(&json);
-    cli_json_end_line(&json);
+    ibs_json_end_object(&json);
+    ibs_json_end_line(&json);
 }
 
 static void append_text(GString *text, const struct ibs_packet *packet, const void *context)
@@ -92,14 +92,14 @@ static void append_text(GString *text, const struct ibs_packet *packet, const vo
 static void append_columns(GString *text, const struct ibs_packet *packet, const void *context)
 {
     const struct form *form = context;
-    cli_append_columns(text, packet, form->names[ibs_frame_file(packet->id)], form->columns);
+    ibs_append_columns(text, packet, form->names[ibs_frame_file(packet->id)], form->columns);
 }
 
 static struct cli_printer *new_printer(struct dump *dump)
 {
     struct form *form = &dump->form;
     form->names = cli_input_names(dump->input);
-    form->files = cli_input_files(dump->input);
+    form->files = ibs_input_files(dump->input);
     cli_packet_format format = *form->columns ? append_columns : append_text;
     bool watched = ibs_scan_is_stream(cli_input_scan(dump->input)) || cli_output_is_terminal();
     return cli_printer_new(form->json ? append_json : format, form, !watched && !dump->write_path);

@@ -3,7 +3,7 @@
 #include "cli/fabric/view.h"
 #include "cli/fabric_files.h"
 #include "cli/render/output.h"
-#include "lib/analysis/management/management.h"
+#include "lib/analysis/mad/management.h"
 
 struct options {
     gboolean json, dot;

@@ -1,10 +1,10 @@
 /* ibscope fields: the field tables as text, JSON or the manual's Markdown. */
-#include "cli/catalog.h"
 #include "cli/input/options.h"
-#include "cli/render/json.h"
 #include "cli/render/output.h"
-#include "lib/analysis/packet.h"
-#include "lib/text/value.h"
+#include "lib/events/packet.h"
+#include "lib/records/catalog.h"
+#include "lib/records/json.h"
+#include "lib/records/value.h"
 
 enum {
     NAME_COLUMN = 46,
@@ -115,22 +115,22 @@ static void print_json(GString *text, const struct entry *entry)
     const struct ibs_field *field = entry->field;
     g_autoptr(GString) meaning = g_string_new(NULL);
     append_meaning(meaning, field);
-    struct cli_json json = {.text = text};
-    cli_json_begin_object(&json, NULL);
-    cli_json_string(&json, "name", entry->name);
-    cli_json_string(&json, "type", types[field->kind].name);
-    cli_json_string(&json, "meaning", meaning->str);
-    cli_json_number_or_null(&json, "bits", !field->derived, field->at.width);
-    cli_json_begin_array(&json, "labels");
+    struct ibs_json json = {.text = text};
+    ibs_json_begin_object(&json, NULL);
+    ibs_json_string(&json, "name", entry->name);
+    ibs_json_string(&json, "type", types[field->kind].name);
+    ibs_json_string(&json, "meaning", meaning->str);
+    ibs_json_number_or_null(&json, "bits", !field->derived, field->at.width);
+    ibs_json_begin_array(&json, "labels");
     for (const struct ibs_name *name = field->names; name && name->name; name++) {
-        cli_json_begin_object(&json, NULL);
-        cli_json_number(&json, "value", name->value);
-        cli_json_string(&json, "name", name->name);
-        cli_json_end_object(&json);
+        ibs_json_begin_object(&json, NULL);
+        ibs_json_number(&json, "value", name->value);
+        ibs_json_string(&json, "name", name->name);
+        ibs_json_end_object(&json);
     }
-    cli_json_end_array(&json);
-    cli_json_end_object(&json);
-    cli_json_end_line(&json);
+    ibs_json_end_array(&json);
+    ibs_json_end_object(&json);
+    ibs_json_end_line(&json);
 }
 
 static void print_markdown_head(GString *text)
@@ -163,7 +163,7 @@ static void print_markdown(GString *text, const struct entry *entry, const struc
 static enum cli_status reject(const char *word)
 {
     struct ibs_error error;
-    cli_catalog_reject(word, &error);
+    ibs_catalog_reject(word, &error);
     return cli_fail("%s", error.message);
 }
 

@@ -10,7 +10,7 @@ static enum ibs_scan_step read_block(struct cli_input *input, struct cli_chosen 
                                      struct ibs_moderation *moderation)
 {
     if (!moderation && !cli_input_is_selective(input))
-        return cli_input_skim(input);
+        return cli_input_next_block(input);
     const struct ibs_packet *packet = NULL;
     enum ibs_scan_step step;
     while ((step = cli_input_next(input, &packet)) == IBS_SCAN_PACKET)

@@ -1,10 +1,10 @@
 /* `ibscope watch`: joins a source to the rules, and the rules to the sinks. */
 #include <signal.h>
 
-#include "cli/alert/metrics_server.h"
-#include "cli/alert/settings.h"
 #include "cli/input/signals.h"
 #include "cli/render/output.h"
+#include "cli/watch/metrics_server.h"
+#include "cli/watch/settings.h"
 
 /* The share of its time that a live run waits for a slow standard error. */
 enum {
@@ -16,8 +16,8 @@ struct watch {
     const struct cli_watch_settings *settings;
     struct cli_input *input;
     struct cli_sinks *sinks;
-    struct cli_engine *engine;
-    struct cli_observer *observer;
+    struct ibs_alerter *alerter;
+    struct ibs_observer *observer;
     struct cli_metric_sources metrics;
     struct cli_metrics_server *server; /* or NULL */
     bool is_live;
@@ -43,7 +43,7 @@ static void do_chores(const struct watch *watch)
     cli_metrics_serve(watch->server);
     if (!atomic_exchange(&reload_requested, false))
         return;
-    if (cli_engine_load(watch->engine, &error))
+    if (ibs_alerter_load(watch->alerter, &error))
         cli_say("the rules were reloaded");
     else
         cli_say("%s; the old rules stay", error.message);
@@ -52,7 +52,7 @@ static void do_chores(const struct watch *watch)
 static bool attach(struct watch *watch, struct ibs_analysis *analysis, unsigned options)
 {
     watch->metrics.analysis = analysis;
-    cli_observer_attach(watch->observer, analysis, options);
+    ibs_observer_attach(watch->observer, analysis, options);
     return cli_fabric_files_load(&watch->settings->fabric_files,
                                  ibs_management_fabric(ibs_analysis_management(analysis)));
 }
@@ -67,8 +67,8 @@ static enum cli_status watch_capture(struct watch *watch)
 {
     struct cli_input *input = watch->input;
     bool selective = cli_input_is_selective(input);
-    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = cli_observer_listener(watch->observer)}) ||
-        !attach(watch, cli_input_analysis(input), selective ? CLI_OBSERVE_SELECTED : 0))
+    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_observer_listener(watch->observer)}) ||
+        !attach(watch, cli_input_analysis(input), selective ? IBS_OBSERVE_SELECTED : 0))
         return CLI_FAILED;
     const struct ibs_scan *scan = cli_input_scan(input);
     if (ibs_scan_is_stream(scan))
@@ -81,11 +81,11 @@ static enum cli_status watch_capture(struct watch *watch)
         if (step == IBS_SCAN_PACKET) {
             const struct ibs_notice_view *coming = ibs_scan_notice_ahead(scan);
             if (coming)
-                cli_engine_expect(watch->engine, coming);
-            cli_observer_packet(watch->observer, packet, !selective || cli_input_selects(input, packet));
+                ibs_alerter_expect(watch->alerter, coming);
+            ibs_observer_packet(watch->observer, packet, !selective || cli_input_selects(input, packet));
             continue;
         }
-        cli_observer_tick(watch->observer, ibs_scan_now_ns(scan));
+        ibs_observer_tick(watch->observer, ibs_scan_now_ns(scan));
         do_chores(watch);
         if (cli_sinks_output_is_broken(watch->sinks))
             cli_input_stop(input);
@@ -96,18 +96,18 @@ static enum cli_status watch_capture(struct watch *watch)
 static enum cli_status watch_subscription(struct watch *watch)
 {
     struct ibs_error error = {0};
-    struct cli_subscription *subscription =
-        cli_subscription_open(&watch->settings->subscription, cli_input_live(watch->input), watch->observer, &error);
+    struct ibs_subscription *subscription =
+        ibs_subscription_open(&watch->settings->subscription, cli_input_live(watch->input), watch->observer, &error);
     if (!subscription)
         return cli_fail("%s", error.message);
     watch->metrics.subscription = subscription;
     cli_catch_stop_signals();
     go_live(watch);
-    bool attached = attach(watch, cli_subscription_analysis(subscription), CLI_OBSERVE_NO_FRAMES);
-    while (attached && cli_subscription_step(subscription,
+    bool attached = attach(watch, ibs_subscription_analysis(subscription), IBS_OBSERVE_NO_FRAMES);
+    while (attached && ibs_subscription_step(subscription,
                                              cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
         do_chores(watch);
-    cli_subscription_close(subscription);
+    ibs_subscription_close(subscription);
     if (error.fault == IBS_FAULT_NONE)
         return attached ? CLI_DONE : CLI_FAILED;
     cli_say("%s", error.message);
@@ -118,7 +118,7 @@ static enum cli_status run(struct watch *watch)
 {
     const struct cli_watch_settings *settings = watch->settings;
     struct ibs_error error;
-    if (!cli_engine_load(watch->engine, &error))
+    if (!ibs_alerter_load(watch->alerter, &error))
         return cli_fail("%s", error.message);
     if (settings->check_rules)
         return CLI_DONE;
@@ -129,7 +129,7 @@ static enum cli_status run(struct watch *watch)
             return cli_fail("--sink %s: %s", spec->driver->kind, error.message);
     }
     watch->metrics =
-        (struct cli_metric_sources){.observer = watch->observer, .engine = watch->engine, .sinks = watch->sinks};
+        (struct cli_metric_sources){.observer = watch->observer, .alerter = watch->alerter, .sinks = watch->sinks};
     if (settings->metrics && !(watch->server = cli_metrics_listen(settings->metrics, &watch->metrics, &error)))
         return cli_fail("--metrics %s: %s", settings->metrics, error.message);
     return settings->subscribe ? watch_subscription(watch) : watch_capture(watch);
@@ -138,17 +138,17 @@ static enum cli_status run(struct watch *watch)
 static enum cli_status run_and_flush(const struct cli_watch_settings *settings, struct cli_input *input)
 {
     struct watch watch = {.settings = settings, .input = input, .sinks = cli_sinks_new(&settings->format)};
-    watch.engine = cli_engine_new(&settings->rule_files, &settings->format, watch.sinks);
-    watch.observer = cli_observer_new(watch.engine);
+    watch.alerter = ibs_alerter_new(&settings->rule_files, &settings->format, watch.sinks);
+    watch.observer = ibs_observer_new(watch.alerter);
     enum cli_status status = run(&watch);
 
     enum ibs_severity worst = IBS_INFO;
     if (watch.is_live)
         cli_limit_waiting_to_say(WAITING_PERCENT_AT_THE_END);
     cli_metrics_close(watch.server);
-    cli_observer_free(watch.observer);
+    ibs_observer_free(watch.observer);
     cli_sinks_allow_waiting(watch.sinks);
-    if (cli_engine_close(watch.engine, &worst))
+    if (ibs_alerter_close(watch.alerter, &worst))
         cli_input_note_severity(input, worst);
     else if (status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())
         cli_say("no alerts in %" G_GUINT64_FORMAT " frames", ibs_analysis_counts(cli_input_analysis(input))->frames);
@@ -161,7 +161,7 @@ enum cli_status cli_watch(int argc, char **argv)
     enum cli_status status = CLI_DONE;
     struct cli_input *input = cli_watch_parse(&settings, argc, argv, &status);
     if (input && settings.print_rules)
-        ibs_append(cli_output(), cli_default_rules());
+        ibs_append(cli_output(), ibs_default_rules());
     else if (input)
         status = run_and_flush(&settings, input);
     if (input)

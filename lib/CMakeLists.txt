@@ -1,10 +1,11 @@
-# The analysis and the text that describes packets: all that the Wireshark plugin needs.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS error.c analysis/*.c text/*.c)
+# The analysis and its records: all that the Wireshark plugin needs.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c events/*.c analysis/*.c records/*.c)
 add_library(ibscope_analysis STATIC ${sources})
 target_link_libraries(ibscope_analysis PUBLIC ibscope_dissectors PkgConfig::GLIB m)
 
 # Packing their scalar stores into vectors costs these two loops more than it saves.
-set_source_files_properties(analysis/bursts.c analysis/qp/lanes.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+set_source_files_properties(analysis/digest/plain_frames.c analysis/qp/fast_path.c
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 if(ISAL_FOUND)
@@ -16,6 +17,6 @@ else()
 endif()
 
 pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET libpcap zlib libzstd liblzma liblz4)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c scan/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c engine/*.c)
 add_library(ibscope_capture STATIC ${sources})
 target_link_libraries(ibscope_capture PUBLIC ibscope_analysis PkgConfig::CAPTURE Threads::Threads)

@@ -5,7 +5,7 @@ set(data ${CMAKE_INSTALL_DATADIR}/ibscope)
 install(TARGETS ibscope RUNTIME COMPONENT program)
 install(FILES ibscope.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ibscope
         COMPONENT program)
-install(FILES ${PROJECT_SOURCE_DIR}/cli/alert/default_rules.lua DESTINATION ${data} COMPONENT program)
+install(FILES ${PROJECT_SOURCE_DIR}/lib/alert/default_rules.lua DESTINATION ${data} COMPONENT program)
 install(DIRECTORY prometheus DESTINATION ${data} COMPONENT program)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)

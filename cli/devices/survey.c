@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 
 #include "cli/live/route.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 static struct cli_device_identity identify(const struct cli_rdma_device *device)
 {

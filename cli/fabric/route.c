@@ -57,36 +57,36 @@ static void print_text(const struct route *route)
     g_string_append_printf(out, "%s %s.\n", ends[route->end].words, route->last->name);
 }
 
-static void write_endpoint(struct cli_json *json, const char *key, const struct cli_endpoint *endpoint)
+static void write_endpoint(struct ibs_json *json, const char *key, const struct cli_endpoint *endpoint)
 {
-    cli_json_begin_object(json, key);
+    ibs_json_begin_object(json, key);
     if (endpoint->port)
-        cli_json_hex64(json, "guid", endpoint->port->node->guid);
+        ibs_json_hex64(json, "guid", endpoint->port->node->guid);
     else
-        cli_json_null(json, "guid");
-    cli_json_string(json, "name", endpoint->port ? endpoint->port->node->name : NULL);
-    cli_json_number_or_null(json, "lid", endpoint->lid, endpoint->lid);
-    cli_json_end_object(json);
+        ibs_json_null(json, "guid");
+    ibs_json_string(json, "name", endpoint->port ? endpoint->port->node->name : NULL);
+    ibs_json_number_or_null(json, "lid", endpoint->lid, endpoint->lid);
+    ibs_json_end_object(json);
 }
 
 static void print_json(const struct route *route)
 {
-    struct cli_json json = {.text = cli_output()};
-    cli_json_begin_object(&json, NULL);
-    cli_json_number(&json, "schema", 1);
+    struct ibs_json json = {.text = cli_output()};
+    ibs_json_begin_object(&json, NULL);
+    ibs_json_number(&json, "schema", 1);
     write_endpoint(&json, "source", &route->source);
     write_endpoint(&json, "destination", &route->destination);
-    cli_json_string(&json, "result", ends[route->end].key);
-    cli_json_hex64(&json, "ends_at", route->last->guid);
-    cli_json_begin_array(&json, "hops");
+    ibs_json_string(&json, "result", ends[route->end].key);
+    ibs_json_hex64(&json, "ends_at", route->last->guid);
+    ibs_json_begin_array(&json, "hops");
     for (guint i = 0; i < route->hops->len; i++) {
-        cli_json_begin_object(&json, NULL);
+        ibs_json_begin_object(&json, NULL);
         cli_json_link_members(&json, route->hops->pdata[i]);
-        cli_json_end_object(&json);
+        ibs_json_end_object(&json);
     }
-    cli_json_end_array(&json);
-    cli_json_end_object(&json);
-    cli_json_end_line(&json);
+    ibs_json_end_array(&json);
+    ibs_json_end_object(&json);
+    ibs_json_end_line(&json);
 }
 
 enum cli_status cli_print_route(const struct ibs_fabric *fabric, const char *source, const char *destination, bool json)

@@ -2,7 +2,7 @@
 #include "cli/fabric/view.h"
 
 #include "dissectors/link.h"
-#include "lib/analysis/management/management.h"
+#include "lib/analysis/mad/management.h"
 
 struct selected {
     GHashTable *speakers; /* nodes that told of themselves in a selected packet */
@@ -139,7 +139,7 @@ bool cli_fabric_view_read(struct cli_fabric_view *view, struct cli_input *input)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(input);
     *view = (struct cli_fabric_view){.fabric = ibs_management_fabric(ibs_analysis_management(analysis)),
-                                     .files = cli_input_files(input)};
+                                     .files = ibs_input_files(input)};
     g_autoptr(GHashTable) speakers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lids = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) changes = g_hash_table_new(NULL, NULL);

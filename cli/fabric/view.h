@@ -3,12 +3,12 @@
 #define CLI_FABRIC_VIEW_H
 
 #include "cli/input/input.h"
-#include "cli/render/json.h"
 #include "lib/analysis/fabric/fabric.h"
+#include "lib/records/json.h"
 
 struct cli_fabric_view {
     const struct ibs_fabric *fabric;
-    const char *const *files; /* as in struct cli_json */
+    const char *const *files; /* as in struct ibs_json */
     unsigned time_digits;
     GPtrArray *nodes;   /* const struct ibs_node *, sorted */
     GPtrArray *links;   /* const struct ibs_port *: those that are up and touch one of the nodes */
@@ -29,6 +29,6 @@ void cli_print_fabric_json(const struct cli_fabric_view *view);
 void cli_print_fabric_dot(const struct cli_fabric_view *view);
 
 /* The members "a", "b", "width" and "speed". */
-void cli_json_link_members(struct cli_json *json, const struct ibs_port *port);
+void cli_json_link_members(struct ibs_json *json, const struct ibs_port *port);
 
 #endif

@@ -127,10 +127,10 @@ enum ibs_scan_step cli_input_next(struct cli_input *input, const struct ibs_pack
     return step;
 }
 
-enum ibs_scan_step cli_input_skim(struct cli_input *input)
+enum ibs_scan_step cli_input_next_block(struct cli_input *input)
 {
     if (!input->ended && !cli_selection_needs_packets(input->selection))
-        return after_packets(input, ibs_scan_skim(input->scan));
+        return after_packets(input, ibs_scan_next_block(input->scan));
     const struct ibs_packet *packet = NULL;
     enum ibs_scan_step step;
     while ((step = cli_input_next(input, &packet)) == IBS_SCAN_PACKET)
@@ -141,7 +141,7 @@ enum ibs_scan_step cli_input_skim(struct cli_input *input)
 
 bool cli_input_read_all(struct cli_input *input)
 {
-    while (cli_input_skim(input) != IBS_SCAN_END)
+    while (cli_input_next_block(input) != IBS_SCAN_END)
         continue;
     return cli_input_has_results(input);
 }

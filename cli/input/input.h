@@ -13,8 +13,8 @@
 
 #include "cli/input/options.h"
 #include "cli/live/live.h"
-#include "lib/analysis/qp_row.h"
-#include "lib/scan/scan.h"
+#include "lib/analysis/qp/row.h"
+#include "lib/engine/scan.h"
 
 struct cli_reading_command {
     struct cli_usage usage;
@@ -44,7 +44,7 @@ const struct cli_live_options *cli_input_live(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */
-const char *const *cli_input_files(const struct cli_input *input);
+const char *const *ibs_input_files(const struct cli_input *input);
 /* False, with a message, where `path` ("-": standard output) is an input, or a name that must be a slip. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
 
@@ -63,8 +63,8 @@ struct ibs_analysis *cli_input_analysis(const struct cli_input *input);
 enum ibs_scan_step cli_input_next(struct cli_input *input, const struct ibs_packet **packet);
 /* On to the next pause or the end, for callers that need only totals and cli_input_selects_row(). It looks at packets
  * only where the selection needs that. */
-enum ibs_scan_step cli_input_skim(struct cli_input *input);
-/* Skims to the end, and returns cli_input_has_results(). */
+enum ibs_scan_step cli_input_next_block(struct cli_input *input);
+/* Reads to the end, and returns cli_input_has_results(). */
 bool cli_input_read_all(struct cli_input *input);
 /* Ends the scan early, as no fault. */
 void cli_input_stop(struct cli_input *input);

@@ -2,7 +2,7 @@
 #include "cli/input/lookahead.h"
 
 #include "cli/input/signals.h"
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 
 struct cli_lookahead {
     struct ibs_scan_options options;
@@ -42,7 +42,7 @@ int32_t cli_lookahead_qpn(struct cli_lookahead *lookahead, uint32_t row_id)
             return row.qpn;
         if (lookahead->ended || cli_stop_requested())
             break;
-        lookahead->ended = ibs_scan_skim(lookahead->scan) == IBS_SCAN_END;
+        lookahead->ended = ibs_scan_next_block(lookahead->scan) == IBS_SCAN_END;
     }
     return IBS_UNKNOWN;
 }

@@ -3,7 +3,7 @@
 #ifndef CLI_INPUT_LOOKAHEAD_H
 #define CLI_INPUT_LOOKAHEAD_H
 
-#include "lib/scan/scan.h"
+#include "lib/engine/scan.h"
 
 struct cli_lookahead;
 

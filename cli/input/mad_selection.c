@@ -1,11 +1,11 @@
 /* Turns the names of classes, attributes and traps into sets of numbers. */
 #include "cli/input/mad_selection.h"
 
-#include "cli/catalog.h"
 #include "cli/render/output.h"
 #include "dissectors/mad/attributes.h"
 #include "dissectors/mad/mad.h"
 #include "dissectors/mad/notice.h"
+#include "lib/records/catalog.h"
 
 enum {
     ANY_CLASS = 0x100,
@@ -51,7 +51,7 @@ static bool same_name(const char *a, const char *b)
 
 static bool is_sought(struct search *search, const char *name)
 {
-    size_t distance = cli_spelling_distance(search->word, name);
+    size_t distance = ibs_spelling_distance(search->word, name);
     if (distance <= 1 + strlen(search->word) / 3 && (!search->nearest || distance < search->distance)) {
         search->nearest = name;
         search->distance = distance;

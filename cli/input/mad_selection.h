@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "lib/analysis/packet.h"
+#include "lib/events/packet.h"
 
 /* Each is a set of numbers, or NULL where its option was not given. All zeros is the empty selection. */
 struct cli_mad_selection {

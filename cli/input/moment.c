@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "cli/input/options.h"
+#include "lib/base/clock.h"
 
-#define SECOND_NS INT64_C(1000000000)
-#define DAY_NS (86400 * SECOND_NS)
+#define DAY_NS (86400 * IBS_SECOND_NS)
 
 static char *group_or(const GMatchInfo *match, int group, const char *otherwise)
 {
@@ -34,10 +34,10 @@ static bool parse_clock(const char *text, struct cli_moment *moment)
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, NULL);
     if (!time)
         return false;
-    const int64_t last_second = INT64_MAX / SECOND_NS - 1;
+    const int64_t last_second = INT64_MAX / IBS_SECOND_NS - 1;
     int64_t seconds = CLAMP(g_date_time_to_unix(time), -last_second, last_second);
     moment->kind = g_str_has_prefix(text, date) ? CLI_MOMENT_ABSOLUTE : CLI_MOMENT_TIME_OF_DAY;
-    moment->ns = seconds * SECOND_NS + llround(g_ascii_strtod(fraction, NULL) * (double)SECOND_NS);
+    moment->ns = seconds * IBS_SECOND_NS + llround(g_ascii_strtod(fraction, NULL) * (double)IBS_SECOND_NS);
     return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLI_INPUT_PROGRESS_H
 #define CLI_INPUT_PROGRESS_H
 
-#include "lib/scan/scan.h"
+#include "lib/engine/scan.h"
 
 struct cli_progress {
     bool wanted;

@@ -4,9 +4,9 @@
 #include "cli/input/lookahead.h"
 #include "cli/input/mad_selection.h"
 #include "cli/input/moment.h"
-#include "cli/lua/filter.h"
 #include "cli/render/output.h"
 #include "dissectors/link.h"
+#include "lib/alert/lua/filter.h"
 
 enum {
     MAX_QPN = 0xFFFFFF
@@ -36,7 +36,7 @@ struct cli_selection {
 
 static void free_filter(gpointer filter)
 {
-    cli_filter_free(filter);
+    ibs_filter_free(filter);
 }
 
 struct cli_selection *cli_selection_new(void)
@@ -162,7 +162,7 @@ static bool compile_filters(struct cli_selection *selection)
 {
     for (char **expression = selection->typed.expressions; expression && *expression; expression++) {
         struct ibs_error error;
-        struct cli_filter *filter = cli_filter_new(*expression, &error);
+        struct ibs_filter *filter = ibs_filter_new(*expression, &error);
         if (!filter) {
             cli_say("--where: %s", error.message);
             return false;
@@ -269,7 +269,7 @@ static bool matches_filters(struct cli_selection *selection, const struct ibs_pa
     struct ibs_error error;
     error.fault = IBS_FAULT_NONE;
     for (guint i = 0; i < selection->filters->len; i++) {
-        if (cli_filter_matches(selection->filters->pdata[i], packet, file, &error))
+        if (ibs_filter_matches(selection->filters->pdata[i], packet, file, &error))
             continue;
         selection->failed = error.fault != IBS_FAULT_NONE;
         if (selection->failed)

@@ -3,8 +3,8 @@
 #define CLI_INPUT_SELECTION_H
 
 #include "cli/input/options.h"
-#include "lib/analysis/qp_row.h"
-#include "lib/scan/scan.h"
+#include "lib/analysis/qp/row.h"
+#include "lib/engine/scan.h"
 
 struct cli_selection;
 

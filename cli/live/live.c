@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/live/route.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 /* A network interface, or else a port of an RDMA device. */
 struct target {

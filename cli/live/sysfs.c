@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "dissectors/bytes.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 enum {
     P_KEY_PARTITION = 0x7FFF

@@ -3,8 +3,8 @@
 #define CLI_RENDER_OUTPUT_H
 
 #include "cli/commands.h"
-#include "lib/analysis/finding.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
+#include "lib/events/finding.h"
 
 /* Append results here. Do not mix it with stdio's stdout. */
 GString *cli_output(void);

@@ -1,12 +1,12 @@
 /* The three levels of dump's text. */
 #include "cli/render/packet_text.h"
 
-#include "cli/catalog.h"
 #include "cli/render/output.h"
 #include "cli/render/prose.h"
 #include "dissectors/transport.h"
-#include "lib/text/summary.h"
-#include "lib/text/value.h"
+#include "lib/records/catalog.h"
+#include "lib/records/summary/summary.h"
+#include "lib/records/value.h"
 
 enum {
     INDENT = 2,
@@ -170,7 +170,7 @@ static void append_header(const struct tree *tree, const struct ibs_header *head
 {
     size_t start = tree->text->len;
     start_line(tree->text, 1, "");
-    cli_append_styled(tree->text, CLI_BOLD, is_record ? CLI_RECORDS : header->layout->name);
+    cli_append_styled(tree->text, CLI_BOLD, is_record ? IBS_RECORDS : header->layout->name);
     if (is_record)
         append_position(tree->text, header->index);
     append_label(tree->text, header->layout);

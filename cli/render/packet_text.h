@@ -2,10 +2,10 @@
 #ifndef CLI_RENDER_PACKET_TEXT_H
 #define CLI_RENDER_PACKET_TEXT_H
 
-#include "lib/analysis/packet.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
+#include "lib/events/packet.h"
 
-/* Styled for standard output. `files` is as in struct cli_json. */
+/* Styled for standard output. `files` is as in struct ibs_json. */
 void cli_append_packet_line(GString *text, const struct ibs_packet *packet, const char *const *files);
 void cli_append_packet_fields(GString *text, const struct ibs_packet *packet, const char *const *files);
 void cli_append_packet_bytes(GString *text, const struct ibs_packet *packet);

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "lib/analysis/packet.h"
+#include "lib/events/packet.h"
 
 /* Runs on any thread, so it may only read its context. */
 typedef void (*cli_packet_format)(GString *text, const struct ibs_packet *packet, const void *context);

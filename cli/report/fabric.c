@@ -6,7 +6,7 @@ enum {
 };
 
 struct map {
-    struct cli_json *json;
+    struct ibs_json *json;
     const struct ibs_fabric *fabric;
     uint32_t *tiers;
     uint32_t *places; /* by node index: 1 + its place in the array "nodes", or 0 */
@@ -18,19 +18,19 @@ struct map {
 
 static void write_node(struct map *map, const struct ibs_node *node)
 {
-    struct cli_json *json = map->json;
+    struct ibs_json *json = map->json;
     if (map->places[node->index] || map->drawn->len == MOST_NODES || json->text->len >= map->limit)
         return;
     g_ptr_array_add(map->drawn, (void *)node);
     map->places[node->index] = map->drawn->len;
     uint32_t lid = ibs_node_main_port(node)->lid;
-    cli_json_begin_object(json, NULL);
+    ibs_json_begin_object(json, NULL);
     cli_report_name(json, "name", node->name);
-    cli_json_string(json, "type", ibs_node_type_key(node->type));
-    cli_json_hex64(json, "guid", node->guid);
-    cli_json_number_or_null(json, "lid", lid != 0, lid);
-    cli_json_number(json, "tier", map->tiers[node->index]);
-    cli_json_end_object(json);
+    ibs_json_string(json, "type", ibs_node_type_key(node->type));
+    ibs_json_hex64(json, "guid", node->guid);
+    ibs_json_number_or_null(json, "lid", lid != 0, lid);
+    ibs_json_number(json, "tier", map->tiers[node->index]);
+    ibs_json_end_object(json);
 }
 
 static void mark_port(struct map *map, GHashTable *set, const struct ibs_port *port)
@@ -49,8 +49,8 @@ static void write_nodes(struct map *map)
     g_autoptr(GPtrArray) nodes = ibs_fabric_sorted_nodes(map->fabric);
     const struct ibs_change *change = NULL;
     map->limit = map->json->text->len + CLI_REPORT_NODES_BYTES;
-    cli_json_number(map->json, "node_count", nodes->len);
-    cli_json_begin_array(map->json, "nodes");
+    ibs_json_number(map->json, "node_count", nodes->len);
+    ibs_json_begin_array(map->json, "nodes");
     for (guint i = 0; i < degraded->len; i++)
         mark_port(map, map->degraded, g_array_index(degraded, struct ibs_degraded_link, i).port);
     for (size_t i = 0; (change = ibs_fabric_change(map->fabric, i)); i++)
@@ -58,7 +58,7 @@ static void write_nodes(struct map *map)
             mark_port(map, map->changed, change->port);
     for (guint i = 0; i < nodes->len; i++)
         write_node(map, nodes->pdata[i]);
-    cli_json_end_array(map->json);
+    ibs_json_end_array(map->json);
 }
 
 static const char *state_of(const struct map *map, const struct ibs_port *port)
@@ -72,16 +72,16 @@ static const char *state_of(const struct map *map, const struct ibs_port *port)
 
 static void write_link(struct map *map, const struct ibs_port *port)
 {
-    struct cli_json *json = map->json;
+    struct ibs_json *json = map->json;
     ibs_append_rate(g_string_truncate(map->text, 0), ibs_port_rate(port));
-    cli_json_begin_array(json, NULL);
-    cli_json_number(json, NULL, map->places[port->node->index] - 1);
-    cli_json_number(json, NULL, port->number);
-    cli_json_number(json, NULL, map->places[port->peer->node->index] - 1);
-    cli_json_number(json, NULL, port->peer->number);
-    cli_json_string(json, NULL, map->text->str);
-    cli_json_string(json, NULL, state_of(map, port));
-    cli_json_end_array(json);
+    ibs_json_begin_array(json, NULL);
+    ibs_json_number(json, NULL, map->places[port->node->index] - 1);
+    ibs_json_number(json, NULL, port->number);
+    ibs_json_number(json, NULL, map->places[port->peer->node->index] - 1);
+    ibs_json_number(json, NULL, port->peer->number);
+    ibs_json_string(json, NULL, map->text->str);
+    ibs_json_string(json, NULL, state_of(map, port));
+    ibs_json_end_array(json);
 }
 
 static bool is_first_end(const struct map *map, const struct ibs_port *port)
@@ -97,7 +97,7 @@ static void write_links(struct map *map)
 {
     size_t count = 0;
     map->limit = map->json->text->len + CLI_REPORT_LINKS_BYTES;
-    cli_json_begin_array(map->json, "links");
+    ibs_json_begin_array(map->json, "links");
     for (guint i = 0; i < map->drawn->len; i++) {
         const struct ibs_node *node = map->drawn->pdata[i];
         for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
@@ -106,8 +106,8 @@ static void write_links(struct map *map)
                 write_link(map, port);
         }
     }
-    cli_json_end_array(map->json);
-    cli_json_number(map->json, "link_count", count);
+    ibs_json_end_array(map->json);
+    ibs_json_number(map->json, "link_count", count);
 }
 
 static void write_managers(struct map *map)
@@ -115,7 +115,7 @@ static void write_managers(struct map *map)
     const struct ibs_manager *manager = NULL;
     size_t count = 0;
     map->limit = map->json->text->len + CLI_REPORT_NOTES_BYTES;
-    cli_json_begin_array(map->json, "managers");
+    ibs_json_begin_array(map->json, "managers");
     for (; (manager = ibs_fabric_manager(map->fabric, count)); count++) {
         const char *state = ibs_manager_state_key(manager->state);
         ibs_append_manager(g_string_truncate(map->text, 0), map->fabric, manager);
@@ -123,32 +123,32 @@ static void write_managers(struct map *map)
         if (map->json->text->len < map->limit)
             cli_report_name(map->json, NULL, map->text->str);
     }
-    cli_json_end_array(map->json);
-    cli_json_number(map->json, "manager_count", count);
+    ibs_json_end_array(map->json);
+    ibs_json_number(map->json, "manager_count", count);
 }
 
 static void write_changes(struct map *map, int64_t origin_ns)
 {
-    struct cli_json *json = map->json;
+    struct ibs_json *json = map->json;
     const struct ibs_change *change = NULL;
     size_t count = 0;
     map->limit = json->text->len + CLI_REPORT_NOTES_BYTES;
-    cli_json_begin_array(json, "changes");
+    ibs_json_begin_array(json, "changes");
     for (; (change = ibs_fabric_change(map->fabric, count)); count++) {
         if (json->text->len >= map->limit)
             continue;
         ibs_append_change(g_string_truncate(map->text, 0), map->fabric, change);
-        cli_json_begin_array(json, NULL);
-        cli_json_signed(json, NULL, change->time_ns - origin_ns);
+        ibs_json_begin_array(json, NULL);
+        ibs_json_signed(json, NULL, change->time_ns - origin_ns);
         cli_report_frame(json, change->frame);
         cli_report_name(json, NULL, map->text->str);
-        cli_json_end_array(json);
+        ibs_json_end_array(json);
     }
-    cli_json_end_array(json);
-    cli_json_number(json, "change_count", count + ibs_fabric_changes_omitted(map->fabric));
+    ibs_json_end_array(json);
+    ibs_json_number(json, "change_count", count + ibs_fabric_changes_omitted(map->fabric));
 }
 
-void cli_report_fabric(struct cli_json *json, const struct ibs_analysis *analysis)
+void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis)
 {
     const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(analysis));
     g_autofree uint32_t *tiers = ibs_fabric_tiers(fabric);
@@ -159,13 +159,13 @@ void cli_report_fabric(struct cli_json *json, const struct ibs_analysis *analysi
     g_autoptr(GString) text = g_string_new(NULL);
     struct map map = {json, fabric, tiers, places, drawn, degraded, changed, text, 0};
     struct ibs_fabric_gaps gaps;
-    cli_json_begin_object(json, "fabric");
+    ibs_json_begin_object(json, "fabric");
     if (ibs_fabric_gaps(fabric, &gaps))
         ibs_append_fabric_gaps(text, &gaps);
-    cli_json_string(json, "gaps", text->str);
+    ibs_json_string(json, "gaps", text->str);
     write_nodes(&map);
     write_links(&map);
     write_managers(&map);
     write_changes(&map, ibs_analysis_counts(analysis)->first_ns);
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }

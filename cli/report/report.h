@@ -30,13 +30,13 @@ struct cli_report {
 void cli_report_page(GString *page, const struct cli_report *report);
 
 /* Members of the data that the page's script draws. */
-void cli_report_tables(struct cli_json *json, const struct cli_report *report);
-void cli_report_plots(struct cli_json *json, const struct cli_report *report);
-void cli_report_fabric(struct cli_json *json, const struct ibs_analysis *analysis);
+void cli_report_tables(struct ibs_json *json, const struct cli_report *report);
+void cli_report_plots(struct ibs_json *json, const struct cli_report *report);
+void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis);
 
 /* Printable text of any length, cut to CLI_REPORT_NAME_CHARACTERS. */
-void cli_report_name(struct cli_json *json, const char *key, const char *name);
+void cli_report_name(struct ibs_json *json, const char *key, const char *name);
 /* An element of an array: the number, or with several inputs "2:40" for frame 40 of the second. */
-void cli_report_frame(struct cli_json *json, ibs_frame_id frame);
+void cli_report_frame(struct ibs_json *json, ibs_frame_id frame);
 
 #endif

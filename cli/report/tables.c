@@ -4,26 +4,26 @@
 #include "cli/stats/overview.h"
 #include "cli/stats/qp_views.h"
 
-void cli_report_name(struct cli_json *json, const char *key, const char *name)
+void cli_report_name(struct ibs_json *json, const char *key, const char *name)
 {
     g_autoptr(GString) text = g_string_new(name);
     if (g_utf8_strlen(name, -1) > CLI_REPORT_NAME_CHARACTERS) {
         g_string_truncate(text, (size_t)(g_utf8_offset_to_pointer(name, CLI_REPORT_NAME_CHARACTERS) - name));
         ibs_append(text, "...");
     }
-    cli_json_string(json, key, text->str);
+    ibs_json_string(json, key, text->str);
 }
 
-void cli_report_frame(struct cli_json *json, ibs_frame_id frame)
+void cli_report_frame(struct ibs_json *json, ibs_frame_id frame)
 {
     if (json->files)
-        g_string_append_printf(cli_json_member(json, NULL), "\"%u:%" G_GUINT64_FORMAT "\"", ibs_frame_file(frame) + 1,
+        g_string_append_printf(ibs_json_member(json, NULL), "\"%u:%" G_GUINT64_FORMAT "\"", ibs_frame_file(frame) + 1,
                                ibs_frame_number(frame));
     else
-        cli_json_number(json, NULL, frame);
+        ibs_json_number(json, NULL, frame);
 }
 
-static void write_columns(struct cli_json *json, const GArray *fields)
+static void write_columns(struct ibs_json *json, const GArray *fields)
 {
     static const char *const units[IBS_UNIT_GROUP] = {
         [IBS_UNIT_COUNT] = "count",    [IBS_UNIT_BYTES] = "bytes",
@@ -31,61 +31,61 @@ static void write_columns(struct cli_json *json, const GArray *fields)
         [IBS_UNIT_IDENTIFIER] = "id",  [IBS_UNIT_REAL] = "real",
         [IBS_UNIT_FRAME] = "id",       [IBS_UNIT_TIME] = "text",
         [IBS_UNIT_ADDRESS] = "text",   [IBS_UNIT_TEXT] = "text"};
-    cli_json_begin_array(json, "columns");
+    ibs_json_begin_array(json, "columns");
     for (guint i = 0; i < fields->len; i++) {
         const struct cli_field *field = &g_array_index(fields, struct cli_field, i);
-        cli_json_begin_object(json, NULL);
-        cli_json_string(json, "heading", field->shown->heading);
-        cli_json_string(json, "name", field->shown->name);
-        cli_json_string(json, "unit", field->shown->traits & CLI_SHOWN_HEX ? "hex" : units[field->leaf.unit]);
-        cli_json_number(json, "rank", field->shown->rank);
-        cli_json_bool(json, "always", field->shown->traits & CLI_SHOWN_ALWAYS);
-        cli_json_bool(json, "trouble", field->shown->traits & CLI_SHOWN_TROUBLE);
-        cli_json_end_object(json);
+        ibs_json_begin_object(json, NULL);
+        ibs_json_string(json, "heading", field->shown->heading);
+        ibs_json_string(json, "name", field->shown->name);
+        ibs_json_string(json, "unit", field->shown->traits & CLI_SHOWN_HEX ? "hex" : units[field->leaf.unit]);
+        ibs_json_number(json, "rank", field->shown->rank);
+        ibs_json_bool(json, "always", field->shown->traits & CLI_SHOWN_ALWAYS);
+        ibs_json_bool(json, "trouble", field->shown->traits & CLI_SHOWN_TROUBLE);
+        ibs_json_end_object(json);
     }
-    cli_json_end_array(json);
+    ibs_json_end_array(json);
 }
 
-static void write_cell(struct cli_json *json, const struct cli_table *table, const struct ibs_leaf *leaf,
+static void write_cell(struct ibs_json *json, const struct cli_table *table, const struct ibs_leaf *leaf,
                        const void *record)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct ibs_cell cell = {.text = text};
     if (!ibs_leaf_read(&table->schema, leaf, record, &cell))
-        cli_json_null(json, NULL);
+        ibs_json_null(json, NULL);
     else if (leaf->unit == IBS_UNIT_REAL)
-        cli_json_real(json, NULL, cell.real);
+        ibs_json_real(json, NULL, cell.real);
     else if (leaf->unit >= IBS_UNIT_TIME)
-        cli_json_string(json, NULL, ibs_cell_text(&table->schema, leaf->unit, &cell));
+        ibs_json_string(json, NULL, ibs_cell_text(&table->schema, leaf->unit, &cell));
     else if (leaf->unit == IBS_UNIT_FRAME)
         cli_report_frame(json, cell.number);
     else
-        cli_json_number(json, NULL, cell.number);
+        ibs_json_number(json, NULL, cell.number);
 }
 
 struct heading {
     const char *key, *title, *remark;
 };
 
-static void write_table(struct cli_json *json, struct heading heading, const struct cli_table *table, size_t budget)
+static void write_table(struct ibs_json *json, struct heading heading, const struct cli_table *table, size_t budget)
 {
     g_autoptr(GArray) fields = cli_view_fields(&table->schema, table->view);
     size_t limit = json->text->len + budget;
-    cli_json_begin_object(json, heading.key);
-    cli_json_string(json, "title", heading.title);
-    cli_json_string(json, "remark", heading.remark);
-    cli_json_number(json, "total", table->count);
+    ibs_json_begin_object(json, heading.key);
+    ibs_json_string(json, "title", heading.title);
+    ibs_json_string(json, "remark", heading.remark);
+    ibs_json_number(json, "total", table->count);
     write_columns(json, fields);
-    cli_json_begin_array(json, "rows");
+    ibs_json_begin_array(json, "rows");
     for (size_t row = 0; row < table->count && json->text->len < limit; row++) {
         const void *record = table->record(table->rows, row);
-        cli_json_begin_array(json, NULL);
+        ibs_json_begin_array(json, NULL);
         for (guint i = 0; i < fields->len; i++)
             write_cell(json, table, &g_array_index(fields, struct cli_field, i).leaf, record);
-        cli_json_end_array(json);
+        ibs_json_end_array(json);
     }
-    cli_json_end_array(json);
-    cli_json_end_object(json);
+    ibs_json_end_array(json);
+    ibs_json_end_object(json);
 }
 
 /* A refused message or a fatal NAK comes before any number of retries. */
@@ -100,7 +100,7 @@ static uint64_t trouble_weight(const struct ibs_qp_row *row, G_GNUC_UNUSED void 
            row->protocol_violations + row->bad_icrc;
 }
 
-static void write_qps(struct cli_json *json, const struct cli_report *report)
+static void write_qps(struct ibs_json *json, const struct cli_report *report)
 {
     struct cli_listing *listing = cli_listing_new(report->input, false);
     struct cli_table table = cli_listing_table(listing, cli_traffic_view);
@@ -117,11 +117,11 @@ static void write_qps(struct cli_json *json, const struct cli_report *report)
     cli_listing_free(listing);
 }
 
-void cli_report_tables(struct cli_json *json, const struct cli_report *report)
+void cli_report_tables(struct ibs_json *json, const struct cli_report *report)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(report->input);
     struct cli_section sections[CLI_SECTIONS];
-    cli_json_begin_object(json, "tables");
+    ibs_json_begin_object(json, "tables");
     write_qps(json, report);
     cli_sections_init(sections, report->input, report->chosen);
     for (enum cli_section_kind kind = 0; kind < CLI_SECTIONS; kind++) {
@@ -132,5 +132,5 @@ void cli_report_tables(struct cli_json *json, const struct cli_report *report)
                     CLI_REPORT_TABLE_BYTES);
     }
     cli_sections_clear(sections);
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }

@@ -2,7 +2,7 @@
 #include "cli/stats/chosen.h"
 
 #include "dissectors/mad/mad.h"
-#include "lib/analysis/management/role.h"
+#include "lib/analysis/mad/role.h"
 
 enum {
     /* An answer does not tell whether a Get or a Set asked for it. */

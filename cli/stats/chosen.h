@@ -3,9 +3,9 @@
 #define CLI_STATS_CHOSEN_H
 
 #include "cli/input/input.h"
-#include "lib/analysis/connections.h"
-#include "lib/analysis/management/management.h"
-#include "lib/analysis/pauses.h"
+#include "lib/analysis/cm/connections.h"
+#include "lib/analysis/mad/management.h"
+#include "lib/analysis/pause/pauses.h"
 
 struct cli_chosen;
 

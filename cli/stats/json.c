@@ -8,7 +8,7 @@ enum {
     SCHEMA = 1
 };
 
-static void write_sections(struct cli_json *json, const struct cli_section *first, const struct cli_section *last)
+static void write_sections(struct ibs_json *json, const struct cli_section *first, const struct cli_section *last)
 {
     for (; first <= last; first++)
         cli_json_table(json, first->type->key, &first->table);
@@ -17,29 +17,29 @@ static void write_sections(struct cli_json *json, const struct cli_section *firs
 void cli_stats_print_json(const struct cli_stats_results *results)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(results->input);
-    struct cli_json json = {.text = cli_output(), .files = cli_input_files(results->input)};
+    struct ibs_json json = {.text = cli_output(), .files = ibs_input_files(results->input)};
     struct ibs_statistics_visitor visitor = cli_json_visitor(&json);
-    cli_json_begin_object(&json, NULL);
-    cli_json_number(&json, "schema", SCHEMA);
-    cli_json_begin_object(&json, "capture");
+    ibs_json_begin_object(&json, NULL);
+    ibs_json_number(&json, "schema", SCHEMA);
+    ibs_json_begin_object(&json, "capture");
     ibs_visit_capture(analysis, &visitor);
-    cli_json_end_object(&json);
+    ibs_json_end_object(&json);
 
     struct cli_table rows = cli_listing_table(results->listing, NULL);
     rows.count = cli_stats_shown_rows(results->settings, rows.count, 0);
     cli_json_table(&json, results->settings->grouping == IBS_BY_HOST ? "hosts" : "qps", &rows);
     write_sections(&json, &results->sections[CLI_CONNECTIONS], &results->sections[CLI_PAUSES]);
-    cli_json_real(&json, "pause_link_gbps", ibs_pauses_link_gbps(ibs_analysis_pauses(analysis)));
+    ibs_json_real(&json, "pause_link_gbps", ibs_pauses_link_gbps(ibs_analysis_pauses(analysis)));
 
-    cli_json_begin_object(&json, "management");
+    ibs_json_begin_object(&json, "management");
     ibs_visit_record(&(struct ibs_schema){.columns = cli_mad_total_columns},
                      ibs_management_totals(ibs_analysis_management(analysis)), &visitor);
     write_sections(&json, &results->sections[CLI_TRANSACTIONS], &results->sections[CLI_NOTICES]);
-    cli_json_end_object(&json);
+    ibs_json_end_object(&json);
 
     if (results->moderation)
         cli_json_moderation(&json, results->moderation, results->settings);
     cli_json_findings(&json, "findings", results->findings);
-    cli_json_end_object(&json);
-    cli_json_end_line(&json);
+    ibs_json_end_object(&json);
+    ibs_json_end_line(&json);
 }

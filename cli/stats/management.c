@@ -39,20 +39,20 @@ static bool read_statuses(const void *record, struct ibs_cell *cell)
     return true;
 }
 
-static void add_statuses(struct cli_json *json, const void *record)
+static void add_statuses(struct ibs_json *json, const void *record)
 {
     const struct ibs_mad_row *row = record;
     g_autoptr(GString) name = g_string_new(NULL);
-    cli_json_begin_array(json, "error_statuses");
+    ibs_json_begin_array(json, "error_statuses");
     for (size_t i = 0; i < IBS_MAD_ROW_STATUSES && row->statuses[i].count; i++) {
         ibs_append_topic_status(g_string_truncate(name, 0), &row->topic, row->statuses[i].status);
-        cli_json_begin_object(json, NULL);
-        cli_json_number(json, "status", row->statuses[i].status);
-        cli_json_string(json, "status_name", name->str);
-        cli_json_number(json, "count", row->statuses[i].count);
-        cli_json_end_object(json);
+        ibs_json_begin_object(json, NULL);
+        ibs_json_number(json, "status", row->statuses[i].status);
+        ibs_json_string(json, "status_name", name->str);
+        ibs_json_number(json, "count", row->statuses[i].count);
+        ibs_json_end_object(json);
     }
-    cli_json_end_array(json);
+    ibs_json_end_array(json);
 }
 
 static bool read_request_rate(const void *record, struct ibs_cell *cell)

@@ -110,17 +110,17 @@ static const GPtrArray *finish(struct ibs_moderation *moderation)
     return ibs_moderation_finish(moderation);
 }
 
-void cli_json_moderation(struct cli_json *json, struct ibs_moderation *moderation,
+void cli_json_moderation(struct ibs_json *json, struct ibs_moderation *moderation,
                          const struct cli_stats_settings *settings)
 {
     const GPtrArray *hosts = finish(moderation);
     struct row row;
     struct cli_table table = table_of(hosts, 0, cli_stats_shown_rows(settings, hosts->len, 0), &row);
-    cli_json_begin_object(json, "moderation");
-    cli_json_bool(json, "experimental", true);
-    cli_json_string(json, "assumptions", assumptions);
+    ibs_json_begin_object(json, "moderation");
+    ibs_json_bool(json, "experimental", true);
+    ibs_json_string(json, "assumptions", assumptions);
     cli_json_table(json, "estimates", &table);
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }
 
 void cli_csv_moderation(struct ibs_moderation *moderation, const struct cli_stats_settings *settings)

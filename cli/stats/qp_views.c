@@ -1,8 +1,8 @@
 /* Headings, order and importance of a QP's columns. */
 #include "cli/stats/qp_views.h"
 
-#include "cli/catalog.h"
 #include "cli/render/output.h"
+#include "lib/records/catalog.h"
 
 static uint64_t total_of(const struct ibs_tally tallies[IBS_MESSAGE_KINDS])
 {
@@ -129,7 +129,7 @@ struct search {
 
 static void consider(struct search *search, const char *name, const struct ibs_leaf *leaf)
 {
-    size_t distance = cli_spelling_distance(search->wanted, name);
+    size_t distance = ibs_spelling_distance(search->wanted, name);
     if (distance >= search->distance)
         return;
     search->distance = distance;

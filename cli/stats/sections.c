@@ -19,7 +19,7 @@ void cli_sections_init(struct cli_section sections[CLI_SECTIONS], const struct c
                 rows->pdata[count++] = rows->pdata[i];
         sections[kind] = (struct cli_section){type,
                                               {ibs_schema_for(analysis, type->columns, 0), type->view, count,
-                                               cli_pointer_record, rows, type->add_json, cli_input_files(input)}};
+                                               cli_pointer_record, rows, type->add_json, ibs_input_files(input)}};
     }
 }
 

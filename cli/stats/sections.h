@@ -19,7 +19,7 @@ struct cli_section_type {
     const char *key, *title;
     const struct ibs_column *columns;
     const struct cli_shown *view;
-    void (*add_json)(struct cli_json *json, const void *record);
+    void (*add_json)(struct ibs_json *json, const void *record);
     /* A new array of the records, the most telling first. */
     GPtrArray *(*collect)(const struct ibs_analysis *analysis);
     bool (*is_chosen)(const struct cli_chosen *chosen, const void *record);

@@ -4,7 +4,7 @@
 
 #include "cli/input/input.h"
 #include "lib/analysis/series/intervals.h"
-#include "lib/text/column.h"
+#include "lib/records/column.h"
 
 enum cli_stats_format {
     CLI_STATS_TEXT,

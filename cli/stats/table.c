@@ -1,9 +1,9 @@
 /* Tables as JSON and CSV. */
 #include "cli/stats/table.h"
 
-#include "cli/render/csv.h"
 #include "cli/render/output.h"
 #include "cli/render/prose.h"
+#include "lib/records/csv.h"
 
 const void *cli_pointer_record(void *rows, size_t index)
 {
@@ -29,40 +29,40 @@ GArray *cli_view_fields(const struct ibs_schema *schema, const struct cli_shown 
 
 static void json_begin_group(void *json, const char *key)
 {
-    cli_json_begin_object(json, key);
+    ibs_json_begin_object(json, key);
 }
 
 static void json_end_group(void *json)
 {
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }
 
 static void json_number(void *json, const char *key, uint64_t value)
 {
-    cli_json_number(json, key, value);
+    ibs_json_number(json, key, value);
 }
 
 static void json_real(void *json, const char *key, double value)
 {
-    cli_json_real(json, key, value);
+    ibs_json_real(json, key, value);
 }
 
 static void json_text(void *json, const char *key, const char *value)
 {
-    cli_json_string(json, key, value);
+    ibs_json_string(json, key, value);
 }
 
 static void json_frame(void *json, const char *key, ibs_frame_id frame)
 {
-    cli_json_frame(json, key, frame);
+    ibs_json_frame(json, key, frame);
 }
 
 static void json_unknown(void *json, const char *key)
 {
-    cli_json_null(json, key);
+    ibs_json_null(json, key);
 }
 
-struct ibs_statistics_visitor cli_json_visitor(struct cli_json *json)
+struct ibs_statistics_visitor cli_json_visitor(struct ibs_json *json)
 {
     return (struct ibs_statistics_visitor){.begin_group = json_begin_group,
                                            .end_group = json_end_group,
@@ -74,72 +74,72 @@ struct ibs_statistics_visitor cli_json_visitor(struct cli_json *json)
                                            .context = json};
 }
 
-void cli_json_record(struct cli_json *json, const char *key, const struct ibs_schema *schema, const void *record)
+void cli_json_record(struct ibs_json *json, const char *key, const struct ibs_schema *schema, const void *record)
 {
     struct ibs_statistics_visitor visitor = cli_json_visitor(json);
-    cli_json_begin_object(json, key);
+    ibs_json_begin_object(json, key);
     ibs_visit_record(schema, record, &visitor);
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }
 
-static void json_row(struct cli_json *json, const struct cli_table *table, size_t index)
+static void json_row(struct ibs_json *json, const struct cli_table *table, size_t index)
 {
     struct ibs_statistics_visitor visitor = cli_json_visitor(json);
     const void *record = table->record(table->rows, index);
-    cli_json_begin_object(json, NULL);
+    ibs_json_begin_object(json, NULL);
     ibs_visit_record(&table->schema, record, &visitor);
     if (table->add_json)
         table->add_json(json, record);
-    cli_json_end_object(json);
+    ibs_json_end_object(json);
 }
 
-void cli_json_table(struct cli_json *json, const char *key, const struct cli_table *table)
+void cli_json_table(struct ibs_json *json, const char *key, const struct cli_table *table)
 {
-    cli_json_begin_array(json, key);
+    ibs_json_begin_array(json, key);
     for (size_t i = 0; i < table->count && cli_output_drain(); i++)
         json_row(json, table, i);
-    cli_json_end_array(json);
+    ibs_json_end_array(json);
 }
 
 void cli_json_table_lines(const struct cli_table *table)
 {
-    struct cli_json json = {.text = cli_output()};
+    struct ibs_json json = {.text = cli_output()};
     for (size_t i = 0; i < table->count && cli_output_drain(); i++) {
         json_row(&json, table, i);
-        cli_json_end_line(&json);
+        ibs_json_end_line(&json);
     }
 }
 
 void cli_csv_heading(const struct cli_table *table)
 {
-    struct cli_csv csv = {.text = cli_output()};
+    struct ibs_csv csv = {.text = cli_output()};
     g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
     for (guint i = 0; i < leaves->len; i++) {
         const struct ibs_leaf *leaf = &g_array_index(leaves, struct ibs_leaf, i);
-        ibs_append(cli_csv_cell(&csv), leaf->name);
+        ibs_append(ibs_csv_cell(&csv), leaf->name);
         if (leaf->unit == IBS_UNIT_FRAME && table->files)
-            g_string_append_printf(cli_csv_cell(&csv), "%s_file", leaf->name);
+            g_string_append_printf(ibs_csv_cell(&csv), "%s_file", leaf->name);
     }
-    cli_csv_end_row(&csv);
+    ibs_csv_end_row(&csv);
 }
 
-static void csv_cell(struct cli_csv *csv, const struct ibs_schema *schema, enum ibs_unit unit, struct ibs_cell *cell)
+static void csv_cell(struct ibs_csv *csv, const struct ibs_schema *schema, enum ibs_unit unit, struct ibs_cell *cell)
 {
     if (unit <= IBS_UNIT_IDENTIFIER)
-        cli_csv_number(csv, cell->number);
+        ibs_csv_number(csv, cell->number);
     else if (unit == IBS_UNIT_FRAME)
-        cli_csv_number(csv, ibs_frame_number(cell->number));
+        ibs_csv_number(csv, ibs_frame_number(cell->number));
     else if (unit == IBS_UNIT_REAL)
-        cli_json_real(&(struct cli_json){.text = cli_csv_cell(csv)}, NULL, cell->real);
+        ibs_json_real(&(struct ibs_json){.text = ibs_csv_cell(csv)}, NULL, cell->real);
     else if (unit == IBS_UNIT_TEXT)
-        cli_csv_text(csv, cell->text->str);
+        ibs_csv_text(csv, cell->text->str);
     else
-        ibs_append(cli_csv_cell(csv), ibs_cell_text(schema, unit, cell));
+        ibs_append(ibs_csv_cell(csv), ibs_cell_text(schema, unit, cell));
 }
 
 void cli_csv_rows(const struct cli_table *table)
 {
-    struct cli_csv csv = {.text = cli_output()};
+    struct ibs_csv csv = {.text = cli_output()};
     g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
     g_autoptr(GString) text = g_string_new(NULL);
     struct ibs_cell cell = {.text = text};
@@ -151,11 +151,11 @@ void cli_csv_rows(const struct cli_table *table)
             if (known)
                 csv_cell(&csv, &table->schema, leaf->unit, &cell);
             else
-                cli_csv_cell(&csv);
+                ibs_csv_cell(&csv);
             if (leaf->unit == IBS_UNIT_FRAME && table->files)
-                cli_csv_text(&csv, known ? table->files[ibs_frame_file(cell.number)] : NULL);
+                ibs_csv_text(&csv, known ? table->files[ibs_frame_file(cell.number)] : NULL);
         }
-        cli_csv_end_row(&csv);
+        ibs_csv_end_row(&csv);
     }
 }
 

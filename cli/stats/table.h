@@ -2,8 +2,8 @@
 #ifndef CLI_STATS_TABLE_H
 #define CLI_STATS_TABLE_H
 
-#include "cli/render/json.h"
-#include "lib/text/statistics.h"
+#include "lib/records/json.h"
+#include "lib/records/statistics.h"
 
 enum cli_shown_trait {
     CLI_SHOWN_ALWAYS = 1 << 0,  /* also where no row has anything in it */
@@ -30,8 +30,8 @@ struct cli_table {
     const void *(*record)(void *rows, size_t index);
     void *rows;
     /* Optional: JSON members that are no columns. */
-    void (*add_json)(struct cli_json *json, const void *record);
-    const char *const *files; /* as in struct cli_json */
+    void (*add_json)(struct ibs_json *json, const void *record);
+    const char *const *files; /* as in struct ibs_json */
 };
 
 /* A `record` function for rows that are a GPtrArray. */
@@ -45,10 +45,10 @@ struct cli_field {
 /* A new array of struct cli_field: the view's columns that the schema has. */
 GArray *cli_view_fields(const struct ibs_schema *schema, const struct cli_shown *view);
 
-struct ibs_statistics_visitor cli_json_visitor(struct cli_json *json);
-void cli_json_record(struct cli_json *json, const char *key, const struct ibs_schema *schema, const void *record);
+struct ibs_statistics_visitor cli_json_visitor(struct ibs_json *json);
+void cli_json_record(struct ibs_json *json, const char *key, const struct ibs_schema *schema, const void *record);
 /* These write to cli_output(). An array of objects; or an object on each line. */
-void cli_json_table(struct cli_json *json, const char *key, const struct cli_table *table);
+void cli_json_table(struct ibs_json *json, const char *key, const struct cli_table *table);
 void cli_json_table_lines(const struct cli_table *table);
 void cli_csv_heading(const struct cli_table *table);
 void cli_csv_rows(const struct cli_table *table);

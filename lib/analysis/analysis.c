@@ -3,16 +3,16 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/analysis/capture_findings.h"
-#include "lib/analysis/connections.h"
-#include "lib/analysis/management/management.h"
-#include "lib/analysis/pauses.h"
+#include "lib/analysis/cm/connections.h"
+#include "lib/analysis/mad/management.h"
+#include "lib/analysis/pause/pauses.h"
 #include "lib/analysis/qp/qps.h"
 
 enum {
     SWEEPS_PER_IDLE_TIME = 4
 };
 
-#define TICK_NS (20 * IBS_MILLISECOND)
+#define TICK_NS (20 * IBS_MILLISECOND_NS)
 
 struct ibs_analysis {
     struct ibs_analysis_options options;
@@ -185,9 +185,6 @@ static void expect(struct ibs_analysis *analysis, const struct ibs_digested *nex
     const struct ibs_mad_view *mad = ibs_mad_ahead(next, IBS_TURNS_AHEAD);
     if (mad)
         ibs_management_expect(analysis->management, mad);
-    mad = ibs_mad_ahead(next, 2 * IBS_TURNS_AHEAD);
-    for (size_t offset = 0; mad && offset < sizeof *mad; offset += IBS_CACHE_LINE)
-        ibs_prefetch((uintptr_t)mad + offset);
 }
 
 G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
@@ -198,54 +195,55 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
     return feed_packet(analysis, packet, next->digests, next->mads, error);
 }
 
-struct skim {
-    struct ibs_skim lanes;
+struct block {
+    struct ibs_qp_block fast;
     const struct ibs_digested *digested;
     struct ibs_analysis *analysis;
     struct ibs_error *error;
 };
 
-/* The lanes stay closed to a packet that would move the capture's start or make the clock tick. */
-static void open_lanes(struct skim *skim)
+/* The fast path stays closed to a packet that would move the capture's start or make the clock tick. */
+static void open_fast_path(struct block *block)
 {
-    const struct ibs_analysis *analysis = skim->analysis;
-    skim->lanes.open_from_ns = MAX(analysis->counts.first_ns, earliest_without_tick(analysis));
-    skim->lanes.open_for_ns = (uint64_t)ibs_elapsed_ns(skim->lanes.open_from_ns, analysis->next_tick_ns);
+    const struct ibs_analysis *analysis = block->analysis;
+    block->fast.open_from_ns = MAX(analysis->counts.first_ns, earliest_without_tick(analysis));
+    block->fast.open_for_ns = (uint64_t)ibs_elapsed_ns(block->fast.open_from_ns, analysis->next_tick_ns);
 }
 
-static bool feed_skimmed(struct ibs_skim *lanes, const struct ibs_digest *digest, size_t index)
+static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
 {
-    struct skim *skim = (struct skim *)lanes;
+    const struct ibs_digest *digest = &fast->digests[index];
+    struct block *block = (struct block *)fast;
     if (digest->flags & IBS_DIGEST_FILTERED)
         return true;
     bool fed;
     if (needs_dissection(digest)) {
-        struct ibs_packet packet = {.id = lanes->first + index, .frame = lanes->frames[index]};
-        struct ibs_digested next = ibs_digested_from(skim->digested, (size_t)(digest - lanes->digests));
-        fed = ibs_analysis_feed_digested(skim->analysis, &packet, &next, skim->error);
+        struct ibs_packet packet = {.id = fast->first + index, .frame = fast->frames[index]};
+        struct ibs_digested next = ibs_digested_from(block->digested, index);
+        fed = ibs_analysis_feed_digested(block->analysis, &packet, &next, block->error);
     } else {
         struct ibs_verdict verdict = {0};
-        const struct ibs_step step = {digest, &lanes->frames[index], lanes->first + index, &verdict,
-                                      &skim->analysis->options};
+        const struct ibs_step step = {digest, &fast->frames[index], fast->first + index, &verdict,
+                                      &block->analysis->options};
         const struct ibs_flow *flow;
-        fed = feed_digest(skim->analysis, &step, &flow) || ibs_qps_fail(skim->error);
+        fed = feed_digest(block->analysis, &step, &flow) || ibs_qps_fail(block->error);
     }
-    open_lanes(skim);
+    open_fast_path(block);
     return fed;
 }
 
-bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
-                       const struct ibs_digested *digested, struct ibs_error *error)
+bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
+                             const struct ibs_digested *digested, struct ibs_error *error)
 {
-    struct skim skim = {
-        {first, frames, digested->digests, digested->count, .feed = feed_skimmed}, digested, analysis, error};
-    open_lanes(&skim);
-    bool fed = ibs_qps_skim(analysis->qps, &skim.lanes);
+    struct block block = {
+        {first, frames, digested->digests, digested->count, .feed = feed_general_path}, digested, analysis, error};
+    open_fast_path(&block);
+    bool fed = ibs_qps_feed_block(analysis->qps, &block.fast);
     struct ibs_capture_counts *counts = &analysis->counts;
-    counts->frames += skim.lanes.totals.packets;
-    counts->contents[IBS_CONTENT_RDMA] += skim.lanes.totals.packets;
-    counts->truncated += skim.lanes.totals.truncated;
-    counts->last_ns = MAX(counts->last_ns, skim.lanes.totals.last_ns);
+    counts->frames += block.fast.totals.packets;
+    counts->contents[IBS_CONTENT_RDMA] += block.fast.totals.packets;
+    counts->truncated += block.fast.totals.truncated;
+    counts->last_ns = MAX(counts->last_ns, block.fast.totals.last_ns);
     return fed;
 }
 

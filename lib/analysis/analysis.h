@@ -2,9 +2,9 @@
 #ifndef IBS_ANALYSIS_ANALYSIS_H
 #define IBS_ANALYSIS_ANALYSIS_H
 
-#include "lib/analysis/finding.h"
-#include "lib/analysis/packet.h"
-#include "lib/error.h"
+#include "lib/base/error.h"
+#include "lib/events/finding.h"
+#include "lib/events/packet.h"
 
 struct ibs_analysis_options {
     bool verify_crc;
@@ -34,15 +34,15 @@ void ibs_analysis_free(struct ibs_analysis *analysis);
  * Fails past a stated limit; the results then cover the frames before. */
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
 
-/* The same in two stages, of which the first (lib/analysis/digest.h) can run on other threads. */
+/* The same in two stages, of which the first (lib/analysis/digest/) can run on other threads. */
 struct ibs_digested;
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
-/* Takes the first of `next`, which is no burst, and prepares for those after it. */
+/* Takes the first of `next`, and prepares for those after it. */
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digested *next, struct ibs_error *error);
 /* For frames whose verdicts nobody needs. */
-bool ibs_analysis_skim(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
-                       const struct ibs_digested *digested, struct ibs_error *error);
+bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
+                             const struct ibs_digested *digested, struct ibs_error *error);
 
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);

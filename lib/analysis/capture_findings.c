@@ -1,6 +1,6 @@
 #include "lib/analysis/capture_findings.h"
 
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filtered, GPtrArray *findings)
 {

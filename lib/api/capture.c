@@ -2,7 +2,7 @@
 #include <ibscope/ibscope.h>
 
 #include "lib/api/filling.h"
-#include "lib/scan/scan.h"
+#include "lib/engine/scan.h"
 
 struct ibs_capture {
     char **paths;
@@ -101,7 +101,7 @@ static const struct ibs_analysis *read_to_end(struct ibs_capture *capture)
 {
     ibs_record_reset(&capture->packet);
     while (!capture->ended)
-        note_step(capture, ibs_scan_skim(capture->scan));
+        note_step(capture, ibs_scan_next_block(capture->scan));
     return capture->error.fault == IBS_FAULT_UNUSABLE ? NULL : ibs_scan_analysis(capture->scan);
 }
 

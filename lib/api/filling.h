@@ -5,9 +5,9 @@
 
 #include <ibscope/record.h>
 
-#include "lib/analysis/finding.h"
-#include "lib/analysis/packet.h"
-#include "lib/text/statistics.h"
+#include "lib/events/finding.h"
+#include "lib/events/packet.h"
+#include "lib/records/statistics.h"
 
 struct ibs_record_value {
     const char *name;

@@ -1,6 +1,6 @@
 /* Fills a record from a packet's field tables. */
 #include "lib/api/filling.h"
-#include "lib/text/value.h"
+#include "lib/records/value.h"
 
 static void list_header(struct ibs_record *record, const struct ibs_header *header);
 

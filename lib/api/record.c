@@ -1,7 +1,7 @@
 /* Keeps a record's values, and finds them by name. */
 #include "lib/api/filling.h"
 
-#include "lib/text/value.h"
+#include "lib/records/value.h"
 
 enum {
     STRING_BLOCK = 4096

@@ -1,6 +1,6 @@
 /* Fills a record from the statistics or from a finding. */
 #include "lib/api/filling.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 static void begin_group(void *record, const char *key)
 {

@@ -68,8 +68,8 @@ void ibs_encode_pcap_header(struct ibs_record_file *file, struct ibs_frame_class
 void ibs_encode_pcap_frame(struct ibs_record_file *file, const struct ibs_frame *frame)
 {
     struct ibs_frame cut = cut_to_fit(frame);
-    uint32_t fraction = (uint32_t)(frame->time_ns % IBS_NS_PER_SECOND);
-    PUT(file, uint32_t, (uint32_t)(frame->time_ns / IBS_NS_PER_SECOND),
+    uint32_t fraction = (uint32_t)(frame->time_ns % IBS_SECOND_NS);
+    PUT(file, uint32_t, (uint32_t)(frame->time_ns / IBS_SECOND_NS),
         has_nanoseconds(frame) ? fraction : fraction / NS_PER_MICROSECOND);
     put_lengths_and_bytes(file, &cut);
 }

@@ -83,13 +83,12 @@ struct ibs_frame ibs_erf_payload(const struct ibs_frame *frame)
 static int64_t time_of(const uint8_t *header)
 {
     const uint64_t half = UINT64_C(1) << 31;
-    return ibs_le32(header + 4) * IBS_NS_PER_SECOND +
-           (int64_t)((ibs_le32(header) * (uint64_t)IBS_NS_PER_SECOND + half) >> 32);
+    return ibs_le32(header + 4) * IBS_SECOND_NS + (int64_t)((ibs_le32(header) * (uint64_t)IBS_SECOND_NS + half) >> 32);
 }
 
 void ibs_erf_write_header(uint8_t header[IBS_ERF_FIXED_SIZE], const struct ibs_frame *frame)
 {
-    const uint64_t second = IBS_NS_PER_SECOND;
+    const uint64_t second = IBS_SECOND_NS;
     uint64_t time = (uint64_t)frame->time_ns;
     uint64_t stamp = GUINT64_TO_LE((time / second) << 32 | (((time % second) << 32) + second / 2) / second);
     uint16_t lengths[] = {IBS_HTON16((uint16_t)(frame->captured + IBS_ERF_FIXED_SIZE)), 0,

@@ -3,9 +3,8 @@
 #define IBS_CAPTURE_FORMAT_H
 
 #include "dissectors/bytes.h"
+#include "lib/base/clock.h"
 #include "lib/capture/source.h"
-
-#define IBS_NS_PER_SECOND INT64_C(1000000000)
 
 /* A parser moves `at` past the whole records, and `frame` past the frames that it made of them. */
 struct ibs_cursor {

@@ -61,7 +61,7 @@ static void take_packets(struct live_source *source, struct ibs_block *block)
             return;
         block->frames[block->frame_count++] = (struct ibs_frame){
             .bytes = memcpy(block->buffer + used, source->bytes, header->caplen),
-            .time_ns = header->ts.tv_sec * IBS_NS_PER_SECOND + header->ts.tv_usec * (source->nanoseconds ? 1 : 1000),
+            .time_ns = header->ts.tv_sec * IBS_SECOND_NS + header->ts.tv_usec * (source->nanoseconds ? 1 : 1000),
             .captured = header->caplen,
             .length = MAX(header->len, header->caplen),
             .link_type = source->link_type,

@@ -1,7 +1,7 @@
 /* A file's or an interface's name, fit for a one-line message. */
 #include "lib/capture/name.h"
 
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 enum {
     LONGEST_NAME = 500

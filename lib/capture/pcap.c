@@ -68,8 +68,7 @@ IBS_INLINE bool read_records(struct pcap_state *state, struct ibs_cursor *shared
             break;
         struct ibs_frame *frame = cursor.frame++;
         uint32_t length = ibs_file32(record + 12, big_endian);
-        frame->time_ns =
-            ibs_file32(record, big_endian) * IBS_NS_PER_SECOND + ibs_file32(record + 4, big_endian) * tick_ns;
+        frame->time_ns = ibs_file32(record, big_endian) * IBS_SECOND_NS + ibs_file32(record + 4, big_endian) * tick_ns;
         frame->bytes = record + RECORD_HEADER_SIZE;
         frame->captured = captured;
         frame->length = MAX(length, captured);

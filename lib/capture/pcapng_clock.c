@@ -13,7 +13,7 @@ enum {
 
 bool ibs_pcapng_clock_init(struct ibs_pcapng_clock *clock, uint8_t resolution, int64_t offset_seconds)
 {
-    const uint64_t second = IBS_NS_PER_SECOND;
+    const uint64_t second = IBS_SECOND_NS;
     *clock = (struct ibs_pcapng_clock){.ticks_per_second = 1, .offset_seconds = offset_seconds};
     uint64_t base = resolution & BINARY_RESOLUTION ? 2 : 10;
     for (int i = 0; i < (resolution & (BINARY_RESOLUTION - 1)); i++)
@@ -32,7 +32,7 @@ bool ibs_pcapng_clock_init(struct ibs_pcapng_clock *clock, uint8_t resolution, i
 
 static int64_t fraction_ns(uint64_t ticks, uint64_t ticks_per_second)
 {
-    const uint64_t second = IBS_NS_PER_SECOND;
+    const uint64_t second = IBS_SECOND_NS;
     if (ticks_per_second % second == 0)
         return (int64_t)(ticks / (ticks_per_second / second));
     for (; ticks_per_second > UINT64_MAX / second; ticks_per_second /= 2)
@@ -45,8 +45,8 @@ int64_t ibs_pcapng_unusual_time(const struct ibs_pcapng_clock *clock, uint64_t t
     uint64_t whole = ticks / clock->ticks_per_second;
     int64_t seconds = 0;
     if (__builtin_add_overflow(whole, clock->offset_seconds, &seconds) || seconds > LAST_SECOND)
-        return LAST_SECOND * IBS_NS_PER_SECOND;
+        return LAST_SECOND * IBS_SECOND_NS;
     if (seconds < 0)
         return 0;
-    return seconds * IBS_NS_PER_SECOND + fraction_ns(ticks % clock->ticks_per_second, clock->ticks_per_second);
+    return seconds * IBS_SECOND_NS + fraction_ns(ticks % clock->ticks_per_second, clock->ticks_per_second);
 }

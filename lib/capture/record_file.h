@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 struct ibs_record_file {
     int fd;

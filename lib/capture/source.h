@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "dissectors/frame.h"
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* A fill reads at most a span. A block of IBS_BLOCK_SIZE also has room for the record that the last fill left
  * unfinished. */

@@ -2,8 +2,8 @@
 #ifndef IBS_CAPTURE_STREAM_H
 #define IBS_CAPTURE_STREAM_H
 
+#include "lib/base/error.h"
 #include "lib/capture/codec.h"
-#include "lib/error.h"
 
 enum ibs_read {
     IBS_READ_BYTES, /* at least one */

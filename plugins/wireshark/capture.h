@@ -4,7 +4,7 @@
 #define IBS_PLUGINS_WIRESHARK_CAPTURE_H
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 #include "plugins/wireshark/epan.h"
 
 /* What later frames showed about one frame. On the first pass that is nothing. */

@@ -2,7 +2,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/columns.h"
 
-#include "lib/text/summary.h"
+#include "lib/records/summary/summary.h"
 #include "plugins/wireshark/expert.h"
 #include "plugins/wireshark/items.h"
 

@@ -3,7 +3,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/conversations.h"
 
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 #include "plugins/wireshark/capture.h"
 #include "plugins/wireshark/items.h"
 

@@ -3,7 +3,7 @@
 #ifndef IBS_PLUGINS_WIRESHARK_CONVERSATIONS_H
 #define IBS_PLUGINS_WIRESHARK_CONVERSATIONS_H
 
-#include "lib/analysis/packet.h"
+#include "lib/events/packet.h"
 #include "plugins/wireshark/epan.h"
 
 void plugin_conversations_register(int protocol);

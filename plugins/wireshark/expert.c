@@ -2,7 +2,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/expert.h"
 
-#include "lib/analysis/management/notice.h"
+#include "lib/events/notice.h"
 #include "plugins/wireshark/items.h"
 
 static const int severities[] = {

@@ -2,8 +2,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/fields.h"
 
-#include "lib/analysis/packet.h"
-#include "lib/text/value.h"
+#include "lib/events/packet.h"
+#include "lib/records/value.h"
 #include "plugins/wireshark/expert.h"
 
 /* struct plugin_layout *, by struct ibs_layout *. */

@@ -3,7 +3,7 @@
 #include "plugins/wireshark/items.h"
 
 #include "dissectors/frame.h"
-#include "lib/text/value.h"
+#include "lib/records/value.h"
 
 GString *plugin_scratch(void)
 {

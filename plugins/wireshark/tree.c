@@ -3,8 +3,8 @@
 #include "plugins/wireshark/tree.h"
 
 #include "dissectors/link.h"
-#include "lib/text/summary.h"
-#include "lib/text/value.h"
+#include "lib/records/summary/summary.h"
+#include "lib/records/value.h"
 #include "plugins/wireshark/conversations.h"
 #include "plugins/wireshark/items.h"
 

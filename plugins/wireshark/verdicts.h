@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "lib/analysis/verdict.h"
+#include "lib/events/verdict.h"
 
 struct plugin_verdicts;
 

@@ -79,7 +79,7 @@ def test_the_command_line_needs_no_wireshark(prefix):
 
 def test_rules_and_units_are_installed(prefix):
     assert (prefix / "share/ibscope/default_rules.lua").read_bytes() == \
-        (paths.ROOT / "cli/alert/default_rules.lua").read_bytes()
+        (paths.ROOT / "lib/alert/default_rules.lua").read_bytes()
     units = list((prefix / "lib/systemd/system").glob("*.service"))
     assert units
     for unit in units:

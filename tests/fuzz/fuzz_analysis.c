@@ -1,9 +1,9 @@
 /* Fuzzes the analysis: QPs, connections, transactions, RMPP, notices and the fabric, with and without expiry. */
 #include <string.h>
 
-#include "lib/analysis/management/management.h"
-#include "lib/analysis/qp_row.h"
-#include "lib/text/summary.h"
+#include "lib/analysis/mad/management.h"
+#include "lib/analysis/qp/row.h"
+#include "lib/records/summary/summary.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/output.h"
 

@@ -1,6 +1,6 @@
 /* Fuzzes the readers of node name maps and of ibnetdiscover's output. */
 #include "lib/analysis/fabric/preload.h"
-#include "lib/analysis/management/management.h"
+#include "lib/analysis/mad/management.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/output.h"
 

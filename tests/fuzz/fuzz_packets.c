@@ -1,6 +1,6 @@
 /* Fuzzes the dissectors, with every form in which a packet is printed. */
-#include "cli/render/packet_json.h"
 #include "cli/render/packet_text.h"
+#include "lib/records/packet_json.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/output.h"
 
@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         cli_append_packet_line(text, &frames.packet, NULL);
         cli_append_packet_fields(text, &frames.packet, NULL);
         cli_append_packet_bytes(text, &frames.packet);
-        cli_json_packet_members(&(struct cli_json){.text = text}, &frames.packet);
+        ibs_json_packet_members(&(struct ibs_json){.text = text}, &frames.packet);
         fuzz_check_text(text->str, text->len);
         g_string_truncate(text, 0);
     }

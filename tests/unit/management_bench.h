@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "lib/analysis/management/management.h"
+#include "lib/analysis/mad/management.h"
 
 enum {
     SM = 1,

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "lib/analysis/management/aging_table.h"
+#include "lib/base/aging_table.h"
 
 struct item {
     uint64_t key[2];

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "lib/analysis/digest.h"
+#include "lib/analysis/digest/digest.h"
 #include "lib/capture/source.h"
 
 enum {
@@ -17,7 +17,7 @@ static struct ibs_digester digester;
 
 static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_frame *frame)
 {
-    /* The loops start after a frame that took a lane. */
+    /* The loops start after an ordinary frame. */
     const struct ibs_frame frames[] = {*plain, *frame};
     struct ibs_digest quick[2];
     struct ibs_mad_view mads[2];
@@ -28,7 +28,7 @@ static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_f
     struct ibs_dissection packet;
     ibs_dissect(frame, &packet);
     ibs_digest_packet(&digester, frame, &packet, &full, mads);
-    assert_int_not_equal(quick[0].lane, IBS_LANE_GENERAL);
+    assert_int_not_equal(quick[0].shape, IBS_SHAPE_ODD);
     assert_memory_equal(&quick[1], &full, sizeof full);
 }
 

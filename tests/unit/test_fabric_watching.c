@@ -1,5 +1,5 @@
 /* What the fabric tells listeners and observers while a capture is read, and its lookups. */
-#include "lib/scan/scan.h"
+#include "lib/engine/scan.h"
 #include "tests/unit/management_bench.h"
 
 static void keep_change(void *context, const struct ibs_change *change)
@@ -17,7 +17,7 @@ static struct ibs_scan *scan_of(struct bench *bench, const char *const *paths)
     assert_non_null(scan);
     ibs_management_observe(ibs_analysis_management(ibs_scan_analysis(scan)),
                            &(struct ibs_management_observer){.changed = keep_change, .context = bench});
-    while (ibs_scan_skim(scan) != IBS_SCAN_END)
+    while (ibs_scan_next_block(scan) != IBS_SCAN_END)
         continue;
     return scan;
 }

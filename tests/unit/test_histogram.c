@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <glib.h>
 
-#include "lib/analysis/histogram.h"
+#include "lib/base/histogram.h"
 
 enum {
     SAMPLES = 5000

@@ -7,9 +7,9 @@
 #include <cmocka.h>
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 
-#define SECOND_NS INT64_C(1000000000)
+#define IBS_SECOND_NS INT64_C(1000000000)
 
 enum {
     IDLE_SECONDS = 600,
@@ -24,7 +24,7 @@ static void send_at(struct ibs_analysis *analysis, int64_t seconds, uint8_t qpn)
     const uint8_t bytes[26] = {0, 2, 0, 2, 0, 6, 0, 1, 4, 0, 0xff, 0xff, 0, 0, 0, qpn, 0, 0, 0, (uint8_t)seconds};
     struct ibs_packet packet = {.id = ++frames,
                                 .frame = {.bytes = bytes,
-                                          .time_ns = seconds * SECOND_NS,
+                                          .time_ns = seconds * IBS_SECOND_NS,
                                           .captured = sizeof bytes,
                                           .length = sizeof bytes,
                                           .link_type = IBS_LINK_INFINIBAND}};
@@ -36,7 +36,7 @@ static void send_at(struct ibs_analysis *analysis, int64_t seconds, uint8_t qpn)
 static void assert_only_the_idle_one_goes(int64_t first_seconds)
 {
     struct ibs_analysis *analysis =
-        ibs_analysis_new(&(struct ibs_analysis_options){.idle_ns = IDLE_SECONDS * SECOND_NS});
+        ibs_analysis_new(&(struct ibs_analysis_options){.idle_ns = IDLE_SECONDS * IBS_SECOND_NS});
     const int64_t start = 1000000;
     send_at(analysis, start + first_seconds, BUSY_QP);
     send_at(analysis, start, IDLE_QP);

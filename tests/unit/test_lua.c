@@ -6,28 +6,28 @@
 
 #include <cmocka.h>
 
-#include "cli/lua/proxy.h"
-#include "cli/render/packet_json.h"
 #include "dissectors/mad/mad.h"
+#include "lib/alert/lua/proxy.h"
+#include "lib/records/packet_json.h"
 
 static struct ibs_error error;
 
 static int open_state(void **state)
 {
-    *state = cli_lua_new();
+    *state = ibs_lua_new();
     return 0;
 }
 
 static int close_state(void **state)
 {
-    cli_lua_free(*state);
+    ibs_lua_free(*state);
     return 0;
 }
 
-static enum cli_lua_result run(lua_State *lua, const char *source)
+static enum ibs_lua_result run(lua_State *lua, const char *source)
 {
-    assert_true(cli_lua_load(lua, "test", source, strlen(source), &error));
-    return cli_lua_call(lua, 0, 0, &error);
+    assert_true(ibs_lua_load(lua, "test", source, strlen(source), &error));
+    return ibs_lua_call(lua, 0, 0, &error);
 }
 
 static struct ibs_header smp_with_key(uint8_t *bytes)
@@ -40,12 +40,12 @@ static void a_kept_proxy_fails_cleanly(void **state)
 {
     uint8_t *bytes = g_malloc0(ibs_smp_size);
     struct ibs_header header = smp_with_key(bytes);
-    cli_lua_push_header(*state, &header, 0);
+    ibs_lua_push_header(*state, &header, 0);
     lua_setglobal(*state, "kept");
-    assert_int_equal(run(*state, "assert(kept.m_key == 0xfedcba9876543210)"), CLI_LUA_OK);
-    cli_lua_expire_proxies(*state);
+    assert_int_equal(run(*state, "assert(kept.m_key == 0xfedcba9876543210)"), IBS_LUA_OK);
+    ibs_lua_expire_proxies(*state);
     g_free(bytes);
-    assert_int_equal(run(*state, "return kept.m_key"), CLI_LUA_FAILED);
+    assert_int_equal(run(*state, "return kept.m_key"), IBS_LUA_FAILED);
     assert_non_null(strstr(error.message, "earlier packet"));
 }
 
@@ -53,29 +53,29 @@ static void secrets_can_be_redacted(void **state)
 {
     uint8_t bytes[ibs_smp_size] = {0};
     struct ibs_header header = smp_with_key(bytes);
-    cli_lua_push_header(*state, &header, CLI_PROXY_REDACT);
+    ibs_lua_push_header(*state, &header, IBS_PROXY_REDACT);
     lua_setglobal(*state, "smp");
-    assert_int_equal(run(*state, "assert(smp.m_key == 'redacted')"), CLI_LUA_OK);
+    assert_int_equal(run(*state, "assert(smp.m_key == 'redacted')"), IBS_LUA_OK);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    cli_json_header(&(struct cli_json){.text = text, .redact = true}, NULL, &header);
+    ibs_json_header(&(struct ibs_json){.text = text, .redact = true}, NULL, &header);
     assert_string_equal(text->str, "{\"m_key\":\"redacted\"}");
 }
 
 static void the_state_works_on_after_a_limit(void **state)
 {
-    assert_int_equal(run(*state, "while true do pcall(function() while true do end end) end"), CLI_LUA_OVER_LIMIT);
+    assert_int_equal(run(*state, "while true do pcall(function() while true do end end) end"), IBS_LUA_OVER_LIMIT);
     assert_int_equal(run(*state, "pcall(function() local t = {} for i = 1, 1e9 do t[i] = {} end end)"),
-                     CLI_LUA_OVER_LIMIT);
-    assert_int_equal(run(*state, "assert(not pcall(error, 'x') and #('x'):rep(100000) == 100000)"), CLI_LUA_OK);
+                     IBS_LUA_OVER_LIMIT);
+    assert_int_equal(run(*state, "assert(not pcall(error, 'x') and #('x'):rep(100000) == 100000)"), IBS_LUA_OK);
     assert_int_equal(lua_gettop(*state), 0);
 }
 
 static void bytecode_is_refused(void **state)
 {
-    assert_int_equal(run(*state, "code = string.dump(function() end)"), CLI_LUA_OK);
+    assert_int_equal(run(*state, "code = string.dump(function() end)"), IBS_LUA_OK);
     lua_getglobal(*state, "code");
-    assert_false(cli_lua_load(*state, "test", lua_tostring(*state, -1), lua_rawlen(*state, -1), &error));
+    assert_false(ibs_lua_load(*state, "test", lua_tostring(*state, -1), lua_rawlen(*state, -1), &error));
 }
 
 int main(void)

@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "dissectors/mad/mad.h"
-#include "lib/text/mad_summary.h"
-#include "lib/text/value.h"
+#include "lib/records/summary/mad.h"
+#include "lib/records/value.h"
 
 enum {
     SEED = 259,

@@ -8,9 +8,9 @@
 #include <cmocka.h>
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 #include "lib/capture/source.h"
-#include "lib/text/summary.h"
+#include "lib/records/summary/summary.h"
 
 enum {
     ROOM = 1 << 16, /* a multiple of any page size */

@@ -8,9 +8,9 @@
 #include <cmocka.h>
 
 #include "cli/input/moment.h"
-#include "cli/render/csv.h"
-#include "cli/render/json.h"
 #include "cli/render/prose.h"
+#include "lib/records/csv.h"
+#include "lib/records/json.h"
 
 #define ASSERT_APPENDS(want, function, ...) \
     do { \
@@ -110,24 +110,24 @@ static void a_time_of_day_is_the_nearest_to_the_start(void **state)
 static void csv_cells_stay_text(void **state)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct cli_csv csv = {.text = text};
-    cli_csv_text(&csv, " =1+1");
-    cli_csv_text(&csv, "@a,\"b\"");
-    cli_csv_text(&csv, NULL);
-    cli_csv_text(&csv, "\t=x\r\n");
-    cli_csv_number(&csv, 7);
-    cli_csv_end_row(&csv);
+    struct ibs_csv csv = {.text = text};
+    ibs_csv_text(&csv, " =1+1");
+    ibs_csv_text(&csv, "@a,\"b\"");
+    ibs_csv_text(&csv, NULL);
+    ibs_csv_text(&csv, "\t=x\r\n");
+    ibs_csv_number(&csv, 7);
+    ibs_csv_end_row(&csv);
     assert_string_equal(text->str, "' =1+1,\"'@a,\"\"b\"\"\",,\\x09=x\\x0d\\x0a,7\n");
 }
 
 static void json_in_a_page_holds_no_markup(void **state)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct cli_json json = {.text = text, .in_html = true};
-    cli_json_begin_array(&json, NULL);
-    cli_json_string(&json, NULL, "</script>\xf3\xa0\x80\x81");
-    cli_json_real(&json, NULL, INFINITY);
-    cli_json_end_array(&json);
+    struct ibs_json json = {.text = text, .in_html = true};
+    ibs_json_begin_array(&json, NULL);
+    ibs_json_string(&json, NULL, "</script>\xf3\xa0\x80\x81");
+    ibs_json_real(&json, NULL, INFINITY);
+    ibs_json_end_array(&json);
     assert_string_equal(text->str, "[\"\\u003c/script\\u003e\\udb40\\udc01\",null]");
 }
 

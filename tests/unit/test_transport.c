@@ -8,7 +8,7 @@
 
 #include "dissectors/opcode.h"
 #include "dissectors/transport.h"
-#include "lib/analysis/crc.h"
+#include "lib/analysis/digest/crc.h"
 
 static void extension_headers_lie_where_linux_puts_them(void **state)
 {

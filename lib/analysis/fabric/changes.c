@@ -1,7 +1,7 @@
 /* The list of what changed, and the traps that announced it. */
 #include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/fabric/model.h"
-#include "lib/analysis/large.h"
+#include "lib/base/memory.h"
 
 void ibs_fabric_observe(struct ibs_fabric *fabric, void (*changed)(void *context, const struct ibs_change *change),
                         void *context)

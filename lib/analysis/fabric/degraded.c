@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/analysis/fabric/model.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 /* A review waits for a pause in the changes, so that it judges a whole sweep, but not for ever. */
 #define SETTLED_NS IBS_SECOND_NS

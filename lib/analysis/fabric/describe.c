@@ -1,6 +1,6 @@
 /* The fabric's parts in words. */
 #include "lib/analysis/fabric/fabric.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 const char *ibs_node_type_key(enum ibs_node_type type)
 {

@@ -4,8 +4,8 @@
 
 #include "dissectors/mad/node.h"
 #include "lib/analysis/fabric/rate.h"
-#include "lib/analysis/finding.h"
-#include "lib/analysis/management/peer.h"
+#include "lib/events/finding.h"
+#include "lib/events/mad_peer.h"
 
 struct ibs_port {
     struct ibs_node *node;

@@ -3,8 +3,8 @@
 #define IBS_ANALYSIS_FABRIC_LEARN_H
 
 #include "lib/analysis/fabric/fabric.h"
-#include "lib/analysis/management/mad_view.h"
-#include "lib/error.h"
+#include "lib/analysis/mad/mad_view.h"
+#include "lib/base/error.h"
 
 struct ibs_fabric *ibs_fabric_new(void);
 void ibs_fabric_free(struct ibs_fabric *fabric);

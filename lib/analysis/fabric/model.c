@@ -1,7 +1,7 @@
 /* Nodes and ports, with their names and the indexes by GUID and by LID. */
 #include "lib/analysis/fabric/model.h"
 
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 /* One GUID is often both a node's and a port's. */
 struct guid_item {

@@ -3,7 +3,7 @@
 #define IBS_ANALYSIS_FABRIC_MODEL_H
 
 #include "lib/analysis/fabric/learn.h"
-#include "lib/analysis/management/aging_table.h"
+#include "lib/base/aging_table.h"
 
 enum {
     IBS_UNICAST_LIDS = 0xC000,

@@ -1,8 +1,8 @@
 /* Reads infiniband-diags' node name map: `0x0008f10400411a08 "leaf 1"`, with comments after a #. */
-#include "lib/analysis/fabric/lines.h"
 #include "lib/analysis/fabric/model.h"
 #include "lib/analysis/fabric/preload.h"
-#include "lib/text/text.h"
+#include "lib/base/lines.h"
+#include "lib/base/text.h"
 
 #define SEPARATORS " \t,;="
 

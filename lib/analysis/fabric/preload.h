@@ -3,7 +3,7 @@
 #define IBS_ANALYSIS_FABRIC_PRELOAD_H
 
 #include "lib/analysis/fabric/fabric.h"
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* A failure's message starts with the line that it is about, where there is one. What came before it is loaded. */
 

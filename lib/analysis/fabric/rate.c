@@ -1,7 +1,7 @@
 /* Rates: read from PortInfo, compared and named. */
 #include "lib/analysis/fabric/rate.h"
 
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 enum {
     EXTENDED_SPEEDS_OFF = 30

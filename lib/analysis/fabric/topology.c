@@ -5,9 +5,9 @@
  *     Ca 1 "H-506b4b03004c2270"  # "mgmt02 mlx5_0"
  *     [1](506b4b03004c2271) "S-7cfe900300b07320"[1]  # lid 21 lmc 0 "leaf02" lid 5 4xEDR
  */
-#include "lib/analysis/fabric/lines.h"
 #include "lib/analysis/fabric/model.h"
 #include "lib/analysis/fabric/preload.h"
+#include "lib/base/lines.h"
 
 #define NODE_NAME "\"[a-z]-(?<guid>[0-9a-f]{1,16})\""
 #define EXTERNAL_PORT "(?:\\[ext \\d+\\])?"

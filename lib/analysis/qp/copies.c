@@ -1,6 +1,6 @@
 #include "lib/analysis/qp/copies.h"
 
-#include "lib/analysis/large.h"
+#include "lib/base/memory.h"
 
 enum {
     BUCKET_BITS = 15,
@@ -12,9 +12,9 @@ enum {
 
 /* How far apart two copies can be: on two interfaces; on one; and on one where nothing but the time speaks for a copy.
  */
-#define ACROSS_INTERFACES_NS IBS_SECOND
-#define ON_ONE_INTERFACE_NS (10 * IBS_MILLISECOND)
-#define BY_TIME_ALONE_NS (100 * IBS_MICROSECOND)
+#define ACROSS_INTERFACES_NS IBS_SECOND_NS
+#define ON_ONE_INTERFACE_NS (10 * IBS_MILLISECOND_NS)
+#define BY_TIME_ALONE_NS (100 * IBS_MICROSECOND_NS)
 /* No QP can be given a shorter ACK timeout. */
 #define SHORTEST_TIMEOUT_NS 8192
 
@@ -67,7 +67,7 @@ static bool sender_may_repeat(const struct ibs_flow *flow, const struct ibs_dige
                (unproven && opcode->message == IBS_READ && answered_since);
     }
     if (opcode->traits & IBS_OP_RESPONSE && peer)
-        return unproven && peer->trouble && peer->trouble->retransmitted;
+        return unproven && peer->faults && peer->faults->retransmitted;
     return unproven;
 }
 
@@ -87,7 +87,7 @@ static bool is_copy_of(const struct ibs_copies *copies, const struct ibs_flow *f
     if (!adjacent)
         return earlier->time_ns == flow->first_ns && apart_ns < SHORTEST_TIMEOUT_NS;
     bool has_id = (uint16_t)digest->fingerprint != 0;
-    return apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND : BY_TIME_ALONE_NS);
+    return apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND_NS : BY_TIME_ALONE_NS);
 }
 
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)

@@ -1,7 +1,7 @@
 /* Folds the troubles of all flows into one finding for each kind and cause. */
 #include "lib/analysis/qp/evidence.h"
 #include "lib/analysis/qp/qps.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 enum {
     PACKETS_THAT_SHOW_ONE_DIRECTION = 4
@@ -40,14 +40,14 @@ static void examine(const struct ibs_flow *flow, struct case_file (*files)[IBS_E
 {
     for (size_t i = 0; i < IBS_DIAGNOSES; i++) {
         const struct ibs_diagnosis *diagnosis = &ibs_diagnoses[i];
-        if (!flow->trouble && diagnosis->kind != IBS_FINDING_ONE_DIRECTION_ONLY)
+        if (!flow->faults && diagnosis->kind != IBS_FINDING_ONE_DIRECTION_ONLY)
             continue;
         struct ibs_evidence evidence = {0};
         diagnosis->weigh(flow, diagnosis->kind, &evidence);
         if (!evidence.count)
             continue;
-        if (!evidence.frame && flow->trouble)
-            evidence.frame = flow->trouble->first_frames[diagnosis->kind];
+        if (!evidence.frame && flow->faults)
+            evidence.frame = flow->faults->first_frames[diagnosis->kind];
         enter(&files[i][evidence.cause], flow, &evidence);
     }
 }

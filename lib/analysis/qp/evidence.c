@@ -1,7 +1,7 @@
 #include "lib/analysis/qp/evidence.h"
 
 #include "lib/analysis/qp/sequence.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 /* Congestion control marks a few packets in a healthy fabric. */
 enum {
@@ -41,13 +41,13 @@ enum {
 static void weigh_loss(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
     (void)kind;
-    const struct ibs_trouble *trouble = flow->trouble;
+    const struct ibs_flow_faults *faults = flow->faults;
     /* Resends to a silent peer have a finding of their own. */
-    const struct ibs_losses *losses = ibs_retry_is_unanswered(flow) ? &trouble->stall.before : &trouble->losses;
-    evidence->count = losses->packets ? losses->packets : trouble->loss_naks;
+    const struct ibs_losses *losses = ibs_retry_is_unanswered(flow) ? &faults->stall.before : &faults->losses;
+    evidence->count = losses->packets ? losses->packets : faults->loss_naks;
     evidence->sums[RESENT] = losses->packets;
     evidence->sums[UNSEEN_REPLIES] = losses->packets && !flow->path->reverse->has_responses;
-    evidence->sums[LOSS_NAKS] = trouble->loss_naks;
+    evidence->sums[LOSS_NAKS] = faults->loss_naks;
     evidence->sums[AFTER_NAK] = losses->rounds[IBS_CAUSE_NAK];
     evidence->sums[AFTER_TIMEOUT] = losses->rounds[IBS_CAUSE_TIMEOUT];
     evidence->sums[AFTER_UNKNOWN] = losses->rounds[IBS_CAUSE_UNKNOWN];
@@ -76,13 +76,13 @@ static void tell_loss(GString *text, const struct ibs_evidence *evidence)
 static void weigh_capture_loss(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
     (void)kind;
-    struct ibs_ledger ledger;
-    struct ibs_ledger_faults faults;
-    ibs_runs_preview(flow, &ledger, &faults);
+    struct ibs_retired retired;
+    struct ibs_message_faults faults;
+    ibs_runs_preview(flow, &retired, &faults);
     /* A requester that misses a response asks again. One that never did, and went on, got them all. */
-    bool went_on = !flow->trouble->retransmitted && flow->flags & IBS_FLOW_ANSWERED;
+    bool went_on = !flow->faults->retransmitted && flow->flags & IBS_FLOW_ANSWERED;
     evidence->sums[0] = faults.missed;
-    evidence->sums[1] = went_on ? flow->trouble->skipped_responses : 0;
+    evidence->sums[1] = went_on ? flow->faults->skipped_responses : 0;
     evidence->count = evidence->sums[0] + evidence->sums[1];
 }
 
@@ -96,8 +96,8 @@ static void tell_capture_loss(GString *text, const struct ibs_evidence *evidence
 static void weigh_rnr(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
     (void)kind;
-    evidence->count = flow->trouble->rnr_naks_suffered;
-    evidence->sums[0] = flow->trouble->rnr_wait_ns;
+    evidence->count = flow->faults->rnr_naks_suffered;
+    evidence->sums[0] = flow->faults->rnr_wait_ns;
 }
 
 static void tell_rnr(GString *text, const struct ibs_evidence *evidence)
@@ -109,11 +109,11 @@ static void tell_rnr(GString *text, const struct ibs_evidence *evidence)
 
 static void weigh_refusal(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
-    evidence->count = flow->trouble->first_frames[kind] ? flow->trouble->refusals : 0;
+    evidence->count = flow->faults->first_frames[kind] ? flow->faults->refusals : 0;
     if (kind != IBS_FINDING_ATOMIC_REFUSED)
         return;
-    bool disproved = flow->trouble->refusal == IBS_REFUSAL_UNSUPPORTED && flow->path->reverse->answered_atomic;
-    evidence->cause = disproved ? IBS_REFUSAL_OTHER : flow->trouble->refusal;
+    bool disproved = flow->faults->refusal == IBS_REFUSAL_UNSUPPORTED && flow->path->reverse->answered_atomic;
+    evidence->cause = disproved ? IBS_REFUSAL_OTHER : flow->faults->refusal;
 }
 
 static void tell_refusal(GString *text, const struct ibs_evidence *evidence)
@@ -139,8 +139,8 @@ static void tell_atomic_refusal(GString *text, const struct ibs_evidence *eviden
 static void weigh_violations(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
     (void)kind;
-    evidence->count = flow->trouble->violations;
-    evidence->cause = flow->trouble->first_violation;
+    evidence->count = flow->faults->violations;
+    evidence->cause = flow->faults->first_violation;
 }
 
 static void tell_violations(GString *text, const struct ibs_evidence *evidence)
@@ -154,9 +154,9 @@ static void weigh_silence(const struct ibs_flow *flow, enum ibs_finding_kind kin
 {
     if (!ibs_retry_is_unanswered(flow) || ibs_retry_silence_kind(flow) != kind)
         return;
-    evidence->count = flow->trouble->stall.sends;
-    evidence->frame = flow->trouble->stall.frame;
-    evidence->sums[0] = flow->trouble->losses.retry_ns - flow->trouble->stall.before.retry_ns;
+    evidence->count = flow->faults->stall.sends;
+    evidence->frame = flow->faults->stall.frame;
+    evidence->sums[0] = flow->faults->losses.retry_ns - flow->faults->stall.before.retry_ns;
     evidence->sums[1] = 1;
 }
 
@@ -172,11 +172,10 @@ static void tell_silence(GString *text, const struct ibs_evidence *evidence)
 static void weigh_congestion(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
     (void)kind;
-    const struct ibs_trouble *trouble = flow->trouble;
-    *evidence =
-        (struct ibs_evidence){.count = trouble->ecn + trouble->cnps + trouble->fecn + trouble->becn,
-                              .sums = {trouble->ecn, trouble->cnps, trouble->fecn, trouble->becn, flow->packets}};
-    uint64_t marks = trouble->ecn + trouble->fecn;
+    const struct ibs_flow_faults *faults = flow->faults;
+    *evidence = (struct ibs_evidence){.count = faults->ecn + faults->cnps + faults->fecn + faults->becn,
+                                      .sums = {faults->ecn, faults->cnps, faults->fecn, faults->becn, flow->packets}};
+    uint64_t marks = faults->ecn + faults->fecn;
     evidence->is_heavy = marks >= HEAVY_CONGESTION_SIGNALS && marks * 100 >= flow->packets * HEAVY_CONGESTION_PERCENT;
 }
 
@@ -193,16 +192,16 @@ static void tell_congestion(GString *text, const struct ibs_evidence *evidence)
 
 static void weigh_plain(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence)
 {
-    const struct ibs_trouble *trouble = flow->trouble;
+    const struct ibs_flow_faults *faults = flow->faults;
     evidence->sums[0] = flow->packets;
     if (kind == IBS_FINDING_REORDERING)
-        evidence->count = trouble->reordered;
+        evidence->count = faults->reordered;
     else if (kind == IBS_FINDING_DUPLICATE_PACKETS)
-        evidence->count = trouble->copies;
+        evidence->count = faults->copies;
     else if (kind == IBS_FINDING_BAD_CRC)
-        evidence->count = trouble->bad_crc;
+        evidence->count = faults->bad_crc;
     else
-        evidence->count = trouble->atomics_answered;
+        evidence->count = faults->atomics_answered;
 }
 
 static void tell_reordering(GString *text, const struct ibs_evidence *evidence)

@@ -19,14 +19,14 @@ struct ibs_evidence {
     ibs_frame_id frame;
 };
 
-/* `weigh` leaves the count 0 where the flow has no such trouble. `tell` words the evidence of one flow or of all. */
+/* `weigh` leaves the count 0 where the flow has no such faults. `tell` words the evidence of one flow or of all. */
 struct ibs_diagnosis {
     enum ibs_finding_kind kind;
     void (*weigh)(const struct ibs_flow *flow, enum ibs_finding_kind kind, struct ibs_evidence *evidence);
     void (*tell)(GString *text, const struct ibs_evidence *evidence);
 };
 
-/* All but one_direction_only need the flow's `trouble`. */
+/* All but one_direction_only need the flow's `faults`. */
 extern const struct ibs_diagnosis ibs_diagnoses[IBS_DIAGNOSES];
 
 #endif

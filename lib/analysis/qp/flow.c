@@ -2,7 +2,7 @@
 #include "lib/analysis/qp/flow.h"
 
 #include "dissectors/link.h"
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 
 int32_t ibs_step_source_port(const struct ibs_step *step)
 {
@@ -11,11 +11,11 @@ int32_t ibs_step_source_port(const struct ibs_step *step)
     return packet.udp == IBS_ABSENT ? IBS_UNKNOWN : (int32_t)ibs_udp_source_port(packet.bytes + packet.udp);
 }
 
-struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow)
+struct ibs_flow_faults *ibs_flow_faults(struct ibs_flow *flow)
 {
-    if (!flow->trouble)
-        flow->trouble = g_new0(struct ibs_trouble, 1);
-    return flow->trouble;
+    if (!flow->faults)
+        flow->faults = g_new0(struct ibs_flow_faults, 1);
+    return flow->faults;
 }
 
 int32_t ibs_flow_qpn(const struct ibs_flow *flow)
@@ -41,12 +41,12 @@ void ibs_append_flow(GString *text, const struct ibs_flow *flow)
     append_end(text, &flow->path->destination, (int32_t)(flow->key.dest_qp & IBS_QPN_MASK));
 }
 
-struct ibs_trouble *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind)
+struct ibs_flow_faults *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind)
 {
-    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
-    if (!trouble->first_frames[kind])
-        trouble->first_frames[kind] = step->id;
-    return trouble;
+    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
+    if (!faults->first_frames[kind])
+        faults->first_frames[kind] = step->id;
+    return faults;
 }
 
 void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail)
@@ -85,9 +85,9 @@ void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum i
     /* One packet is one violation, and a corrupt packet is not its sender's fault. */
     if (step->verdict->violation || step->digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC))
         return;
-    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
-    if (!trouble->violations++)
-        trouble->first_violation = violation;
+    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
+    if (!faults->violations++)
+        faults->first_violation = violation;
     step->verdict->violation = ibs_violation_text(violation);
     ibs_flow_sight(flow, step, IBS_FINDING_PROTOCOL_VIOLATION, step->verdict->violation);
 }

@@ -6,12 +6,9 @@
 #include <stdalign.h>
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/digest.h"
-#include "lib/analysis/qp_row.h"
-
-#define IBS_MICROSECOND INT64_C(1000)
-#define IBS_MILLISECOND (1000 * IBS_MICROSECOND)
-#define IBS_SECOND (1000 * IBS_MILLISECOND)
+#include "lib/analysis/digest/digest.h"
+#include "lib/analysis/qp/row.h"
+#include "lib/base/clock.h"
 
 /* No requester has this many PSNs outstanding: a PSN further off belongs to something else. */
 enum {
@@ -59,8 +56,8 @@ struct ibs_run {
 };
 
 /* The messages whose runs were retired. */
-struct ibs_ledger {
-    int64_t retired;    /* the PSN after the last retired run */
+struct ibs_retired {
+    int64_t end;        /* the PSN after the last retired run */
     uint32_t last_span; /* of that run */
     uint8_t last_kind, last_flags;
     struct ibs_histogram sizes;
@@ -90,8 +87,8 @@ struct ibs_losses {
     uint64_t retry_ns;
 };
 
-/* The part of the ledger that only holes and fatal NAKs need. */
-struct ibs_ledger_faults {
+/* What only holes and fatal NAKs need. */
+struct ibs_message_faults {
     uint64_t missed;
     uint64_t carried_bytes; /* of a message whose next packet lies past a hole */
     uint32_t carried_declared;
@@ -100,9 +97,9 @@ struct ibs_ledger_faults {
     struct ibs_tally failed[IBS_MESSAGE_KINDS];
 };
 
-/* What healthy flows never need, allocated at the first sign of trouble. */
-struct ibs_trouble {
-    struct ibs_ledger_faults ledger;
+/* What healthy flows never need, allocated at the first sign of a fault. */
+struct ibs_flow_faults {
+    struct ibs_message_faults messages;
     ibs_frame_id first_frames[IBS_FINDING_KINDS];
 
     uint64_t retransmitted, rnr_wait_ns;
@@ -185,11 +182,11 @@ struct ibs_flow {
     struct ibs_run *runs;
     uint16_t run_head, run_count, run_capacity;
     uint16_t mtu; /* 0: unknown */
-    struct ibs_trouble *trouble;
+    struct ibs_flow_faults *faults;
 
     struct ibs_run inline_runs[IBS_INLINE_RUNS];
     struct ibs_histogram latencies;
-    struct ibs_ledger ledger;
+    struct ibs_retired retired;
 
     struct ibs_path *path; /* NULL while the id is free */
     struct ibs_candidate *candidate;
@@ -223,11 +220,6 @@ IBS_INLINE bool ibs_is_reliable_connection(enum ibs_transport transport)
     return transport == IBS_RC || transport == IBS_XRC;
 }
 
-IBS_INLINE int64_t ibs_elapsed_ns(int64_t since_ns, int64_t now_ns)
-{
-    return now_ns > since_ns ? now_ns - since_ns : 0;
-}
-
 IBS_INLINE void ibs_flow_count_packet(struct ibs_flow *flow, const struct ibs_digest *digest)
 {
     flow->packets++;
@@ -237,14 +229,15 @@ IBS_INLINE void ibs_flow_count_packet(struct ibs_flow *flow, const struct ibs_di
 
 /* IBS_UNKNOWN where the packet has no UDP header. */
 int32_t ibs_step_source_port(const struct ibs_step *step);
-struct ibs_trouble *ibs_flow_trouble(struct ibs_flow *flow);
+struct ibs_flow_faults *ibs_flow_faults(struct ibs_flow *flow);
 /* IBS_UNKNOWN until it is paired. */
 int32_t ibs_flow_qpn(const struct ibs_flow *flow);
 /* "192.0.2.1 QP 0x11 > 192.0.2.2 QP 0x14" */
 void ibs_append_flow(GString *text, const struct ibs_flow *flow);
 /* The packet in hand is the first frame of a finding, should later ones bear it out. */
-struct ibs_trouble *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind);
-/* The packet in hand is evidence of a trouble of this flow. `detail` is static. */
+struct ibs_flow_faults *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step,
+                                         enum ibs_finding_kind kind);
+/* The packet in hand is evidence of a faults of this flow. `detail` is static. */
 void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail);
 void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_violation violation);
 const char *ibs_violation_text(enum ibs_violation violation);

@@ -16,9 +16,9 @@ struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester)
 static void free_contents(struct ibs_flow *flow)
 {
     ibs_runs_settle(flow);
-    ibs_histogram_clear(&flow->ledger.sizes);
+    ibs_histogram_clear(&flow->retired.sizes);
     ibs_histogram_clear(&flow->latencies);
-    g_clear_pointer(&flow->trouble, g_free);
+    g_clear_pointer(&flow->faults, g_free);
     g_clear_pointer(&flow->candidate, g_free);
 }
 
@@ -193,29 +193,29 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
         message->bytes = digest->word;
     else if (opcode->offsets[IBS_ATOMIC_ETH])
         message->bytes = IBS_ATOMIC_SIZE;
-    flow->ledger.messages[opcode->message].count++;
-    flow->ledger.messages[opcode->message].bytes += message->bytes;
-    ibs_histogram_add(&flow->ledger.sizes, message->bytes);
+    flow->retired.messages[opcode->message].count++;
+    flow->retired.messages[opcode->message].bytes += message->bytes;
+    ibs_histogram_add(&flow->retired.sizes, message->bytes);
     step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
 }
 
 G_GNUC_NO_INLINE static void count_signals(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
-    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
+    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
     bool is_cnp = ibs_opcodes[digest->opcode].traits & IBS_OP_CNP;
-    trouble->ecn += (digest->flags & IBS_DIGEST_ECN) != 0;
-    trouble->fecn += (digest->flags & IBS_DIGEST_FECN) != 0;
-    trouble->becn += (digest->flags & IBS_DIGEST_BECN) != 0 && !is_cnp;
-    trouble->cnps += is_cnp;
+    faults->ecn += (digest->flags & IBS_DIGEST_ECN) != 0;
+    faults->fecn += (digest->flags & IBS_DIGEST_FECN) != 0;
+    faults->becn += (digest->flags & IBS_DIGEST_BECN) != 0 && !is_cnp;
+    faults->cnps += is_cnp;
     step->verdict->marks |=
         (is_cnp ? IBS_MARK_CNP : 0U) | (digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN) ? IBS_MARK_CONGESTED : 0U);
     if (is_cnp || digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN))
         ibs_flow_sight(flow, step, IBS_FINDING_CONGESTION,
                        is_cnp ? "it sent a CNP" : "a packet carries a congestion mark");
     if (digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC)) {
-        trouble->bad_crc++;
-        trouble->bad_icrc += (digest->flags & IBS_DIGEST_BAD_ICRC) != 0;
+        faults->bad_crc++;
+        faults->bad_icrc += (digest->flags & IBS_DIGEST_BAD_ICRC) != 0;
         ibs_flow_sight(flow, step, IBS_FINDING_BAD_CRC, digest->flags & IBS_DIGEST_BAD_ICRC ? "bad ICRC" : "bad VCRC");
     }
     if (digest->violation)
@@ -225,7 +225,7 @@ G_GNUC_NO_INLINE static void count_signals(struct ibs_flow *flow, const struct i
 G_GNUC_NO_INLINE static void count_copy(struct ibs_flow *flow, const struct ibs_step *step)
 {
     step->verdict->marks |= IBS_MARK_DUPLICATE;
-    if (!ibs_flow_trouble(flow)->copies++)
+    if (!ibs_flow_faults(flow)->copies++)
         ibs_flow_sight(flow, step, IBS_FINDING_DUPLICATE_PACKETS, "the capture holds a packet twice");
 }
 
@@ -300,7 +300,7 @@ bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint3
         struct ibs_flow *flow = flows[side] = ibs_flow_table_add(&qps->table, &key, &from->address, &to->address);
         if (!flow)
             return false;
-        flow->next = flow->acked = flow->ledger.retired = flow->following = from->first_psn;
+        flow->next = flow->acked = flow->retired.end = flow->following = from->first_psn;
         if (mtu)
             ibs_runs_learn_mtu(flow, mtu);
         flow->last_ns = time_ns;

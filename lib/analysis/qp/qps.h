@@ -20,7 +20,7 @@ void ibs_qps_free(struct ibs_qps *qps);
 
 /* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
 struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
-/* As ibs_analysis_prefetch(). */
+/* Starts to fetch from memory the flow of a packet whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
 void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns);
 void ibs_qps_finish(struct ibs_qps *qps);
@@ -41,24 +41,24 @@ bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint3
 void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2]);
 
 /* Consecutive frames whose verdicts nobody needs. */
-struct ibs_skim {
+struct ibs_qp_block {
     ibs_frame_id first;
     const struct ibs_frame *frames;
     const struct ibs_digest *digests;
-    size_t count; /* of the digests */
-    /* A packet of a time outside this span takes no lane. */
+    size_t count;
+    /* A packet of a time outside this span takes the general path. */
     int64_t open_from_ns;
     uint64_t open_for_ns;
-    /* Takes each frame that took no lane, in its turn. False ends the skim. */
-    bool (*feed)(struct ibs_skim *skim, const struct ibs_digest *digest, size_t frame);
+    /* Takes each frame that needs the general path, in its turn. False ends the block. */
+    bool (*feed)(struct ibs_qp_block *block, size_t index);
 
-    /* Of the packets that took a lane. */
-    struct ibs_skim_totals {
+    /* Of the packets that took the fast path. */
+    struct ibs_fast_totals {
         uint64_t packets, truncated;
         int64_t last_ns;
     } totals;
 };
 
-bool ibs_qps_skim(struct ibs_qps *qps, struct ibs_skim *skim);
+bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block);
 
 #endif

@@ -114,7 +114,7 @@ G_GNUC_NO_INLINE static void add_first(struct ibs_flow *flow, const struct ibs_s
     int32_t since_start = ibs_psn_distance(step->digest->psn, flow->next);
     bool start_holds = flow->flags & IBS_FLOW_START_KNOWN && since_start >= 0 && since_start < IBS_PSN_WINDOW;
     int64_t start = start_holds ? psn - since_start : psn;
-    flow->first_psn = flow->next = flow->following = flow->acked = flow->ledger.retired = start;
+    flow->first_psn = flow->next = flow->following = flow->acked = flow->retired.end = start;
     flow->flags |= IBS_FLOW_REQUESTED;
     flow->path->has_requests |= ibs_is_reliable_connection(flow->transport);
     add_past_gap(flow, step, psn);
@@ -123,11 +123,11 @@ G_GNUC_NO_INLINE static void add_first(struct ibs_flow *flow, const struct ibs_s
 /* The kind of operation that took this PSN, where that is still known. */
 static enum ibs_message kind_at(const struct ibs_flow *flow, const struct ibs_run *run, int64_t psn)
 {
-    const struct ibs_ledger *ledger = &flow->ledger;
+    const struct ibs_retired *retired = &flow->retired;
     if (run)
         return run->flags & IBS_RUN_OPEN_SPAN && psn > run->first ? IBS_MESSAGE_KINDS : run->kind;
-    bool in_last = psn < ledger->retired && psn >= ledger->retired - ledger->last_span;
-    return in_last && !(ledger->last_flags & IBS_RUN_OPEN_SPAN) ? ledger->last_kind : IBS_MESSAGE_KINDS;
+    bool in_last = psn < retired->end && psn >= retired->end - retired->last_span;
+    return in_last && !(retired->last_flags & IBS_RUN_OPEN_SPAN) ? retired->last_kind : IBS_MESSAGE_KINDS;
 }
 
 /* A READ of unknown span took in the gap after it, which is a hole unless this asks for the rest of that READ. */
@@ -146,11 +146,11 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
     struct ibs_run packet;
     describe(flow, step, psn, &packet);
     /* A capture that began in mid-stream can meet PSNs from before its first. */
-    if (psn < flow->first_psn && flow->ledger.retired == flow->first_psn && flow->acked <= flow->first_psn)
-        flow->first_psn = flow->acked = flow->ledger.retired = psn;
+    if (psn < flow->first_psn && flow->retired.end == flow->first_psn && flow->acked <= flow->first_psn)
+        flow->first_psn = flow->acked = flow->retired.end = psn;
 
     struct ibs_run *run = give_back_span(ibs_runs_find(flow, psn), &packet);
-    bool first_sight = !run && psn >= flow->ledger.retired;
+    bool first_sight = !run && psn >= flow->retired.end;
     enum ibs_message earlier_kind = kind_at(flow, run, psn);
     bool reused =
         earlier_kind != IBS_MESSAGE_KINDS && ibs_message_family(earlier_kind) != ibs_message_family(packet.kind);
@@ -224,15 +224,15 @@ bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ib
     int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
     bool new_port = flow->udp_source_port != ibs_step_source_port(step);
     bool cannot_resend = flow->transport == IBS_UC || flow->flags & IBS_FLOW_DISCONNECTED ||
-                         (flow->trouble && flow->trouble->ledger.refused);
+                         (flow->faults && flow->faults->messages.refused);
     if (!cannot_resend && !(answered && flow->acked >= flow->next))
-        return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND;
+        return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND_NS;
     if (psn > furthest + IBS_PSN_WINDOW || psn < flow->first_psn - PSNS_OF_A_LONG_RUN)
-        return new_port || idle_ns > IBS_SECOND;
+        return new_port || idle_ns > IBS_SECOND_NS;
     if (psn >= flow->next)
-        return psn > furthest + PSNS_OF_A_LONG_RUN && new_port && idle_ns > IBS_SECOND;
+        return psn > furthest + PSNS_OF_A_LONG_RUN && new_port && idle_ns > IBS_SECOND_NS;
     if (psn != flow->first_psn && digest->psn != 0)
-        return idle_ns > (new_port || cannot_resend ? IBS_SECOND : 60 * IBS_SECOND);
+        return idle_ns > (new_port || cannot_resend ? IBS_SECOND_NS : 60 * IBS_SECOND_NS);
     bool ran_long = flow->next - psn >= PSNS_OF_A_LONG_RUN;
-    return new_port || idle_ns > (ran_long || cannot_resend ? IBS_SECOND : 20 * IBS_SECOND);
+    return new_port || idle_ns > (ran_long || cannot_resend ? IBS_SECOND_NS : 20 * IBS_SECOND_NS);
 }

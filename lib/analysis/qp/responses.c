@@ -86,7 +86,7 @@ G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struc
 IBS_INLINE void retire_acknowledged(struct ibs_flow *requester, uint32_t done)
 {
     for (; done; done--) {
-        if (G_UNLIKELY(ibs_runs_head(requester)->first > requester->ledger.retired) && done <= RUNS_KEPT_BEHIND_A_HOLE)
+        if (G_UNLIKELY(ibs_runs_head(requester)->first > requester->retired.end) && done <= RUNS_KEPT_BEHIND_A_HOLE)
             return;
         ibs_runs_retire_head(requester);
     }
@@ -95,7 +95,7 @@ IBS_INLINE void retire_acknowledged(struct ibs_flow *requester, uint32_t done)
 /* Everything below `until` has arrived. Where this packet answers the PSN just below it, `answers` is true. */
 IBS_INLINE void acknowledge(struct ibs_flow *requester, const struct ibs_step *step, int64_t until, bool answers)
 {
-    int64_t expected = MAX(requester->ledger.retired, requester->acked);
+    int64_t expected = MAX(requester->retired.end, requester->acked);
     bool missed = false;
     uint32_t done = 0;
     for (struct ibs_run *run = ibs_runs_head(requester); done < requester->run_count && run->first < until; run++) {
@@ -137,41 +137,41 @@ static void note_refusal(struct ibs_flow *flow, const struct ibs_step *step, con
         [IBS_NAK_REMOTE_OPERATIONAL] = IBS_FINDING_REMOTE_OPERATIONAL_ERROR,
         [IBS_NAK_INVALID_RD_REQUEST] = IBS_FINDING_INVALID_REQUEST,
     };
-    struct ibs_trouble *trouble = ibs_flow_trouble(flow);
+    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
     enum ibs_finding_kind kind = kinds[code];
-    trouble->refusals++;
+    faults->refusals++;
     if (code == IBS_NAK_INVALID_REQUEST && request &&
         (request->kind == IBS_FETCH_ADD || request->kind == IBS_CMP_SWAP)) {
         kind = IBS_FINDING_ATOMIC_REFUSED;
         if (request->flags & IBS_RUN_MISALIGNED)
-            trouble->refusal = IBS_REFUSAL_MISALIGNED;
+            faults->refusal = IBS_REFUSAL_MISALIGNED;
         else if (flow->peer->flags & IBS_FLOW_NO_RESPONDER_RESOURCES)
-            trouble->refusal = IBS_REFUSAL_NO_RESOURCES;
+            faults->refusal = IBS_REFUSAL_NO_RESOURCES;
     }
     ibs_flow_sight(flow, step, kind, "the responder refused a request, which ends the connection");
 }
 
 static void take_nak(struct ibs_flow *requester, const struct ibs_step *step, int64_t psn, bool follows_rnr)
 {
-    struct ibs_trouble *trouble = ibs_flow_trouble(requester);
+    struct ibs_flow_faults *faults = ibs_flow_faults(requester);
     uint32_t syndrome = step->digest->word;
     bool is_rnr = ibs_syndrome_kind(syndrome) == IBS_AETH_RNR_NAK;
     enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(syndrome);
     if (psn > requester->acked)
         acknowledge(requester, step, psn, false);
     if (is_rnr) {
-        trouble->rnr.resends_due = trouble->rnr.psn == psn ? trouble->rnr.resends_due + 1 : 1;
-        trouble->rnr.psn = psn;
+        faults->rnr.resends_due = faults->rnr.psn == psn ? faults->rnr.resends_due + 1 : 1;
+        faults->rnr.psn = psn;
     }
     if (is_rnr || code == IBS_NAK_SEQUENCE) {
-        trouble->nak_psn = psn;
+        faults->nak_psn = psn;
         requester->flags |= IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING;
         if (!is_rnr && !follows_rnr)
             requester->flags &= (uint16_t)~IBS_FLOW_RNR_PENDING;
     } else if (code < IBS_NAK_CODES) {
-        if (!trouble->ledger.refused)
-            trouble->ledger.refused_psn = psn;
-        trouble->ledger.refused = true;
+        if (!faults->messages.refused)
+            faults->messages.refused_psn = psn;
+        faults->messages.refused = true;
         note_refusal(requester, step, ibs_runs_find(requester, psn), code);
     }
 }
@@ -188,41 +188,41 @@ static void note_stray(struct ibs_flow *responder, const struct ibs_digest *dige
 /* A capture can begin between an RNR NAK and the sequence NAK after it. Another RNR NAK for that PSN shows this. */
 static void reconsider_opening_nak(struct ibs_flow *responder, struct ibs_flow *requester, uint32_t psn)
 {
-    struct ibs_trouble *trouble = responder->trouble;
-    if (!trouble->opened_with_nak || trouble->opening_psn != psn)
+    struct ibs_flow_faults *faults = responder->faults;
+    if (!faults->opened_with_nak || faults->opening_psn != psn)
         return;
-    trouble->opened_with_nak = false;
-    trouble->loss_naks--;
+    faults->opened_with_nak = false;
+    faults->loss_naks--;
     if (requester)
         ibs_retry_blame_rnr(requester);
 }
 
-/* The trouble is the requester's where that is known. */
+/* The faults is the requester's where that is known. */
 G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flow *requester,
                                       const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
-    struct ibs_trouble *trouble = ibs_flow_trouble(responder);
+    struct ibs_flow_faults *faults = ibs_flow_faults(responder);
     struct ibs_flow *sufferer = requester ? requester : responder;
     enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
     /* Requests that were already under way after an RNR NAK can draw a sequence NAK, though nothing was lost. */
     bool follows_rnr = false;
     if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
         step->verdict->marks |= IBS_MARK_RNR_NAK;
-        trouble->rnr_naks_sent++;
-        trouble->rnr_psn = digest->psn;
+        faults->rnr_naks_sent++;
+        faults->rnr_psn = digest->psn;
         reconsider_opening_nak(responder, requester, digest->psn);
-        ibs_flow_trouble(sufferer)->rnr_naks_suffered++;
+        ibs_flow_faults(sufferer)->rnr_naks_suffered++;
         ibs_flow_sight(sufferer, step, IBS_FINDING_RNR_STALL, "the receiver had no buffer posted");
     } else {
         step->verdict->marks |= IBS_MARK_NAK;
         if (code < IBS_NAK_CODES)
-            trouble->naks_sent[code]++;
-        follows_rnr = code == IBS_NAK_SEQUENCE && trouble->rnr_naks_sent && trouble->rnr_psn == digest->psn;
+            faults->naks_sent[code]++;
+        follows_rnr = code == IBS_NAK_SEQUENCE && faults->rnr_naks_sent && faults->rnr_psn == digest->psn;
         if (code == IBS_NAK_SEQUENCE && !follows_rnr) {
-            ibs_flow_trouble(sufferer)->loss_naks++;
-            trouble->opened_with_nak = !requester && !(responder->flags & IBS_FLOW_RESPONDED);
-            trouble->opening_psn = digest->psn;
+            ibs_flow_faults(sufferer)->loss_naks++;
+            faults->opened_with_nak = !requester && !(responder->flags & IBS_FLOW_RESPONDED);
+            faults->opening_psn = digest->psn;
             ibs_flow_sight(sufferer, step, IBS_FINDING_PACKET_LOSS, "the responder sent a sequence NAK");
         } else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester) {
             note_refusal(responder, step, NULL, code);
@@ -247,7 +247,7 @@ G_GNUC_NO_INLINE static void send_unpaired(struct ibs_flow *responder, const str
 G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester)
 {
     requester->flags &= (uint16_t)~IBS_FLOW_STALLED;
-    if (requester->acked > requester->trouble->nak_psn)
+    if (requester->acked > requester->faults->nak_psn)
         requester->flags &= (uint16_t) ~(IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING);
 }
 
@@ -260,8 +260,8 @@ IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester,
     if (G_LIKELY(psn >= requester->acked)) {
         credit(responder, step, digest->payload_length);
         acknowledge(requester, step, psn + 1, true);
-    } else if (requester->trouble && requester->trouble->skipped_responses &&
-               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->trouble->skipped_responses) {
+    } else if (requester->faults && requester->faults->skipped_responses &&
+               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->faults->skipped_responses) {
         /* The responses came late, and none is missing now. */
         requester->flags &= (uint16_t)~IBS_FLOW_RESPONSE_GAP;
     }
@@ -286,7 +286,7 @@ void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *st
     ibs_sequence_check_mtu(responder, step, opcode);
     if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ACK_ETH]) && ibs_syndrome_kind(digest->word) == IBS_AETH_ACK) {
         responder->path->answered_atomic = true;
-        if (!ibs_flow_trouble(responder)->atomics_answered++)
+        if (!ibs_flow_faults(responder)->atomics_answered++)
             ibs_flow_sight(responder, step, IBS_FINDING_ATOMICS_SUPPORTED, "it answered an atomic operation");
     }
 
@@ -316,5 +316,5 @@ bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struc
     if (responder->paired_by == IBS_PAIRED_BY_CM && !(responder->flags & IBS_FLOW_DISCONNECTED))
         return false;
     /* A reply follows its request closely, so after a long silence of the peer it answers somebody else. */
-    return !requester_of(responder, digest) || ibs_elapsed_ns(peer->request_ns, digest->time_ns) > IBS_SECOND;
+    return !requester_of(responder, digest) || ibs_elapsed_ns(peer->request_ns, digest->time_ns) > IBS_SECOND_NS;
 }

@@ -1,5 +1,5 @@
 /* A flow as its readers see it. */
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 
 #include "lib/analysis/qp/qps.h"
 #include "lib/analysis/qp/runs.h"
@@ -21,34 +21,34 @@ const char *ibs_pairing_key(enum ibs_pairing pairing)
     return keys[pairing];
 }
 
-static void add_trouble(struct ibs_qp_row *row, const struct ibs_trouble *trouble)
+static void add_faults(struct ibs_qp_row *row, const struct ibs_flow_faults *faults)
 {
-    row->retransmitted_packets = trouble->retransmitted;
-    row->reordered_packets = trouble->reordered;
+    row->retransmitted_packets = faults->retransmitted;
+    row->reordered_packets = faults->reordered;
     for (size_t cause = 0; cause < IBS_CAUSES; cause++)
-        row->retry_rounds += trouble->losses.rounds[cause];
-    row->retries_after_nak = trouble->losses.rounds[IBS_CAUSE_NAK];
-    row->retries_after_rnr = trouble->losses.rounds[IBS_CAUSE_RNR];
-    row->retries_after_timeout = trouble->losses.rounds[IBS_CAUSE_TIMEOUT];
-    row->retry_ns = trouble->losses.retry_ns;
-    row->rnr_wait_ns = trouble->rnr_wait_ns;
-    memcpy(row->naks_sent, trouble->naks_sent, sizeof row->naks_sent);
-    row->rnr_naks_sent = trouble->rnr_naks_sent;
-    row->ecn_marked_packets = trouble->ecn;
-    row->cnps_sent = trouble->cnps;
-    row->fecn_packets = trouble->fecn;
-    row->becn_packets = trouble->becn;
-    row->protocol_violations = trouble->violations;
-    row->bad_icrc = trouble->bad_icrc;
-    row->atomics_answered = trouble->atomics_answered;
+        row->retry_rounds += faults->losses.rounds[cause];
+    row->retries_after_nak = faults->losses.rounds[IBS_CAUSE_NAK];
+    row->retries_after_rnr = faults->losses.rounds[IBS_CAUSE_RNR];
+    row->retries_after_timeout = faults->losses.rounds[IBS_CAUSE_TIMEOUT];
+    row->retry_ns = faults->losses.retry_ns;
+    row->rnr_wait_ns = faults->rnr_wait_ns;
+    memcpy(row->naks_sent, faults->naks_sent, sizeof row->naks_sent);
+    row->rnr_naks_sent = faults->rnr_naks_sent;
+    row->ecn_marked_packets = faults->ecn;
+    row->cnps_sent = faults->cnps;
+    row->fecn_packets = faults->fecn;
+    row->becn_packets = faults->becn;
+    row->protocol_violations = faults->violations;
+    row->bad_icrc = faults->bad_icrc;
+    row->atomics_answered = faults->atomics_answered;
 }
 
 static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
 {
-    struct ibs_ledger ledger;
-    struct ibs_ledger_faults faults;
-    ibs_runs_preview(flow, &ledger, &faults);
-    memcpy(row->messages, ledger.messages, sizeof row->messages);
+    struct ibs_retired retired;
+    struct ibs_message_faults faults;
+    ibs_runs_preview(flow, &retired, &faults);
+    memcpy(row->messages, retired.messages, sizeof row->messages);
     memcpy(row->failed_messages, faults.failed, sizeof row->failed_messages);
     row->missed_by_capture = faults.missed;
 }
@@ -79,11 +79,11 @@ bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
         .packets = flow->packets,
         .wire_bytes = flow->wire_bytes,
         .payload_bytes = flow->payload_bytes,
-        .message_sizes = &flow->ledger.sizes,
+        .message_sizes = &flow->retired.sizes,
         .ack_latency_ns = &flow->latencies,
     };
     add_messages(row, flow);
-    if (flow->trouble)
-        add_trouble(row, flow->trouble);
+    if (flow->faults)
+        add_faults(row, flow->faults);
     return true;
 }

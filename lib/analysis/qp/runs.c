@@ -138,50 +138,50 @@ void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu)
     }
 }
 
-/* The ledger, with where its faults and its sizes go. */
+/* Where retired messages, their faults and their sizes go. */
 struct books {
-    struct ibs_ledger *ledger;
-    struct ibs_ledger_faults *faults;
+    struct ibs_retired *retired;
+    struct ibs_message_faults *faults;
     struct ibs_histogram *sizes; /* or NULL */
 };
 
 static void count_message(const struct books *books, enum ibs_message kind, uint64_t bytes, int64_t end)
 {
     bool failed = books->faults->refused && end > books->faults->refused_psn;
-    struct ibs_tally *tally = failed ? &books->faults->failed[kind] : &books->ledger->messages[kind];
+    struct ibs_tally *tally = failed ? &books->faults->failed[kind] : &books->retired->messages[kind];
     tally->count++;
     tally->bytes += bytes;
     if (!failed && books->sizes)
         ibs_histogram_add(books->sizes, bytes);
 }
 
-static bool is_carrying(const struct ibs_ledger *ledger)
+static bool is_carrying(const struct ibs_retired *retired)
 {
-    return ledger->last_span && !(ledger->last_flags & IBS_RUN_ENDS);
+    return retired->last_span && !(retired->last_flags & IBS_RUN_ENDS);
 }
 
 /* A message whose LAST packet was not seen, though it was sent or refused. */
 static void count_carried(const struct books *books)
 {
-    const struct ibs_ledger_faults *faults = books->faults;
-    count_message(books, books->ledger->last_kind, MAX(faults->carried_bytes, faults->carried_declared),
-                  books->ledger->retired);
+    const struct ibs_message_faults *faults = books->faults;
+    count_message(books, books->retired->last_kind, MAX(faults->carried_bytes, faults->carried_declared),
+                  books->retired->end);
 }
 
 /* Any packet that a hole hides before a MIDDLE or LAST one was a full MTU. */
 static void retire(const struct ibs_flow *flow, const struct books *books, const struct ibs_run *run)
 {
-    struct ibs_ledger *ledger = books->ledger;
-    struct ibs_ledger_faults *faults = books->faults;
-    uint64_t hole = (uint64_t)MAX(run->first - ledger->retired, 0);
-    faults->missed += (uint64_t)MAX(MIN(run->first, flow->acked) - ledger->retired, 0);
+    struct ibs_retired *retired = books->retired;
+    struct ibs_message_faults *faults = books->faults;
+    uint64_t hole = (uint64_t)MAX(run->first - retired->end, 0);
+    faults->missed += (uint64_t)MAX(MIN(run->first, flow->acked) - retired->end, 0);
 
     uint64_t bytes = run->bytes;
     uint32_t declared = run->declared;
     bool continues = false;
-    if (is_carrying(ledger)) {
+    if (is_carrying(retired)) {
         uint64_t joined = faults->carried_bytes + hole * flow->mtu + bytes;
-        continues = !(run->flags & IBS_RUN_STARTS) && ibs_message_family(run->kind) == ledger->last_kind &&
+        continues = !(run->flags & IBS_RUN_STARTS) && ibs_message_family(run->kind) == retired->last_kind &&
                     (faults->carried_declared ? joined <= faults->carried_declared : hole <= LONGEST_HOLE_IN_A_MESSAGE);
         if (continues) {
             bytes = joined;
@@ -198,49 +198,49 @@ static void retire(const struct ibs_flow *flow, const struct books *books, const
         count_message(books, run->kind, bytes, ibs_run_end(run));
     faults->carried_bytes = bytes;
     faults->carried_declared = declared;
-    ibs_ledger_note_retired(ledger, run);
+    ibs_retired_note(retired, run);
 }
 
 void ibs_runs_retire_head(struct ibs_flow *flow)
 {
     const struct ibs_run *run = ibs_runs_head(flow);
-    bool may_have_failed = ibs_run_end(run) > flow->acked && flow->trouble;
-    if ((run->flags & IBS_RUN_WHOLE) == IBS_RUN_WHOLE && run->first == flow->ledger.retired && !may_have_failed) {
+    bool may_have_failed = ibs_run_end(run) > flow->acked && flow->faults;
+    if ((run->flags & IBS_RUN_WHOLE) == IBS_RUN_WHOLE && run->first == flow->retired.end && !may_have_failed) {
         ibs_runs_retire_whole_head(flow);
         return;
     }
-    retire(flow, &(struct books){&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes}, run);
+    retire(flow, &(struct books){&flow->retired, &ibs_flow_faults(flow)->messages, &flow->retired.sizes}, run);
     ibs_runs_drop_head(flow);
 }
 
 static void close_books(const struct ibs_flow *flow, const struct books *books)
 {
-    struct ibs_ledger *ledger = books->ledger;
-    bool acknowledged_more = flow->acked > ledger->retired && !(ledger->last_flags & IBS_RUN_OPEN_SPAN);
-    if (is_carrying(ledger) && (acknowledged_more || books->faults->refused))
+    struct ibs_retired *retired = books->retired;
+    bool acknowledged_more = flow->acked > retired->end && !(retired->last_flags & IBS_RUN_OPEN_SPAN);
+    if (is_carrying(retired) && (acknowledged_more || books->faults->refused))
         count_carried(books);
     if (acknowledged_more)
-        books->faults->missed += (uint64_t)(flow->acked - ledger->retired);
-    ledger->retired = MAX(ledger->retired, flow->acked);
-    ledger->last_span = 0;
+        books->faults->missed += (uint64_t)(flow->acked - retired->end);
+    retired->end = MAX(retired->end, flow->acked);
+    retired->last_span = 0;
 }
 
 void ibs_runs_settle(struct ibs_flow *flow)
 {
     while (flow->run_count)
         ibs_runs_retire_head(flow);
-    if (flow->trouble || flow->acked > flow->ledger.retired)
-        close_books(flow, &(struct books){&flow->ledger, &ibs_flow_trouble(flow)->ledger, &flow->ledger.sizes});
+    if (flow->faults || flow->acked > flow->retired.end)
+        close_books(flow, &(struct books){&flow->retired, &ibs_flow_faults(flow)->messages, &flow->retired.sizes});
     free_runs(flow);
     flow->runs = flow->inline_runs;
     flow->run_capacity = IBS_INLINE_RUNS;
 }
 
-void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_ledger *ledger, struct ibs_ledger_faults *faults)
+void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, struct ibs_message_faults *faults)
 {
-    *ledger = flow->ledger;
-    *faults = flow->trouble ? flow->trouble->ledger : (struct ibs_ledger_faults){0};
-    struct books books = {ledger, faults, NULL};
+    *retired = flow->retired;
+    *faults = flow->faults ? flow->faults->messages : (struct ibs_message_faults){0};
+    struct books books = {retired, faults, NULL};
     for (uint32_t i = 0; i < flow->run_count; i++)
         retire(flow, &books, ibs_runs_head(flow) + i);
     close_books(flow, &books);

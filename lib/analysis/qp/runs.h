@@ -58,12 +58,12 @@ uint32_t ibs_runs_longest_span(const struct ibs_flow *flow, const struct ibs_run
 /* The MTU is that of both directions. */
 void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu);
 
-IBS_INLINE void ibs_ledger_note_retired(struct ibs_ledger *ledger, const struct ibs_run *run)
+IBS_INLINE void ibs_retired_note(struct ibs_retired *retired, const struct ibs_run *run)
 {
-    ledger->retired = ibs_run_end(run);
-    ledger->last_span = run->span;
-    ledger->last_kind = run->kind;
-    ledger->last_flags = run->flags;
+    retired->end = ibs_run_end(run);
+    retired->last_span = run->span;
+    retired->last_kind = run->kind;
+    retired->last_flags = run->flags;
 }
 
 IBS_INLINE void ibs_runs_drop_head(struct ibs_flow *flow)
@@ -75,17 +75,17 @@ IBS_INLINE void ibs_runs_drop_head(struct ibs_flow *flow)
 IBS_INLINE void ibs_runs_retire_whole_head(struct ibs_flow *flow)
 {
     const struct ibs_run *run = ibs_runs_head(flow);
-    flow->ledger.messages[run->kind].count++;
-    flow->ledger.messages[run->kind].bytes += run->bytes;
-    ibs_histogram_add(&flow->ledger.sizes, run->bytes);
-    ibs_ledger_note_retired(&flow->ledger, run);
+    flow->retired.messages[run->kind].count++;
+    flow->retired.messages[run->kind].bytes += run->bytes;
+    ibs_histogram_add(&flow->retired.sizes, run->bytes);
+    ibs_retired_note(&flow->retired, run);
     ibs_runs_drop_head(flow);
 }
 
 void ibs_runs_retire_head(struct ibs_flow *flow);
 /* Retires all, since the flow has ended, and frees their memory. */
 void ibs_runs_settle(struct ibs_flow *flow);
-/* What the ledger would hold after ibs_runs_settle(), but for the sizes. */
-void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_ledger *ledger, struct ibs_ledger_faults *faults);
+/* What would be retired after ibs_runs_settle(), but for the sizes. */
+void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, struct ibs_message_faults *faults);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef IBS_ANALYSIS_QP_TABLE_H
 #define IBS_ANALYSIS_QP_TABLE_H
 
-#include "lib/analysis/large.h"
 #include "lib/analysis/qp/flow.h"
+#include "lib/base/memory.h"
 
 enum {
     IBS_MAX_FLOWS = 1 << 22,

@@ -2,7 +2,7 @@
 #ifndef IBS_ANALYSIS_SERIES_INTERVALS_H
 #define IBS_ANALYSIS_SERIES_INTERVALS_H
 
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
 #include "lib/analysis/series/traffic.h"
 
 enum ibs_grouping {

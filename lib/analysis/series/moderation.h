@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #include "dissectors/address.h"
-#include "lib/analysis/packet.h"
+#include "lib/events/packet.h"
 
 enum {
     IBS_MODERATION_PROFILES = 9,

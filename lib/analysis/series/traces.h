@@ -8,8 +8,8 @@
 
 #include <glib.h>
 
-#include "lib/analysis/packet.h"
-#include "lib/analysis/qp_row.h"
+#include "lib/analysis/qp/row.h"
+#include "lib/events/packet.h"
 
 enum ibs_point_kind {
     IBS_POINT_REQUEST,

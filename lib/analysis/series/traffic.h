@@ -2,7 +2,7 @@
 #ifndef IBS_ANALYSIS_SERIES_TRAFFIC_H
 #define IBS_ANALYSIS_SERIES_TRAFFIC_H
 
-#include "lib/analysis/packet.h"
+#include "lib/events/packet.h"
 
 struct ibs_traffic {
     uint64_t packets, wire_bytes;

@@ -1,6 +1,6 @@
 /* The table of QPs: what each sent to one peer. */
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "lib/text/text.h"
+#include "lib/base/text.h"
 #include "plugins/wireshark/items.h"
 #include "plugins/wireshark/tables/rows.h"
 

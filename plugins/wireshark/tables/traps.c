@@ -1,6 +1,6 @@
 /* The table of traps and notices: one row for each kind and source. */
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "lib/analysis/management/notice.h"
+#include "lib/events/notice.h"
 #include "plugins/wireshark/expert.h"
 #include "plugins/wireshark/items.h"
 #include "plugins/wireshark/tables/rows.h"

@@ -20,7 +20,7 @@ def performance_notice(seconds, number):
 
 def test_the_printed_rules_are_the_default_ones(ibscope, captures, rules):
     printed = ibscope("watch", "--print-rules").raw
-    assert printed == (paths.ROOT / "cli/alert/default_rules.lua").read_bytes()
+    assert printed == (paths.ROOT / "lib/alert/default_rules.lua").read_bytes()
     built_in = ibscope("watch", captures / "mad/linkflap.pcap").lines
     assert ibscope("watch", ALONE, *rules(printed), captures / "mad/linkflap.pcap").lines == built_in
     assert ibscope("watch", *rules(printed), captures / "mad/linkflap.pcap").lines == built_in

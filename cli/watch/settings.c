@@ -1,0 +1,204 @@
+/* Declares the options of `watch`, and checks them. */
+#include "cli/watch/settings.h"
+
+#include "cli/render/output.h"
+#include "cli/watch/argument.h"
+
+#define DEFAULT_FLUSH "5s"
+#define DEFAULT_RENEW "5s"
+
+static bool read_time(const char *option, const char *text, int64_t least_ns, int64_t *time_ns)
+{
+    if (cli_parse_duration(text, time_ns) && *time_ns >= least_ns)
+        return true;
+    cli_say("%s takes a time such as 30s%s, not '%s'", option, least_ns ? ", 100ms at least" : "", text);
+    return false;
+}
+
+static bool read_key(const char *option, const char *argument, uint64_t *key)
+{
+    struct ibs_error error;
+    if (!argument)
+        return true;
+    g_autofree char *text = cli_secret_argument(argument, &error);
+    if (text && ibs_parse_number(text, UINT64_MAX, key))
+        return true;
+    cli_say("%s: %s", option, text ? "a key is a number of 64 bits, in hexadecimal after 0x" : error.message);
+    return false;
+}
+
+static bool read_source(struct cli_watch_settings *settings, const struct cli_input *input)
+{
+    const char *renew = settings->typed.renew;
+    struct ibs_subscription_options *options = &settings->subscription;
+    options->query_ports = settings->typed.query_ports;
+    if (!settings->subscribe && (options->query_ports || renew || settings->typed.sa_key))
+        cli_say("--query-ports, --renew and --sa-key need --subscribe");
+    else if (settings->typed.m_key && !options->query_ports)
+        cli_say("--m-key needs --query-ports");
+    else if (settings->subscribe && cli_input_is_given(input) && !cli_live_requested(cli_input_live(input)))
+        cli_say("--subscribe reads no file: give one or the other");
+    else if (settings->subscribe && cli_input_is_selective(input))
+        cli_say("--subscribe has no packets to select from: use a rule or a silence instead");
+    else if (settings->subscribe && cli_input_needs_frames(input))
+        cli_say("--subscribe has no frames for -f or --verify-crc to look at: leave them out");
+    else if (!settings->subscribe && !cli_input_is_given(input) && !settings->print_rules && !settings->check_rules)
+        cli_say("no input: name a capture file, - for standard input, a port, or --subscribe; see 'ibscope watch "
+                "--help'");
+    else
+        return read_time("--renew", renew ? renew : DEFAULT_RENEW, IBS_SECOND_NS / 10, &options->renew_ns) &&
+               read_key("--sa-key", settings->typed.sa_key, &options->sa_key) &&
+               read_key("--m-key", settings->typed.m_key, &options->m_key);
+    return false;
+}
+
+static bool add_label(struct ibs_alert_format *format, size_t index, const char *label)
+{
+    static const char *const taken[] = {"alertname", "severity", "source", NULL};
+    const char *value = label + strcspn(label, "=");
+    g_autofree char *name = g_strndup(label, (size_t)(value - label));
+    if (!g_regex_match_simple("\\A(?!__)[A-Za-z_][A-Za-z0-9_]*\\z", name, G_REGEX_RAW, 0) || strlen(value) < 2) {
+        cli_say("--label takes NAME=VALUE, with letters, digits and underscores in the name, not '%s'", label);
+        return false;
+    }
+    if (g_strv_contains(taken, name) || g_strv_contains((const char *const *)format->label_names, name)) {
+        cli_say("--label: the name '%s' is in use already", name);
+        return false;
+    }
+    GString *printable = g_string_new(NULL);
+    ibs_append_escaped(printable, value + 1, strlen(value + 1));
+    format->label_names[index] = g_steal_pointer(&name);
+    format->label_values[index] = g_string_free(printable, FALSE);
+    return true;
+}
+
+static bool read_format(struct cli_watch_settings *settings, const struct cli_input *input)
+{
+    size_t count = settings->typed.labels ? g_strv_length(settings->typed.labels) : 0;
+    settings->format = (struct ibs_alert_format){ibs_input_files(input), settings->typed.show_keys,
+                                                 g_new0(char *, count + 1), g_new0(char *, count + 1)};
+    for (size_t i = 0; i < count; i++)
+        if (!add_label(&settings->format, i, settings->typed.labels[i]))
+            return false;
+    return true;
+}
+
+static bool add_sink(struct cli_watch_settings *settings, const struct cli_input *input, const char *argument,
+                     enum ibs_severity min_severity)
+{
+    struct cli_sink_spec spec;
+    struct ibs_error error;
+    if (!cli_parse_sink(argument, min_severity, &spec, &error)) {
+        cli_say("--sink: %s", error.message);
+        return false;
+    }
+    g_array_append_val(settings->sinks, spec);
+    return !cli_sink_writes_lines(&spec) || cli_input_allows_output(input, spec.target ? spec.target : "-");
+}
+
+static bool read_sinks(struct cli_watch_settings *settings, const struct cli_input *input)
+{
+    enum ibs_severity min_severity = IBS_INFO;
+    if (settings->typed.min_severity && !ibs_severity_parse(settings->typed.min_severity, &min_severity)) {
+        cli_say("--min-severity takes info, warning, error or critical, not '%s'", settings->typed.min_severity);
+        return false;
+    }
+    settings->sinks = g_array_new(FALSE, FALSE, sizeof(struct cli_sink_spec));
+    for (char **argument = settings->typed.sinks; argument && *argument; argument++)
+        if (!add_sink(settings, input, *argument, min_severity))
+            return false;
+    int choices = settings->typed.json + settings->typed.quiet;
+    for (guint i = 0; i < settings->sinks->len; i++) {
+        const struct cli_sink_spec *spec = &g_array_index(settings->sinks, struct cli_sink_spec, i);
+        choices += cli_sink_writes_lines(spec) && !spec->target;
+    }
+    if (choices > 1) {
+        cli_say("standard output takes one of --json, --quiet, and a sink of text or json with no file");
+        return false;
+    }
+    if (choices == 1 && !settings->typed.json)
+        return true;
+    return add_sink(settings, input, settings->typed.json ? "json" : "text", min_severity);
+}
+
+static struct cli_input *parse(struct cli_watch_settings *settings, int argc, char **argv, enum cli_status *status)
+{
+    /* clang-format off */
+    const GOptionEntry options[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &settings->typed.json, "Print each alert as a line of JSON", NULL},
+        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &settings->typed.quiet, "Print no alerts; only send them", NULL},
+        {"sink", 0, 0, G_OPTION_ARG_STRING_ARRAY, &settings->typed.sinks,
+         "Also send alerts to text:FILE, json:FILE, syslog, command:PROGRAM, webhook:URL, slack:URL or "
+         "alertmanager:URL. Options follow the kind: slack,min-severity=error,rate=5/min:URL", "SINK"},
+        {"min-severity", 0, 0, G_OPTION_ARG_STRING, &settings->typed.min_severity,
+         "Leave out alerts below info, warning, error or critical, unless a sink says otherwise", "SEVERITY"},
+        {"label", 0, 0, G_OPTION_ARG_STRING_ARRAY, &settings->typed.labels,
+         "Add this to every alert, to tell subnets apart", "NAME=VALUE"},
+        {"flush-timeout", 0, 0, G_OPTION_ARG_STRING, &settings->typed.flush_timeout,
+         "At the end, wait this long for a sink (default " DEFAULT_FLUSH ")", "TIME"},
+        {"metrics", 0, 0, G_OPTION_ARG_STRING, &settings->metrics,
+         "Serve Prometheus metrics, on loopback unless a host is given", "[HOST:]PORT"},
+        {"show-keys", 0, 0, G_OPTION_ARG_NONE, &settings->typed.show_keys, "Do not redact management keys", NULL},
+        CLI_FABRIC_FILES_OPTIONS(&settings->fabric_files),
+        {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->rule_files.paths,
+         "Add to the rules, or change them, with this Lua file; SIGHUP reads it again", "FILE"},
+        {"no-default-rules", 0, 0, G_OPTION_ARG_NONE, &settings->typed.no_default_rules,
+         "Use only the rules of --rules", NULL},
+        {"print-rules", 0, 0, G_OPTION_ARG_NONE, &settings->print_rules, "Print the default rules, and exit", NULL},
+        {"check-rules", 0, 0, G_OPTION_ARG_NONE, &settings->check_rules, "Load the rules, and exit", NULL},
+        {"subscribe", 0, 0, G_OPTION_ARG_NONE, &settings->subscribe,
+         "Get notices from the subnet manager, with no sniffer; -d and -i choose the port", NULL},
+        {"query-ports", 0, 0, G_OPTION_ARG_NONE, &settings->typed.query_ports,
+         "Read a switch's ports after its trap 128, to say which one changed", NULL},
+        {"renew", 0, 0, G_OPTION_ARG_STRING, &settings->typed.renew,
+         "Renew the subscription this often (default " DEFAULT_RENEW ")", "TIME"},
+        {"sa-key", 0, 0, G_OPTION_ARG_STRING, &settings->typed.sa_key, "Subscribe with this key", "KEY|@FILE"},
+        {"m-key", 0, 0, G_OPTION_ARG_STRING, &settings->typed.m_key, "Read ports with this M_Key", "KEY|@FILE"},
+        {0},
+    };
+    /* clang-format on */
+    const struct cli_reading_command command = {
+        .usage = {.operands = "[FILE...]",
+                  .summary = "Turns traps, notices and findings into few, clear alerts, from a capture, a pipe, a "
+                             "port or a subscription.",
+                  .examples = "  ibscope watch linkflap.pcap\n"
+                              "  ibdump -w - | ibscope watch --json -\n"
+                              "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
+                  .options = options},
+        .offers_fail_on = true,
+        .prints_while_reading = true,
+        .watches = true,
+        .has_other_sources = true};
+    return cli_input_new(&command, argc, argv, status);
+}
+
+struct cli_input *cli_watch_parse(struct cli_watch_settings *settings, int argc, char **argv, enum cli_status *status)
+{
+    struct cli_input *input = parse(settings, argc, argv, status);
+    if (!input)
+        return NULL;
+    const char *flush = settings->typed.flush_timeout ? settings->typed.flush_timeout : DEFAULT_FLUSH;
+    settings->rule_files.with_defaults = !settings->typed.no_default_rules;
+    if (read_source(settings, input) && read_format(settings, input) && read_sinks(settings, input) &&
+        read_time("--flush-timeout", flush, 0, &settings->flush_ns))
+        return input;
+    *status = cli_input_close(input, CLI_FAILED);
+    return NULL;
+}
+
+void cli_watch_settings_clear(struct cli_watch_settings *settings)
+{
+    g_free(settings->metrics);
+    cli_fabric_files_clear(&settings->fabric_files);
+    g_strfreev(settings->rule_files.paths);
+    g_strfreev(settings->format.label_names);
+    g_strfreev(settings->format.label_values);
+    g_clear_pointer(&settings->sinks, g_array_unref);
+    g_free(settings->typed.min_severity);
+    g_free(settings->typed.flush_timeout);
+    g_free(settings->typed.renew);
+    g_free(settings->typed.sa_key);
+    g_free(settings->typed.m_key);
+    g_strfreev(settings->typed.sinks);
+    g_strfreev(settings->typed.labels);
+}

@@ -1,0 +1,31 @@
+/* The command line of `watch`. */
+#ifndef CLI_WATCH_SETTINGS_H
+#define CLI_WATCH_SETTINGS_H
+
+#include "cli/fabric_files.h"
+#include "cli/input/input.h"
+#include "lib/sources/subscription/subscription.h"
+
+/* Starts as all zeros. */
+struct cli_watch_settings {
+    gboolean subscribe, print_rules, check_rules;
+    char *metrics;
+    struct cli_fabric_files fabric_files;
+    struct ibs_rule_files rule_files;
+    struct ibs_subscription_options subscription;
+    struct ibs_alert_format format;
+    GArray *sinks; /* struct cli_sink_spec */
+    int64_t flush_ns;
+
+    struct {
+        gboolean json, quiet, show_keys, no_default_rules, query_ports;
+        char *min_severity, *flush_timeout, *renew, *sa_key, *m_key;
+        char **sinks, **labels;
+    } typed;
+};
+
+/* As cli_input_new(). Clear the settings either way. */
+struct cli_input *cli_watch_parse(struct cli_watch_settings *settings, int argc, char **argv, enum cli_status *status);
+void cli_watch_settings_clear(struct cli_watch_settings *settings);
+
+#endif

@@ -1,0 +1,175 @@
+/* Makes, shares and writes alerts. */
+#include "lib/alert/alert.h"
+
+#include "cli/render/output.h"
+#include "cli/render/prose.h"
+#include "lib/records/packet_json.h"
+
+enum {
+    USUAL_TEXT = 400,
+    SHA256_SIZE = 32
+};
+
+/* Returns where it starts. */
+static size_t append_part(GString *text, const char *part)
+{
+    static const char cut_mark[] = "...";
+    size_t start = text->len;
+    size_t size = strnlen(part, (size_t)IBS_ALERT_MAX_TEXT * 2);
+    size_t plain = 0;
+    while (plain < size && g_ascii_isprint(part[plain]))
+        plain++;
+    ibs_append_len(text, part, plain);
+    ibs_append_escaped(text, part + plain, size - plain);
+    if (text->len - start > IBS_ALERT_MAX_TEXT) {
+        const char *cut = g_utf8_prev_char(text->str + start + IBS_ALERT_MAX_TEXT - strlen(cut_mark) + 1);
+        ibs_append(g_string_truncate(text, (size_t)(cut - text->str)), cut_mark);
+    }
+    ibs_append_char(text, '\0');
+    return start;
+}
+
+/* In a storm, alerts that wait take most of the memory, and a notice is mostly zeros. */
+struct ibs_alert *ibs_alert_new(const char *rule, const char *source, const char *where, const char *message,
+                                const struct ibs_header *notice)
+{
+    g_autoptr(GString) text = g_string_sized_new(USUAL_TEXT);
+    size_t notice_size = notice ? MIN(notice->size, ibs_notice_size) : 0;
+    size_t kept = notice_size;
+    while (kept > 0 && notice->bytes[kept - 1] == 0)
+        kept--;
+    if (kept > 0)
+        ibs_append_len(text, (const char *)notice->bytes, kept);
+    append_part(text, source);
+    size_t where_start = append_part(text, where);
+    size_t message_start = append_part(text, message);
+
+    struct ibs_alert *alert = g_malloc0(sizeof *alert + text->len);
+    memcpy(alert->text, text->str, text->len);
+    atomic_init(&alert->references, 1);
+    alert->rule = rule;
+    alert->mgmt_class = notice ? (uint8_t)ibs_mad_mgmt_class(notice->mad) : 0;
+    alert->notice_size = (uint8_t)notice_size;
+    alert->notice_kept = (uint8_t)kept;
+    alert->source = alert->text + kept;
+    alert->where = alert->text + where_start;
+    alert->message = alert->text + message_start;
+    return alert;
+}
+
+struct ibs_alert *ibs_alert_ref(struct ibs_alert *alert)
+{
+    atomic_fetch_add(&alert->references, 1);
+    return alert;
+}
+
+void ibs_alert_unref(void *alert)
+{
+    if (alert && atomic_fetch_sub(&((struct ibs_alert *)alert)->references, 1) == 1)
+        g_free(alert);
+}
+
+const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct ibs_notice_copy *copy)
+{
+    *copy = (struct ibs_notice_copy){
+        .header = {.layout = &ibs_notice_layout, .bytes = copy->bytes, .size = alert->notice_size, .mad = copy->mad}};
+    ibs_mad_set_mgmt_class(copy->mad, alert->mgmt_class);
+    memcpy(copy->bytes, alert->text, alert->notice_kept);
+    return alert->notice_size > 0 ? &copy->header : NULL;
+}
+
+void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE])
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)alert->rule, (gssize)strlen(alert->rule) + 1);
+    g_checksum_update(sum, (const guchar *)alert->source, -1);
+    uint8_t digest[SHA256_SIZE];
+    g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
+    g_snprintf(id, IBS_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_be64(digest));
+}
+
+static const char *heading_of(const struct ibs_alert *alert)
+{
+    return alert->state == IBS_ALERT_RESOLVED ? "resolved" : ibs_severity_key(alert->severity);
+}
+
+static void append_body(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
+{
+    g_string_append_printf(text, " %s: %s", alert->rule, alert->message);
+    const char *separator = " [";
+    if (alert->count > 1) {
+        g_string_append_printf(text, "%scount %" G_GUINT64_FORMAT, separator, alert->count);
+        separator = ", ";
+    }
+    if (alert->frame) {
+        ibs_append(text, separator);
+        cli_append_frame(text, alert->frame, format->files);
+        separator = ", ";
+    }
+    for (size_t i = 0; format->label_names[i]; i++) {
+        g_string_append_printf(text, "%s%s=%s", separator, format->label_names[i], format->label_values[i]);
+        separator = ", ";
+    }
+    if (*separator == ',')
+        ibs_append_char(text, ']');
+}
+
+void ibs_append_alert_brief(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
+{
+    ibs_append(text, heading_of(alert));
+    append_body(text, alert, format);
+}
+
+void ibs_append_alert_line(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format,
+                           bool styled)
+{
+    ibs_append_time(text, alert->time_ns, alert->time_digits);
+    ibs_append_char(text, ' ');
+    if (styled)
+        cli_append_styled(text, alert->state == IBS_ALERT_RESOLVED ? CLI_GREEN : cli_severity_style(alert->severity),
+                          heading_of(alert));
+    else
+        ibs_append(text, heading_of(alert));
+    append_body(text, alert, format);
+}
+
+void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format)
+{
+    for (size_t i = 0; format->label_names[i]; i++)
+        ibs_json_string(json, format->label_names[i], format->label_values[i]);
+}
+
+void ibs_append_alert_json(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
+{
+    struct ibs_json json = {.text = text, .files = format->files, .redact = !format->show_keys};
+    char id[IBS_ALERT_ID_SIZE];
+    ibs_alert_id(alert, id);
+    ibs_json_begin_object(&json, NULL);
+    ibs_json_time(&json, "time", alert->time_ns, alert->time_digits);
+    ibs_json_string(&json, "rule", alert->rule);
+    ibs_json_string(&json, "severity", ibs_severity_key(alert->severity));
+    ibs_json_string(&json, "state", alert->state == IBS_ALERT_RESOLVED ? "resolved" : "firing");
+    ibs_json_string(&json, "message", alert->message);
+    ibs_json_frame(&json, "frame", alert->frame);
+    ibs_json_number(&json, "count", alert->count);
+    ibs_json_time(&json, "first_time", alert->first_time_ns, alert->time_digits);
+    ibs_json_time(&json, "last_time", alert->last_time_ns, alert->time_digits);
+    ibs_json_string(&json, "source", alert->source);
+    ibs_json_string(&json, "where", alert->where);
+    ibs_json_string(&json, "id", id);
+    if (alert->kind)
+        ibs_json_string(&json, "kind", alert->kind);
+    if (format->label_names[0]) {
+        ibs_json_begin_object(&json, "labels");
+        ibs_json_alert_labels(&json, format);
+        ibs_json_end_object(&json);
+    }
+    struct ibs_notice_copy notice;
+    if (ibs_alert_notice(alert, &notice)) {
+        ibs_json_number_or_null(&json, "trap_number", ibs_notice_is_generic(notice.bytes),
+                                ibs_notice_trap_number(notice.bytes));
+        ibs_json_number(&json, "issuer_lid", ibs_notice_issuer_lid(notice.bytes));
+        ibs_json_header(&json, "notice", &notice.header);
+    }
+    ibs_json_end_object(&json);
+}

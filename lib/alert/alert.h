@@ -1,0 +1,73 @@
+/* One alert, and its forms as text and as JSON. */
+#ifndef IBS_ALERT_ALERT_H
+#define IBS_ALERT_ALERT_H
+
+#include <stdatomic.h>
+
+#include "dissectors/mad/notice.h"
+#include "lib/base/clock.h"
+#include "lib/events/finding.h"
+#include "lib/records/json.h"
+
+enum ibs_alert_state {
+    IBS_ALERT_EVENT, /* something happened, and nothing will resolve it */
+    IBS_ALERT_FIRING,
+    IBS_ALERT_RESOLVED
+};
+
+enum {
+    IBS_ALERT_ID_SIZE = 17,
+    IBS_ALERT_MAX_TEXT = 1000 /* bytes of a message, a source or a place */
+};
+
+/* Once sent it is shared between threads, and only its atomic members change. */
+struct ibs_alert {
+    atomic_uint references;
+    atomic_bool ended; /* of a firing alert: its condition is over, whether or not a sink has heard of that */
+    enum ibs_alert_state state;
+    enum ibs_severity severity;
+    uint8_t time_digits;
+    uint8_t mgmt_class;                  /* of the MAD that carried the notice */
+    uint8_t notice_size;                 /* 0: it is about no notice */
+    uint8_t notice_kept;                 /* the bytes of it that start `text`; the rest are zeros */
+    const char *rule, *kind;             /* never freed; `kind` may be NULL */
+    ibs_frame_id frame;                  /* of the first event that it stands for, or 0 */
+    int64_t time_ns;                     /* when it was raised */
+    int64_t first_time_ns, last_time_ns; /* of the events that it stands for */
+    uint64_t count;
+    const char *source, *where, *message; /* printable; they lie in `text` */
+    char text[];
+};
+
+/* The texts may hold any bytes: they are escaped, and cut to IBS_ALERT_MAX_TEXT. `notice` may be NULL. */
+struct ibs_alert *ibs_alert_new(const char *rule, const char *source, const char *where, const char *message,
+                                const struct ibs_header *notice);
+struct ibs_alert *ibs_alert_ref(struct ibs_alert *alert);
+/* Takes NULL too. */
+void ibs_alert_unref(void *alert);
+
+struct ibs_notice_copy {
+    struct ibs_header header;
+    uint8_t mad[ibs_mad_size], bytes[ibs_notice_size];
+};
+
+/* The header, which lies in `copy`; or NULL. */
+const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct ibs_notice_copy *copy);
+/* The same for one rule and source, in every run. */
+void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE]);
+
+struct ibs_alert_format {
+    const char *const *files; /* as in struct ibs_json */
+    bool show_keys;
+    char **label_names, **label_values; /* printable; each list ends with NULL */
+};
+
+/* None of these ends the line. The brief form has no time and no colour. */
+void ibs_append_alert_brief(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format);
+void ibs_append_alert_line(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format,
+                           bool styled);
+void ibs_append_alert_json(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format);
+/* The labels as members of the object that is open. */
+void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format);
+
+#endif

@@ -1,0 +1,182 @@
+/* The runners of the rules, and their clock. */
+#include "lib/alert/alerter.h"
+
+#include "lib/base/clock.h"
+
+struct ibs_alerter {
+    const struct ibs_rule_files *files;
+    const struct ibs_alert_format *format;
+    struct ibs_runner_shared shared;
+    struct ibs_memory *memory;
+    GPtrArray *runners;
+    GSList *runners_on[IBS_EVENT_TYPES];
+    unsigned wanted_types;
+    bool load_failed;
+    struct ibs_clock clock;
+    int64_t deadline_ns; /* nothing is due before */
+    int64_t summed_ns;   /* when the sinks last sent their summaries */
+};
+
+struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const struct ibs_alert_format *format,
+                                    struct cli_sinks *sinks)
+{
+    struct ibs_alerter *alerter = g_new(struct ibs_alerter, 1);
+    *alerter = (struct ibs_alerter){.files = files,
+                                    .format = format,
+                                    .shared = {.sinks = sinks,
+                                               .source = g_string_new(NULL),
+                                               .where = g_string_new(NULL),
+                                               .message = g_string_new(NULL)},
+                                    .memory = ibs_memory_new(&alerter->shared.now_ns),
+                                    .runners = g_ptr_array_new()};
+    return alerter;
+}
+
+static void close_runners(GPtrArray *runners, bool retire)
+{
+    for (guint i = 0; i < runners->len; i++)
+        ibs_rule_runner_close(runners->pdata[i], retire);
+    g_ptr_array_unref(runners);
+}
+
+static void clear_lists(struct ibs_alerter *alerter)
+{
+    for (int type = 0; type < IBS_EVENT_TYPES; type++)
+        g_clear_slist(&alerter->runners_on[type], NULL);
+    alerter->wanted_types = 0;
+}
+
+bool ibs_alerter_close(struct ibs_alerter *alerter, enum ibs_severity *worst)
+{
+    clear_lists(alerter);
+    close_runners(alerter->runners, false);
+    bool alerted = alerter->shared.alerted;
+    *worst = alerter->shared.worst;
+    ibs_rulebook_free(alerter->shared.rulebook);
+    ibs_memory_free(alerter->memory);
+    g_string_free(alerter->shared.source, TRUE);
+    g_string_free(alerter->shared.where, TRUE);
+    g_string_free(alerter->shared.message, TRUE);
+    g_free(alerter);
+    return alerted;
+}
+
+/* Takes it out of `old`, where there is one of that name. */
+static struct ibs_rule_runner *runner_for(struct ibs_alerter *alerter, const struct ibs_rule *rule, GPtrArray *old)
+{
+    for (guint i = 0; i < old->len; i++) {
+        struct ibs_rule_runner *runner = old->pdata[i];
+        if (runner->rule->name == rule->name) {
+            ibs_rule_runner_reload(runner, rule);
+            return g_ptr_array_steal_index(old, i);
+        }
+    }
+    return ibs_rule_runner_new(&alerter->shared, rule);
+}
+
+bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error)
+{
+    struct ibs_rulebook *rulebook = ibs_rulebook_load(alerter->files, alerter->memory, alerter->format, error);
+    alerter->load_failed = !rulebook;
+    if (!rulebook)
+        return false;
+    GPtrArray *old = alerter->runners;
+    alerter->runners = g_ptr_array_new();
+    clear_lists(alerter);
+    for (guint i = 0; i < rulebook->rules->len; i++) {
+        const struct ibs_rule *rule = rulebook->rules->pdata[i];
+        if (!rule->enabled)
+            continue;
+        struct ibs_rule_runner *runner = runner_for(alerter, rule, old);
+        g_ptr_array_add(alerter->runners, runner);
+        alerter->runners_on[rule->on] = g_slist_append(alerter->runners_on[rule->on], runner);
+        alerter->wanted_types |= 1U << rule->on;
+    }
+    close_runners(old, true);
+    ibs_rulebook_free(alerter->shared.rulebook);
+    alerter->shared.rulebook = rulebook;
+    alerter->deadline_ns = 0;
+    return true;
+}
+
+bool ibs_alerter_load_failed(const struct ibs_alerter *alerter)
+{
+    return alerter->load_failed;
+}
+
+/* In the order of their deadlines, across all rules. */
+static void close_windows(struct ibs_alerter *alerter)
+{
+    while (alerter->deadline_ns < alerter->shared.now_ns) {
+        struct ibs_windows *first = NULL;
+        alerter->deadline_ns = INT64_MAX;
+        for (guint i = 0; i < alerter->runners->len; i++) {
+            struct ibs_windows *windows = ((struct ibs_rule_runner *)alerter->runners->pdata[i])->windows;
+            if (ibs_windows_deadline(windows) < alerter->deadline_ns) {
+                alerter->deadline_ns = ibs_windows_deadline(windows);
+                first = windows;
+            }
+        }
+        if (alerter->deadline_ns < alerter->shared.now_ns)
+            ibs_windows_expire(first, alerter->shared.now_ns);
+    }
+}
+
+static void catch_up_with_clock(struct ibs_alerter *alerter)
+{
+    struct ibs_runner_shared *shared = &alerter->shared;
+    shared->now_ns = alerter->clock.now_ns;
+    close_windows(alerter);
+    if (shared->now_ns - alerter->summed_ns >= IBS_SECOND_NS / 100) {
+        cli_sinks_advance(shared->sinks, shared->now_ns);
+        alerter->summed_ns = shared->now_ns;
+    }
+}
+
+/* The clock skips part of a long silence, so what closes there is timed by the offset from before it. */
+void ibs_alerter_set_time(struct ibs_alerter *alerter, int64_t time_ns)
+{
+    if (ibs_clock_set(&alerter->clock, time_ns))
+        catch_up_with_clock(alerter);
+    alerter->shared.time_offset_ns =
+        MIN(alerter->clock.current.time_ns, IBS_CLOCK_LATEST_NS) - alerter->clock.current.at_ns;
+}
+
+unsigned ibs_alerter_wanted_types(const struct ibs_alerter *alerter)
+{
+    return alerter->wanted_types;
+}
+
+void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_notice_view *notice)
+{
+    for (const GSList *next = alerter->runners_on[IBS_ON_NOTICE]; next; next = next->next) {
+        const struct ibs_rule_runner *runner = next->data;
+        if (runner->rule->keying == IBS_KEY_BY_NOTICE)
+            ibs_windows_expect(runner->windows, notice->source_hash);
+        else if (runner->rule->keying == IBS_KEY_BY_LID && ibs_rule_takes_trap(runner->rule, &notice->source))
+            ibs_windows_expect(runner->windows, ibs_alert_source_of_lid(ibs_notice_lid(&notice->source)).hash);
+    }
+}
+
+void ibs_alerter_show(struct ibs_alerter *alerter, const struct ibs_event *event)
+{
+    if (event->time_ns > alerter->clock.current.time_ns)
+        ibs_alerter_set_time(alerter, event->time_ns);
+    for (const GSList *next = alerter->runners_on[event->type]; next; next = next->next) {
+        struct ibs_rule_runner *runner = next->data;
+        if (!ibs_rule_selects(runner->rule, event) || ibs_rule_runner_count_repeat(runner, event))
+            continue;
+        ibs_rule_runner_show(runner, event);
+        alerter->deadline_ns = MIN(alerter->deadline_ns, ibs_windows_deadline(runner->windows));
+    }
+}
+
+bool ibs_alerter_counts(const struct ibs_alerter *alerter, size_t index, struct ibs_rule_counts *counts)
+{
+    if (index >= alerter->runners->len)
+        return false;
+    const struct ibs_rule_runner *runner = alerter->runners->pdata[index];
+    *counts = runner->counts;
+    counts->firing = ibs_windows_firing(runner->windows);
+    return true;
+}

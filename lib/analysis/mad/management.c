@@ -1,0 +1,194 @@
+/* Hands each MAD to the parts of the management analysis. */
+#include "lib/analysis/mad/management.h"
+
+#include "lib/analysis/fabric/learn.h"
+#include "lib/analysis/mad/matcher.h"
+#include "lib/analysis/mad/notice_log.h"
+#include "lib/analysis/mad/rmpp.h"
+
+/* How often, on the capture's clock, it looks for waits that are over. */
+#define EXPIRY_STEP_NS (10 * IBS_MILLISECOND_NS)
+
+struct ibs_management {
+    struct ibs_clock clock;
+    int64_t expired_ns;
+    struct ibs_mad_view latest;
+    ibs_frame_id latest_frame;
+    struct ibs_mad_summary summary;
+    struct ibs_mad_failures failures;
+    struct ibs_matcher matcher;
+    struct ibs_reassembly reassembly;
+    struct ibs_notice_log *notices;
+    struct ibs_fabric *fabric;
+    const struct ibs_analysis_options *options;
+    struct ibs_management_observer observer;
+};
+
+static void pass_on_unanswered(void *context, const struct ibs_unanswered *request)
+{
+    struct ibs_management *management = context;
+    ibs_fabric_note_silence(management->fabric, request);
+    if (management->observer.unanswered)
+        management->observer.unanswered(management->observer.context, request);
+}
+
+struct ibs_management *ibs_management_new(const struct ibs_analysis_options *options)
+{
+    struct ibs_management *management = g_new0(struct ibs_management, 1);
+    management->options = options;
+    management->matcher = (struct ibs_matcher){.summary = &management->summary,
+                                               .clock = &management->clock,
+                                               .failures = &management->failures,
+                                               .unanswered = pass_on_unanswered,
+                                               .context = management};
+    ibs_summary_init(&management->summary);
+    ibs_failures_init(&management->failures, options);
+    ibs_matcher_init(&management->matcher);
+    ibs_reassembly_init(&management->reassembly, &management->summary.totals);
+    management->notices = ibs_notice_log_new();
+    management->fabric = ibs_fabric_new();
+    return management;
+}
+
+void ibs_management_free(struct ibs_management *management)
+{
+    if (!management)
+        return;
+    ibs_fabric_free(management->fabric);
+    ibs_notice_log_free(management->notices);
+    ibs_reassembly_clear(&management->reassembly);
+    ibs_matcher_clear(&management->matcher);
+    ibs_failures_clear(&management->failures);
+    ibs_summary_clear(&management->summary);
+    g_free(management);
+}
+
+/* A transfer is one request or one answer, whichever of its segments is seen first. Segment 1 may also start a new
+ * transaction under an old ID. */
+static enum ibs_match take_segment(struct ibs_management *management, const struct ibs_mad_view *mad, uint32_t number)
+{
+    bool known = ibs_reassembly_knows(&management->reassembly, mad);
+    enum ibs_match match = IBS_MATCH_STRAY;
+    if (!known || number == 1)
+        match = ibs_matcher_feed(&management->matcher, mad, known);
+    if (!known || match == IBS_MATCH_REQUEST || match == IBS_MATCH_ANSWER)
+        ibs_reassembly_start(&management->reassembly, mad);
+    ibs_reassembly_add(&management->reassembly, mad);
+    return match;
+}
+
+static enum ibs_match follow_transaction(struct ibs_management *management, const struct ibs_mad_view *mad)
+{
+    const uint8_t *rmpp = ibs_mad_rmpp(mad->bytes, mad->size);
+    switch (rmpp ? ibs_rmpp_type(rmpp) : 0) {
+    case IBS_RMPP_DATA:
+        return take_segment(management, mad, ibs_rmpp_segment_number(rmpp));
+    case IBS_RMPP_STOP:
+    case IBS_RMPP_ABORT:
+        ibs_reassembly_abort(&management->reassembly, mad);
+        ibs_failures_transfer_ended(&management->failures, mad, ibs_rmpp_status(rmpp));
+        return IBS_MATCH_STRAY;
+    case IBS_RMPP_ACK:
+        return IBS_MATCH_STRAY;
+    default:
+        return ibs_matcher_feed(&management->matcher, mad, false);
+    }
+}
+
+void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad)
+{
+    ibs_matcher_expect(&management->matcher, mad);
+    if (!ibs_mad_announced(mad))
+        return;
+    ibs_notice_log_expect(management->notices, &mad->notice);
+    ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);
+}
+
+bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                         struct ibs_error *error)
+{
+    ibs_management_tick(management, mad->time_ns);
+    management->summary.totals.mads++;
+    if (mad->size < ibs_mad_size) {
+        management->summary.totals.too_short++;
+        return true;
+    }
+    struct ibs_mad_view *view = &management->latest;
+    management->latest_frame = packet->id;
+    *view = *mad;
+    view->packet = packet;
+    view->now_ns = management->clock.now_ns;
+    enum ibs_match match = follow_transaction(management, view);
+    if (view->has_notice)
+        ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY);
+    ibs_fabric_feed(management->fabric, view);
+    /* What watches without end goes on with the map that it has. */
+    return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
+}
+
+void ibs_management_tick(struct ibs_management *management, int64_t time_ns)
+{
+    const struct ibs_clock *clock = &management->clock;
+    if (!ibs_clock_set(&management->clock, time_ns) || clock->now_ns - management->expired_ns < EXPIRY_STEP_NS)
+        return;
+    management->expired_ns = clock->now_ns;
+    ibs_matcher_tick(&management->matcher);
+    ibs_reassembly_tick(&management->reassembly, clock->now_ns);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, clock, false);
+}
+
+void ibs_management_finish(struct ibs_management *management)
+{
+    ibs_matcher_finish(&management->matcher);
+    ibs_reassembly_finish(&management->reassembly);
+    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, &management->clock, true);
+}
+
+void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings)
+{
+    ibs_failures_findings(&management->failures, findings);
+    g_autoptr(GArray) degraded = ibs_fabric_degraded_links(management->fabric);
+    ibs_degraded_link_findings(degraded, findings);
+}
+
+void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer)
+{
+    management->observer = *observer;
+    ibs_fabric_observe(management->fabric, observer->changed, observer->context);
+}
+
+const struct ibs_mad_view *ibs_management_view_of(const struct ibs_management *management,
+                                                  const struct ibs_packet *packet)
+{
+    return management->latest_frame == packet->id ? &management->latest : NULL;
+}
+
+struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management)
+{
+    return management->fabric;
+}
+
+const struct ibs_mad_totals *ibs_management_totals(const struct ibs_management *management)
+{
+    return &management->summary.totals;
+}
+
+GPtrArray *ibs_management_rows(const struct ibs_management *management)
+{
+    return ibs_summary_rows(&management->summary);
+}
+
+GPtrArray *ibs_management_requesters(const struct ibs_management *management)
+{
+    return ibs_summary_requesters(&management->summary);
+}
+
+const struct ibs_notice_totals *ibs_management_notice_totals(const struct ibs_management *management)
+{
+    return ibs_notice_log_totals(management->notices);
+}
+
+GPtrArray *ibs_management_notices(const struct ibs_management *management)
+{
+    return ibs_notice_log_rows(management->notices);
+}

@@ -1,0 +1,20 @@
+/* Tells notices from their copies, and counts them by source. */
+#ifndef IBS_ANALYSIS_MAD_NOTICE_LOG_H
+#define IBS_ANALYSIS_MAD_NOTICE_LOG_H
+
+#include "lib/analysis/mad/mad_view.h"
+#include "lib/analysis/mad/notice_row.h"
+
+struct ibs_notice_log;
+
+struct ibs_notice_log *ibs_notice_log_new(void);
+void ibs_notice_log_free(struct ibs_notice_log *log);
+
+/* As ibs_aging_expect(). */
+void ibs_notice_log_expect(struct ibs_notice_log *log, const struct ibs_notice_view *notice);
+/* Takes a MAD that has a notice, and marks its verdict. `resent`: the same request is still open. */
+void ibs_notice_log_feed(struct ibs_notice_log *log, const struct ibs_mad_view *mad, bool resent);
+const struct ibs_notice_totals *ibs_notice_log_totals(const struct ibs_notice_log *log);
+GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log);
+
+#endif

@@ -1,0 +1,65 @@
+/* The statistics of one QP: what it sent to one peer QP. */
+#ifndef IBS_ANALYSIS_QP_ROW_H
+#define IBS_ANALYSIS_QP_ROW_H
+
+#include "dissectors/address.h"
+#include "dissectors/opcode.h"
+#include "dissectors/transport.h"
+#include "lib/base/histogram.h"
+
+enum ibs_pairing {
+    IBS_UNPAIRED,
+    IBS_PAIRED_BY_CM,
+    IBS_PAIRED_BY_PSN,
+    IBS_PAIRED_BY_DETH
+};
+enum {
+    IBS_UNKNOWN = -1
+};
+
+struct ibs_tally {
+    uint64_t count, bytes;
+};
+
+struct ibs_qp_row {
+    uint32_t id;         /* as in a verdict's `qp` */
+    uint32_t peer_id;    /* the row of the other direction, or 0 */
+    uint32_t connection; /* as in a verdict's `connection` */
+    struct ibs_address address, peer_address;
+    int32_t qpn; /* this and the other signed members may be IBS_UNKNOWN */
+    uint32_t peer_qpn;
+    enum ibs_transport transport; /* IBS_NO_TRANSPORT where it sent only CNPs or unknown opcodes */
+    enum ibs_pairing paired_by;
+    int32_t udp_source_port, dscp, vlan, sl, mtu;
+
+    ibs_frame_id first_frame;
+    int64_t first_ns, last_ns;
+    uint64_t packets, wire_bytes;
+    uint64_t payload_bytes; /* without padding and repeats; READ data counts where it is sent, under the responder */
+    struct ibs_tally messages[IBS_MESSAGE_KINDS], failed_messages[IBS_MESSAGE_KINDS];
+
+    uint64_t retransmitted_packets, reordered_packets, missed_by_capture;
+    uint64_t retry_rounds, retries_after_nak, retries_after_rnr, retries_after_timeout;
+    uint64_t retry_ns, rnr_wait_ns; /* time lost */
+    uint64_t naks_sent[IBS_NAK_CODES], rnr_naks_sent;
+    uint64_t ecn_marked_packets, cnps_sent, fecn_packets, becn_packets;
+    uint64_t protocol_violations, bad_icrc;
+    uint64_t atomics_answered; /* as a responder */
+
+    /* Never NULL, and valid until the next packet is analysed. */
+    const struct ibs_histogram *message_sizes, *ack_latency_ns;
+};
+
+struct ibs_qps;
+
+/* Ids run from 1 to this, in the order of each row's first packet until idle rows are forgotten and their ids reused.
+ */
+uint32_t ibs_qps_last_id(const struct ibs_qps *qps);
+/* False where the id has no row. */
+bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row);
+/* Rows that were forgotten for being idle. */
+uint64_t ibs_qps_expired(const struct ibs_qps *qps);
+/* "cm", "psn", "deth", or NULL. */
+const char *ibs_pairing_key(enum ibs_pairing pairing);
+
+#endif

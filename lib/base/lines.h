@@ -1,0 +1,16 @@
+/* The lines of a text file, however it was saved. */
+#ifndef IBS_BASE_LINES_H
+#define IBS_BASE_LINES_H
+
+#include <glib.h>
+
+#include "lib/base/error.h"
+
+/* Gets a line that is neither blank nor a comment, without the space around it. Its error needs no line number. */
+typedef bool ibs_line_reader(void *context, const char *line, struct ibs_error *error);
+
+bool ibs_read_lines(const char *text, size_t size, ibs_line_reader *read_line, void *context, struct ibs_error *error);
+/* Fails with `complaint`, and the start of the line as printable text. */
+bool ibs_refuse_line(struct ibs_error *error, const char *complaint, const char *line);
+
+#endif

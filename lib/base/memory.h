@@ -1,0 +1,31 @@
+/* Memory that is visited all over, so that huge pages save a TLB miss on most visits. */
+#ifndef IBS_BASE_MEMORY_H
+#define IBS_BASE_MEMORY_H
+
+#include <glib.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+enum {
+    IBS_CACHE_LINE = 64,
+    IBS_HUGE_PAGE = 2 << 20
+};
+
+/* The address is a number, since it need not be that of an object. */
+static inline void ibs_prefetch(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address);
+    /* GCC takes a function that only prefetches for one without effect, and drops its calls. */
+    __asm__ volatile("");
+}
+
+/* Not cleared. Free it with g_aligned_free(). */
+static inline void *ibs_allocate_large(size_t size)
+{
+    size_t pages = (size + IBS_HUGE_PAGE - 1) / IBS_HUGE_PAGE;
+    void *memory = g_aligned_alloc(pages, IBS_HUGE_PAGE, IBS_HUGE_PAGE);
+    madvise(memory, pages * IBS_HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
+#endif

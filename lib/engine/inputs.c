@@ -1,0 +1,222 @@
+#include "lib/engine/inputs.h"
+
+#include <stdalign.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "lib/base/memory.h"
+#include "lib/capture/bpf.h"
+
+enum {
+    DEFAULT_QUIET_MS = 100,
+    STAGED_FRAMES = 256
+};
+
+struct input {
+    const char *path;
+    struct ibs_source *source; /* a file is open only while it is read, so that any number can be given */
+    uint64_t size;
+};
+
+struct ibs_inputs {
+    struct input *list;
+    uint32_t count, current;
+    uint64_t frames_in_current;
+    struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
+    struct ibs_bpf *bpf;
+    int quiet_ms;
+    bool have_stream;
+    uint64_t total_size, size_done;
+    uint64_t drops_done;
+    bool drops_known;
+};
+
+void ibs_batch_init(struct ibs_batch *batch)
+{
+    *batch = (struct ibs_batch){0};
+    ibs_block_init(&batch->block, IBS_BLOCK_SIZE);
+}
+
+void ibs_batch_clear(struct ibs_batch *batch)
+{
+    ibs_block_clear(&batch->block);
+    g_free(batch->filtered);
+    g_aligned_free(batch->digests);
+    g_aligned_free(batch->mads);
+}
+
+/* Where two cores share no cache, a line goes from one to the other faster through memory than directly. */
+static void write_past_cache(struct ibs_digest *to, const struct ibs_digest *from, size_t count)
+{
+#ifdef __SSE2__
+    for (size_t i = 0; i < count * sizeof *from / sizeof(__m128i); i++)
+        _mm_stream_si128((__m128i *)(void *)to + i, _mm_loadu_si128((const __m128i *)(const void *)from + i));
+#else
+    memcpy(to, from, count * sizeof *from);
+#endif
+}
+
+static void digest_for_another_core(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
+                                    struct ibs_digest *digests, struct ibs_mad_view *mads)
+{
+    alignas(IBS_CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
+    for (size_t at = 0; at < count; at += STAGED_FRAMES) {
+        size_t size = MIN(count - at, (size_t)STAGED_FRAMES);
+        ibs_digest_frames(digester, frames + at, size, staged, mads + at);
+        write_past_cache(digests + at, staged, size);
+    }
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester, bool for_another_core)
+{
+    const struct ibs_frame *frames = batch->block.frames;
+    size_t count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
+    if (!batch->filtered) {
+        (for_another_core ? digest_for_another_core : ibs_digest_frames)(digester, frames, count, batch->digests,
+                                                                         batch->mads);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (batch->filtered[i])
+            batch->digests[i] = (struct ibs_digest){.flags = IBS_DIGEST_FILTERED};
+        else
+            ibs_digest_frame(digester, &frames[i], &batch->digests[i], &batch->mads[i]);
+    }
+}
+
+static bool try_input(struct ibs_inputs *inputs, struct input *input, struct ibs_error *error)
+{
+    if (!input->source)
+        input->source = ibs_source_open_file(input->path, error);
+    if (!input->source)
+        return false;
+    uint64_t done;
+    if (ibs_source_is_stream(input->source) || !ibs_source_progress(input->source, &done, &input->size))
+        inputs->have_stream = true;
+    else if (input != inputs->list && strcmp(input->path, "-") != 0)
+        g_clear_pointer(&input->source, ibs_source_close);
+    inputs->total_size += input->size;
+    return true;
+}
+
+static bool prepare(struct ibs_inputs *inputs, const struct ibs_scan_options *options, struct ibs_error *error)
+{
+    if (inputs->count > IBS_MAX_FILES)
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "more than %d files, which is the limit", IBS_MAX_FILES);
+    if (options->bpf) {
+        inputs->bpf = ibs_bpf_new(options->bpf, error);
+        if (!inputs->bpf)
+            return false;
+    }
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        inputs->list[i].path = options->live ? "" : options->paths[i];
+        if (!try_input(inputs, &inputs->list[i], error))
+            return false;
+    }
+    return true;
+}
+
+struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struct ibs_error *error)
+{
+    struct ibs_inputs *inputs = g_new0(struct ibs_inputs, 1);
+    inputs->count = options->live ? 1 : g_strv_length((char **)options->paths);
+    inputs->list = g_new0(struct input, inputs->count + 1);
+    inputs->list[0].source = options->live;
+    inputs->quiet_ms = options->quiet_ms ? options->quiet_ms : DEFAULT_QUIET_MS;
+    if (!prepare(inputs, options, error))
+        g_clear_pointer(&inputs, ibs_inputs_close);
+    return inputs;
+}
+
+void ibs_inputs_close(struct ibs_inputs *inputs)
+{
+    for (uint32_t i = 0; i < inputs->count; i++)
+        g_clear_pointer(&inputs->list[i].source, ibs_source_close);
+    ibs_source_close(inputs->forecast_source);
+    g_clear_pointer(&inputs->bpf, ibs_bpf_free);
+    g_free(inputs->list);
+    g_free(inputs);
+}
+
+bool ibs_inputs_have_stream(const struct ibs_inputs *inputs)
+{
+    return inputs->have_stream;
+}
+
+bool ibs_inputs_drops(struct ibs_inputs *inputs, uint64_t *drops)
+{
+    struct ibs_source *source = inputs->list[inputs->current].source;
+    uint64_t current = 0;
+    bool known = source && ibs_source_drops(source, &current);
+    *drops = inputs->drops_done + (known ? current : 0);
+    return known || inputs->drops_known;
+}
+
+static void leave_input(struct ibs_inputs *inputs)
+{
+    struct input *input = &inputs->list[inputs->current];
+    inputs->drops_known = ibs_inputs_drops(inputs, &inputs->drops_done);
+    if (!inputs->forecast_source && !inputs->have_stream)
+        inputs->forecast_source = g_steal_pointer(&input->source);
+    g_clear_pointer(&input->source, ibs_source_close);
+    inputs->size_done += input->size;
+    inputs->frames_in_current = 0;
+    inputs->current++;
+}
+
+static bool filter(struct ibs_inputs *inputs, struct ibs_batch *batch)
+{
+    for (size_t i = 0; i < batch->block.frame_count; i++) {
+        enum ibs_bpf_result result = ibs_bpf_match(inputs->bpf, &batch->block.frames[i], &batch->error);
+        if (result == IBS_BPF_FAILED)
+            return false;
+        batch->filtered[i] = result == IBS_BPF_DROP;
+    }
+    return true;
+}
+
+static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
+{
+    if (!input->source)
+        input->source = ibs_source_open_file(input->path, &batch->error);
+    if (!input->source)
+        return IBS_FILL_FAILED;
+    enum ibs_fill outcome = ibs_source_fill(input->source, &batch->block, inputs->quiet_ms, &batch->error);
+    if (outcome != IBS_FILL_FRAMES)
+        return outcome;
+
+    if (batch->block.frame_count > batch->capacity) {
+        batch->capacity = batch->block.frame_count * 2;
+        g_aligned_free(batch->digests);
+        batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, IBS_CACHE_LINE);
+        g_aligned_free(batch->mads);
+        batch->mads = g_aligned_alloc(batch->capacity, sizeof *batch->mads, IBS_CACHE_LINE);
+        batch->filtered = inputs->bpf ? g_renew(bool, batch->filtered, batch->capacity) : NULL;
+    }
+    batch->first = ibs_frame_id_of(inputs->current, inputs->frames_in_current + 1);
+    inputs->frames_in_current += batch->block.frame_count;
+    uint64_t done;
+    uint64_t size;
+    if (inputs->total_size && ibs_source_progress(input->source, &done, &size))
+        batch->progress = MIN((double)(inputs->size_done + done) / (double)inputs->total_size, 1.0);
+    return !inputs->bpf || filter(inputs, batch) ? IBS_FILL_FRAMES : IBS_FILL_FAILED;
+}
+
+void ibs_inputs_fill(struct ibs_inputs *inputs, struct ibs_batch *batch)
+{
+    g_clear_pointer(&inputs->forecast_source, ibs_source_close);
+    batch->outcome = IBS_FILL_END;
+    while (batch->outcome == IBS_FILL_END && inputs->current < inputs->count) {
+        batch->outcome = fill_from(inputs, &inputs->list[inputs->current], batch);
+        if (batch->outcome == IBS_FILL_END || batch->outcome == IBS_FILL_FAILED)
+            leave_input(inputs);
+    }
+    batch->drops_known = ibs_inputs_drops(inputs, &batch->drops);
+    const struct ibs_source *next = inputs->list[inputs->current].source;
+    batch->block.preloaded.source = NULL;
+    batch->next = next ? ibs_source_forecast(next) : (struct ibs_forecast){0};
+}

@@ -1,0 +1,222 @@
+#include "lib/engine/scan.h"
+
+#include "lib/base/text.h"
+#include "lib/engine/read_ahead.h"
+
+struct ibs_scan {
+    struct ibs_scan_options options;
+    struct ibs_analysis *analysis;
+    struct ibs_inputs *inputs;
+    struct ibs_read_ahead *ahead; /* from the first read on */
+    const struct ibs_batch *batch;
+    size_t at; /* the batch's next frame */
+    struct ibs_packet packet;
+    struct ibs_error error;
+    bool ended;
+    double progress;
+    int64_t now_ns;
+    int64_t batch_time_ns, batch_arrival_us; /* a stream's clock runs on from the last frame's time, since it came */
+};
+
+struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ibs_error *error)
+{
+    struct ibs_inputs *inputs = ibs_inputs_open(options, error);
+    if (!inputs)
+        return NULL;
+    struct ibs_scan *scan = g_new0(struct ibs_scan, 1);
+    scan->options = *options;
+    scan->options.analysis.filtered |= options->bpf != NULL;
+    scan->inputs = inputs;
+    scan->analysis = ibs_analysis_new(&scan->options.analysis);
+    return scan;
+}
+
+void ibs_scan_close(struct ibs_scan *scan)
+{
+    if (!scan)
+        return;
+    g_clear_pointer(&scan->ahead, ibs_read_ahead_free);
+    ibs_inputs_close(scan->inputs);
+    ibs_analysis_free(scan->analysis);
+    g_free(scan);
+}
+
+void ibs_scan_stop(struct ibs_scan *scan)
+{
+    if (scan->ended)
+        return;
+    scan->ended = true;
+    scan->batch = NULL;
+    uint64_t drops;
+    if (ibs_scan_is_stream(scan) && ibs_inputs_drops(scan->inputs, &drops))
+        ibs_analysis_set_drops(scan->analysis, drops);
+    ibs_analysis_finish(scan->analysis);
+}
+
+static void warn(const struct ibs_scan *scan, const char *message)
+{
+    if (scan->options.warn)
+        scan->options.warn(scan->options.warn_context, message);
+}
+
+/* The files after a damaged one are still read. The last fault is the scan's, and earlier ones are told as they give
+ * way to it. */
+static void note_fault(struct ibs_scan *scan, const struct ibs_error *error)
+{
+    if (scan->error.fault)
+        warn(scan, scan->error.message);
+    scan->error = *error;
+}
+
+static enum ibs_scan_step fail(struct ibs_scan *scan, const struct ibs_error *error)
+{
+    note_fault(scan, error);
+    ibs_scan_stop(scan);
+    return IBS_SCAN_END;
+}
+
+static enum ibs_scan_step fail_at_limit(struct ibs_scan *scan, const struct ibs_error *limit)
+{
+    struct ibs_error error;
+    ibs_fail(&error, limit->fault, "stopped after %" G_GUINT64_FORMAT " frames: %s",
+             ibs_analysis_counts(scan->analysis)->frames, limit->message);
+    return fail(scan, &error);
+}
+
+static void warn_of_overlap(const struct ibs_scan *scan, const struct ibs_batch *batch)
+{
+    uint32_t file = ibs_frame_file(batch->first);
+    const struct ibs_capture_counts *counts = ibs_analysis_counts(scan->analysis);
+    if (!file || ibs_frame_number(batch->first) != 1 || !counts->frames ||
+        batch->block.frames[0].time_ns >= counts->last_ns)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    ibs_append_escaped(text, scan->options.paths[file], strlen(scan->options.paths[file]));
+    ibs_append(text, " starts before the files in front of it end, so their times overlap: give the files in time "
+                     "order, or interleave them with mergecap");
+    warn(scan, text->str);
+}
+
+static void let_time_pass(struct ibs_scan *scan)
+{
+    if (!scan->batch_arrival_us)
+        return;
+    scan->now_ns = scan->batch_time_ns + (g_get_monotonic_time() - scan->batch_arrival_us) * 1000;
+    ibs_analysis_tick(scan->analysis, scan->now_ns);
+}
+
+/* IBS_SCAN_PACKET where `scan->batch` has frames. */
+static enum ibs_scan_step next_batch(struct ibs_scan *scan)
+{
+    if (scan->ended)
+        return IBS_SCAN_END;
+    if (!scan->ahead)
+        scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis));
+    const struct ibs_batch *batch = ibs_read_ahead_next(scan->ahead);
+    if (batch->drops_known)
+        ibs_analysis_set_drops(scan->analysis, batch->drops);
+
+    switch (batch->outcome) {
+    case IBS_FILL_FRAMES:
+        warn_of_overlap(scan, batch);
+        scan->batch = batch;
+        scan->at = 0;
+        scan->progress = batch->progress;
+        scan->batch_time_ns = batch->block.frames[batch->block.frame_count - 1].time_ns;
+        return IBS_SCAN_PACKET;
+    case IBS_FILL_QUIET:
+        let_time_pass(scan);
+        return IBS_SCAN_PAUSE;
+    case IBS_FILL_FAILED:
+        if (batch->error.fault == IBS_FAULT_UNUSABLE)
+            return fail(scan, &batch->error);
+        note_fault(scan, &batch->error);
+        return IBS_SCAN_PAUSE;
+    default:
+        ibs_scan_stop(scan);
+        return IBS_SCAN_END;
+    }
+}
+
+static enum ibs_scan_step end_batch(struct ibs_scan *scan)
+{
+    scan->batch = NULL;
+    scan->now_ns = scan->batch_time_ns;
+    scan->batch_arrival_us = ibs_scan_is_stream(scan) ? g_get_monotonic_time() : 0;
+    return IBS_SCAN_PAUSE;
+}
+
+static struct ibs_digested rest_of_batch(const struct ibs_scan *scan)
+{
+    const struct ibs_batch *batch = scan->batch;
+    return ibs_digested_from(&(struct ibs_digested){batch->digests, batch->mads, batch->block.frame_count}, scan->at);
+}
+
+enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet)
+{
+    enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
+    if (step != IBS_SCAN_PACKET)
+        return step;
+    const struct ibs_batch *batch = scan->batch;
+    while (scan->at < batch->block.frame_count && batch->digests[scan->at].flags & IBS_DIGEST_FILTERED)
+        scan->at++;
+    if (scan->at == batch->block.frame_count)
+        return end_batch(scan);
+
+    struct ibs_digested next = rest_of_batch(scan);
+    scan->packet.id = batch->first + scan->at;
+    scan->packet.frame = batch->block.frames[scan->at++];
+    scan->now_ns = scan->packet.frame.time_ns;
+    struct ibs_error error;
+    if (!ibs_analysis_feed_digested(scan->analysis, &scan->packet, &next, &error))
+        return fail_at_limit(scan, &error);
+    *packet = &scan->packet;
+    return IBS_SCAN_PACKET;
+}
+
+enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan)
+{
+    enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
+    if (step != IBS_SCAN_PACKET)
+        return step;
+    const struct ibs_batch *batch = scan->batch;
+    struct ibs_digested rest = rest_of_batch(scan);
+    struct ibs_error error;
+    if (!ibs_analysis_feed_block(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at, &rest,
+                                 &error))
+        return fail_at_limit(scan, &error);
+    return end_batch(scan);
+}
+
+const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan)
+{
+    struct ibs_digested next = rest_of_batch(scan);
+    const struct ibs_mad_view *mad = ibs_mad_ahead(&next, IBS_TURNS_AHEAD - 1);
+    return mad ? ibs_mad_announced(mad) : NULL;
+}
+
+const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan)
+{
+    return &scan->error;
+}
+
+struct ibs_analysis *ibs_scan_analysis(const struct ibs_scan *scan)
+{
+    return scan->analysis;
+}
+
+int64_t ibs_scan_now_ns(const struct ibs_scan *scan)
+{
+    return scan->now_ns;
+}
+
+bool ibs_scan_is_stream(const struct ibs_scan *scan)
+{
+    return ibs_inputs_have_stream(scan->inputs);
+}
+
+bool ibs_scan_progress(const struct ibs_scan *scan, double *fraction)
+{
+    *fraction = scan->progress;
+    return !ibs_scan_is_stream(scan);
+}

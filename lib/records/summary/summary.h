@@ -1,0 +1,11 @@
+/* What happened in a packet, in one line without its time and addresses. */
+#ifndef IBS_RECORDS_SUMMARY_SUMMARY_H
+#define IBS_RECORDS_SUMMARY_SUMMARY_H
+
+#include "lib/base/text.h"
+#include "lib/events/packet.h"
+
+/* For any frame, RDMA or not. The text is valid UTF-8 without control characters. */
+void ibs_append_summary(GString *text, const struct ibs_packet *packet);
+
+#endif
