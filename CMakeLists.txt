@@ -13,6 +13,7 @@ endif()
 
 option(IBSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(IBSCOPE_TESTS "Build the tests, where their libraries are found" ON)
+option(IBSCOPE_RDMA "Use libibumad (watch --subscribe) and libibverbs (devices), where found" ON)
 set(IBSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(IBSCOPE_SANITIZE)
@@ -31,6 +32,29 @@ target_compile_definitions(ibscope_options INTERFACE _GNU_SOURCE _FILE_OFFSET_BI
                            IBSCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_options(ibscope_options INTERFACE -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla
                        -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${IBSCOPE_WERROR}>:-Werror>)
+
+# For each file, #include "embedded/NAME.inc" gives its bytes to the target's sources.
+function(ibscope_embed target)
+  foreach(asset ${ARGN})
+    get_filename_component(name ${asset} NAME)
+    file(READ ${asset} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc CONTENT "${bytes}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+# Where the library is wanted and found, links it and defines IBSCOPE_HAVE_NAME.
+function(ibscope_use_rdma_library target name module)
+  if(IBSCOPE_RDMA)
+    pkg_check_modules(${name} IMPORTED_TARGET ${module})
+  endif()
+  if(IBSCOPE_RDMA AND ${name}_FOUND)
+    target_compile_definitions(${target} PRIVATE IBSCOPE_HAVE_${name})
+    target_link_libraries(${target} PRIVATE PkgConfig::${name})
+  endif()
+endfunction()
 
 add_subdirectory(dissectors)
 add_subdirectory(lib)

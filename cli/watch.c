@@ -20,7 +20,7 @@ struct watch {
     struct ibs_observer *observer;
     struct cli_metric_sources metrics;
     struct cli_metrics_server *server; /* or NULL */
-    bool is_live;
+    bool is_live, alerted;
 };
 
 static atomic_bool reload_requested;
@@ -35,6 +35,19 @@ static void catch_signals(void)
 {
     sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_hang_up, .sa_flags = SA_RESTART}, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+static void take_alert(void *context, struct ibs_alert *alert, int64_t now_ns)
+{
+    struct watch *watch = context;
+    watch->alerted = true;
+    cli_input_note_severity(watch->input, alert->severity);
+    cli_sinks_send(watch->sinks, alert, now_ns);
+}
+
+static void advance_sinks(void *context, int64_t now_ns)
+{
+    cli_sinks_advance(((struct watch *)context)->sinks, now_ns);
 }
 
 static void do_chores(const struct watch *watch)
@@ -97,7 +110,9 @@ static enum cli_status watch_subscription(struct watch *watch)
 {
     struct ibs_error error = {0};
     struct ibs_subscription *subscription =
-        ibs_subscription_open(&watch->settings->subscription, cli_input_live(watch->input), watch->observer, &error);
+        ibs_subscription_open(&watch->settings->subscription, watch->observer, &error);
+    if (subscription && !cli_drop_privileges(cli_input_live(watch->input)->user, &error))
+        g_clear_pointer(&subscription, ibs_subscription_close);
     if (!subscription)
         return cli_fail("%s", error.message);
     watch->metrics.subscription = subscription;
@@ -138,21 +153,22 @@ static enum cli_status run(struct watch *watch)
 static enum cli_status run_and_flush(const struct cli_watch_settings *settings, struct cli_input *input)
 {
     struct watch watch = {.settings = settings, .input = input, .sinks = cli_sinks_new(&settings->format)};
-    watch.alerter = ibs_alerter_new(&settings->rule_files, &settings->format, watch.sinks);
+    watch.alerter = ibs_alerter_new(&settings->rule_files, &settings->format,
+                                    &(struct ibs_alert_receiver){take_alert, advance_sinks, &watch, cli_messenger});
     watch.observer = ibs_observer_new(watch.alerter);
     enum cli_status status = run(&watch);
 
-    enum ibs_severity worst = IBS_INFO;
     if (watch.is_live)
         cli_limit_waiting_to_say(WAITING_PERCENT_AT_THE_END);
     cli_metrics_close(watch.server);
     ibs_observer_free(watch.observer);
     cli_sinks_allow_waiting(watch.sinks);
-    if (ibs_alerter_close(watch.alerter, &worst))
-        cli_input_note_severity(input, worst);
-    else if (status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())
+    ibs_alerter_finish(watch.alerter);
+    if (!watch.alerted && status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())
         cli_say("no alerts in %" G_GUINT64_FORMAT " frames", ibs_analysis_counts(cli_input_analysis(input))->frames);
-    return cli_worse_status(status, cli_sinks_close(watch.sinks, settings->flush_ns));
+    status = cli_worse_status(status, cli_sinks_close(watch.sinks, settings->flush_ns));
+    ibs_alerter_free(watch.alerter);
+    return status;
 }
 
 enum cli_status cli_watch(int argc, char **argv)

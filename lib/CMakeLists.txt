@@ -20,3 +20,15 @@ pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET libpcap zlib libzstd liblzma 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c engine/*.c)
 add_library(ibscope_capture STATIC ${sources})
 target_link_libraries(ibscope_capture PUBLIC ibscope_analysis PkgConfig::CAPTURE Threads::Threads)
+
+# Apart, since Wireshark has another version of Lua in the plugin's process.
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS alert/*.c)
+add_library(ibscope_alert STATIC ${sources})
+target_link_libraries(ibscope_alert PUBLIC ibscope_analysis PkgConfig::LUA)
+ibscope_embed(ibscope_alert alert/default_rules.lua)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS sources/*.c)
+add_library(ibscope_sources STATIC ${sources})
+target_link_libraries(ibscope_sources PUBLIC ibscope_alert)
+ibscope_use_rdma_library(ibscope_sources UMAD libibumad)

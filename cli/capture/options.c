@@ -140,7 +140,7 @@ static bool parse_size(const char *option, const char *text, uint64_t *bytes)
 
 static bool parse_time(const char *option, const char *text, int64_t *time_ns)
 {
-    if (!text || (cli_parse_duration(text, time_ns) && *time_ns > 0))
+    if (!text || (ibs_parse_duration(text, time_ns) && *time_ns > 0))
         return true;
     cli_say("%s takes a time above 0, such as 500ms, 30s or 5m, not '%s'", option, text);
     return false;

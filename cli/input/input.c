@@ -10,11 +10,6 @@
 /* The kernel and the reading thread may still hold packets that came before a signal. */
 #define LINGER_US (INT64_C(5000) * IBS_LIVE_DELAY_MS)
 
-static void warn(G_GNUC_UNUSED void *context, const char *message)
-{
-    cli_say("warning: %s", message);
-}
-
 static bool open_port(struct cli_input *input, struct ibs_scan_options *options, struct ibs_error *error)
 {
     options->paths = NULL;
@@ -25,7 +20,7 @@ static bool open_port(struct cli_input *input, struct ibs_scan_options *options,
 
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis)
 {
-    struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .warn = warn};
+    struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .messenger = cli_messenger};
     if (analysis)
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/input/options.h"
 #include "lib/base/clock.h"
+#include "lib/base/text.h"
 
 #define DAY_NS (86400 * IBS_SECOND_NS)
 
@@ -44,7 +44,7 @@ static bool parse_clock(const char *text, struct cli_moment *moment)
 bool cli_moment_parse(const char *text, struct cli_moment *moment)
 {
     moment->kind = CLI_MOMENT_AFTER_START;
-    return cli_parse_duration(text + (*text == '+'), &moment->ns) || parse_clock(text, moment);
+    return ibs_parse_duration(text + (*text == '+'), &moment->ns) || parse_clock(text, moment);
 }
 
 int64_t cli_moment_resolve(const struct cli_moment *moment, int64_t start_ns)

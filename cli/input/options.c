@@ -1,8 +1,6 @@
 /* GOption, set up alike for every command. */
 #include "cli/input/options.h"
 
-#include <math.h>
-
 #include "cli/render/output.h"
 
 /* GOption converts strings from the locale's encoding, and fails on any but ASCII in the C locale. It leaves file
@@ -149,24 +147,5 @@ bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_
     else
         cli_say("%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not '%s'", option, min,
                 max, text);
-    return false;
-}
-
-bool cli_parse_duration(const char *text, int64_t *duration_ns)
-{
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9}, {"s", 1e9}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
-    char *unit = NULL;
-    double number = g_ascii_strtod(text, &unit);
-    if (unit == text || unit != text + strspn(text, "0123456789."))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && number * units[i].ns < 0x1p62) {
-            *duration_ns = llround(number * units[i].ns);
-            return true;
-        }
-    }
     return false;
 }

@@ -32,7 +32,5 @@ bool cli_parse_options(const struct cli_usage *usage, const struct cli_option_gr
 char **cli_split_values(char **values);
 /* The value of `option`, a whole number from `min` to `max`. A NULL `text` leaves `*value` alone. Reports a bad one. */
 bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value);
-/* "1.5" or "1.5s", or a number with ns, us, ms, m, min or h. Reports nothing. */
-bool cli_parse_duration(const char *text, int64_t *duration_ns);
 
 #endif

@@ -189,6 +189,13 @@ void cli_say(const char *format, ...)
     va_end(arguments);
 }
 
+static void pass_on(G_GNUC_UNUSED void *context, const char *message)
+{
+    cli_say("%s", message);
+}
+
+const struct ibs_messenger cli_messenger = {.say = pass_on};
+
 enum cli_status cli_fail(const char *format, ...)
 {
     va_list arguments;

@@ -3,6 +3,7 @@
 #define CLI_RENDER_OUTPUT_H
 
 #include "cli/commands.h"
+#include "lib/base/error.h"
 #include "lib/base/text.h"
 #include "lib/events/finding.h"
 
@@ -38,7 +39,9 @@ void cli_append_styled(GString *text, enum cli_style style, const char *string);
 
 /* One escaped line on standard error, after "ibscope: ". */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* The same, returning CLI_FAILED. */
+/* The same, for what the library has to say. */
+extern const struct ibs_messenger cli_messenger;
+/* As cli_say(), returning CLI_FAILED. */
 enum cli_status cli_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* From now on, waiting for standard error takes a second at most, and over time this share. Messages that find no room
  * are counted, and the next says so. */

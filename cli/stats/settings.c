@@ -51,7 +51,7 @@ static bool parse_grouping(const char *text, struct cli_stats_settings *settings
 
 static bool parse_interval(const char *text, int64_t *interval_ns)
 {
-    if (!text || (cli_parse_duration(text, interval_ns) && *interval_ns > 0 && *interval_ns <= LONGEST_INTERVAL_NS))
+    if (!text || (ibs_parse_duration(text, interval_ns) && *interval_ns > 0 && *interval_ns <= LONGEST_INTERVAL_NS))
         return true;
     cli_say("--interval takes a time from 1ns to a year, such as 10ms or 1s, not '%s'", text);
     return false;

@@ -2,6 +2,7 @@
 #ifndef CLI_WATCH_METRICS_H
 #define CLI_WATCH_METRICS_H
 
+#include "cli/watch/sinks/sinks.h"
 #include "lib/sources/subscription/subscription.h"
 
 struct cli_metric_sources {

@@ -9,7 +9,7 @@
 
 static bool read_time(const char *option, const char *text, int64_t least_ns, int64_t *time_ns)
 {
-    if (cli_parse_duration(text, time_ns) && *time_ns >= least_ns)
+    if (ibs_parse_duration(text, time_ns) && *time_ns >= least_ns)
         return true;
     cli_say("%s takes a time such as 30s%s, not '%s'", option, least_ns ? ", 100ms at least" : "", text);
     return false;
@@ -31,6 +31,9 @@ static bool read_source(struct cli_watch_settings *settings, const struct cli_in
 {
     const char *renew = settings->typed.renew;
     struct ibs_subscription_options *options = &settings->subscription;
+    options->device = cli_input_live(input)->device;
+    options->port = cli_input_live(input)->interface;
+    options->messenger = cli_messenger;
     options->query_ports = settings->typed.query_ports;
     if (!settings->subscribe && (options->query_ports || renew || settings->typed.sa_key))
         cli_say("--query-ports, --renew and --sa-key need --subscribe");

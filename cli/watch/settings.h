@@ -4,6 +4,7 @@
 
 #include "cli/fabric_files.h"
 #include "cli/input/input.h"
+#include "cli/watch/sinks/spec.h"
 #include "lib/sources/subscription/subscription.h"
 
 /* Starts as all zeros. */

@@ -1,8 +1,6 @@
 /* Makes, shares and writes alerts. */
 #include "lib/alert/alert.h"
 
-#include "cli/render/output.h"
-#include "cli/render/prose.h"
 #include "lib/records/packet_json.h"
 
 enum {
@@ -86,51 +84,6 @@ void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE])
     uint8_t digest[SHA256_SIZE];
     g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
     g_snprintf(id, IBS_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_be64(digest));
-}
-
-static const char *heading_of(const struct ibs_alert *alert)
-{
-    return alert->state == IBS_ALERT_RESOLVED ? "resolved" : ibs_severity_key(alert->severity);
-}
-
-static void append_body(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
-{
-    g_string_append_printf(text, " %s: %s", alert->rule, alert->message);
-    const char *separator = " [";
-    if (alert->count > 1) {
-        g_string_append_printf(text, "%scount %" G_GUINT64_FORMAT, separator, alert->count);
-        separator = ", ";
-    }
-    if (alert->frame) {
-        ibs_append(text, separator);
-        cli_append_frame(text, alert->frame, format->files);
-        separator = ", ";
-    }
-    for (size_t i = 0; format->label_names[i]; i++) {
-        g_string_append_printf(text, "%s%s=%s", separator, format->label_names[i], format->label_values[i]);
-        separator = ", ";
-    }
-    if (*separator == ',')
-        ibs_append_char(text, ']');
-}
-
-void ibs_append_alert_brief(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
-{
-    ibs_append(text, heading_of(alert));
-    append_body(text, alert, format);
-}
-
-void ibs_append_alert_line(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format,
-                           bool styled)
-{
-    ibs_append_time(text, alert->time_ns, alert->time_digits);
-    ibs_append_char(text, ' ');
-    if (styled)
-        cli_append_styled(text, alert->state == IBS_ALERT_RESOLVED ? CLI_GREEN : cli_severity_style(alert->severity),
-                          heading_of(alert));
-    else
-        ibs_append(text, heading_of(alert));
-    append_body(text, alert, format);
 }
 
 void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format)

@@ -1,4 +1,4 @@
-/* One alert, and its forms as text and as JSON. */
+/* One alert, and its record. */
 #ifndef IBS_ALERT_ALERT_H
 #define IBS_ALERT_ALERT_H
 
@@ -6,8 +6,12 @@
 
 #include "dissectors/mad/notice.h"
 #include "lib/base/clock.h"
+#include "lib/base/error.h"
 #include "lib/events/finding.h"
 #include "lib/records/json.h"
+
+/* No rule may have this name: it is that of the alerts that sum up others. */
+#define IBS_RATE_CAP_RULE "rate_cap"
 
 enum ibs_alert_state {
     IBS_ALERT_EVENT, /* something happened, and nothing will resolve it */
@@ -30,7 +34,7 @@ struct ibs_alert {
     uint8_t mgmt_class;                  /* of the MAD that carried the notice */
     uint8_t notice_size;                 /* 0: it is about no notice */
     uint8_t notice_kept;                 /* the bytes of it that start `text`; the rest are zeros */
-    const char *rule, *kind;             /* never freed; `kind` may be NULL */
+    const char *rule, *kind;             /* the rule's name is the alerter's; `kind` is static, or NULL */
     ibs_frame_id frame;                  /* of the first event that it stands for, or 0 */
     int64_t time_ns;                     /* when it was raised */
     int64_t first_time_ns, last_time_ns; /* of the events that it stands for */
@@ -56,16 +60,20 @@ const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct 
 /* The same for one rule and source, in every run. */
 void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE]);
 
+/* Who gets the alerts. Times named `now` are on a clock that never runs back. */
+struct ibs_alert_receiver {
+    void (*take)(void *context, struct ibs_alert *alert, int64_t now_ns); /* to keep it, take a reference */
+    void (*advance)(void *context, int64_t now_ns);                       /* optional: time has passed */
+    void *context;
+    struct ibs_messenger complaints; /* of rules that fail, or run out of room */
+};
+
 struct ibs_alert_format {
     const char *const *files; /* as in struct ibs_json */
     bool show_keys;
     char **label_names, **label_values; /* printable; each list ends with NULL */
 };
 
-/* None of these ends the line. The brief form has no time and no colour. */
-void ibs_append_alert_brief(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format);
-void ibs_append_alert_line(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format,
-                           bool styled);
 void ibs_append_alert_json(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format);
 /* The labels as members of the object that is open. */
 void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format);

@@ -8,26 +8,28 @@ struct ibs_alerter {
     const struct ibs_alert_format *format;
     struct ibs_runner_shared shared;
     struct ibs_memory *memory;
+    GStringChunk *rule_names;
     GPtrArray *runners;
     GSList *runners_on[IBS_EVENT_TYPES];
     unsigned wanted_types;
     bool load_failed;
     struct ibs_clock clock;
     int64_t deadline_ns; /* nothing is due before */
-    int64_t summed_ns;   /* when the sinks last sent their summaries */
+    int64_t advanced_ns; /* when the receiver last heard the time */
 };
 
 struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const struct ibs_alert_format *format,
-                                    struct cli_sinks *sinks)
+                                    const struct ibs_alert_receiver *receiver)
 {
     struct ibs_alerter *alerter = g_new(struct ibs_alerter, 1);
     *alerter = (struct ibs_alerter){.files = files,
                                     .format = format,
-                                    .shared = {.sinks = sinks,
+                                    .shared = {.receiver = *receiver,
                                                .source = g_string_new(NULL),
                                                .where = g_string_new(NULL),
                                                .message = g_string_new(NULL)},
                                     .memory = ibs_memory_new(&alerter->shared.now_ns),
+                                    .rule_names = g_string_chunk_new(0),
                                     .runners = g_ptr_array_new()};
     return alerter;
 }
@@ -36,7 +38,7 @@ static void close_runners(GPtrArray *runners, bool retire)
 {
     for (guint i = 0; i < runners->len; i++)
         ibs_rule_runner_close(runners->pdata[i], retire);
-    g_ptr_array_unref(runners);
+    g_ptr_array_set_size(runners, 0);
 }
 
 static void clear_lists(struct ibs_alerter *alerter)
@@ -46,19 +48,22 @@ static void clear_lists(struct ibs_alerter *alerter)
     alerter->wanted_types = 0;
 }
 
-bool ibs_alerter_close(struct ibs_alerter *alerter, enum ibs_severity *worst)
+void ibs_alerter_finish(struct ibs_alerter *alerter)
 {
     clear_lists(alerter);
     close_runners(alerter->runners, false);
-    bool alerted = alerter->shared.alerted;
-    *worst = alerter->shared.worst;
+}
+
+void ibs_alerter_free(struct ibs_alerter *alerter)
+{
+    g_ptr_array_unref(alerter->runners);
+    g_string_chunk_free(alerter->rule_names);
     ibs_rulebook_free(alerter->shared.rulebook);
     ibs_memory_free(alerter->memory);
     g_string_free(alerter->shared.source, TRUE);
     g_string_free(alerter->shared.where, TRUE);
     g_string_free(alerter->shared.message, TRUE);
     g_free(alerter);
-    return alerted;
 }
 
 /* Takes it out of `old`, where there is one of that name. */
@@ -76,11 +81,12 @@ static struct ibs_rule_runner *runner_for(struct ibs_alerter *alerter, const str
 
 bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error)
 {
-    struct ibs_rulebook *rulebook = ibs_rulebook_load(alerter->files, alerter->memory, alerter->format, error);
+    struct ibs_rulebook *rulebook =
+        ibs_rulebook_load(alerter->files, alerter->memory, alerter->rule_names, alerter->format, error);
     alerter->load_failed = !rulebook;
     if (!rulebook)
         return false;
-    GPtrArray *old = alerter->runners;
+    g_autoptr(GPtrArray) old = alerter->runners;
     alerter->runners = g_ptr_array_new();
     clear_lists(alerter);
     for (guint i = 0; i < rulebook->rules->len; i++) {
@@ -127,9 +133,9 @@ static void catch_up_with_clock(struct ibs_alerter *alerter)
     struct ibs_runner_shared *shared = &alerter->shared;
     shared->now_ns = alerter->clock.now_ns;
     close_windows(alerter);
-    if (shared->now_ns - alerter->summed_ns >= IBS_SECOND_NS / 100) {
-        cli_sinks_advance(shared->sinks, shared->now_ns);
-        alerter->summed_ns = shared->now_ns;
+    if (shared->receiver.advance && shared->now_ns - alerter->advanced_ns >= IBS_SECOND_NS / 100) {
+        shared->receiver.advance(shared->receiver.context, shared->now_ns);
+        alerter->advanced_ns = shared->now_ns;
     }
 }
 
@@ -151,9 +157,9 @@ void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_noti
 {
     for (const GSList *next = alerter->runners_on[IBS_ON_NOTICE]; next; next = next->next) {
         const struct ibs_rule_runner *runner = next->data;
-        if (runner->rule->keying == IBS_KEY_BY_NOTICE)
+        if (runner->rule->window.keying == IBS_KEY_BY_NOTICE)
             ibs_windows_expect(runner->windows, notice->source_hash);
-        else if (runner->rule->keying == IBS_KEY_BY_LID && ibs_rule_takes_trap(runner->rule, &notice->source))
+        else if (runner->rule->window.keying == IBS_KEY_BY_LID && ibs_rule_takes_trap(runner->rule, &notice->source))
             ibs_windows_expect(runner->windows, ibs_alert_source_of_lid(ibs_notice_lid(&notice->source)).hash);
     }
 }

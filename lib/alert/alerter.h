@@ -6,11 +6,13 @@
 
 struct ibs_alerter;
 
-/* All three must outlive it. It has no rules until they are loaded. */
+/* The files and the format must outlive it. It has no rules until they are loaded. */
 struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const struct ibs_alert_format *format,
-                                    struct cli_sinks *sinks);
-/* Sends what is still folded, and frees. True where there was any alert, the worst of them of severity `*worst`. */
-bool ibs_alerter_close(struct ibs_alerter *alerter, enum ibs_severity *worst);
+                                    const struct ibs_alert_receiver *receiver);
+/* The input has ended: sends what is still folded. No rule runs after it. */
+void ibs_alerter_finish(struct ibs_alerter *alerter);
+/* After ibs_alerter_finish(), once none of its alerts is in use. */
+void ibs_alerter_free(struct ibs_alerter *alerter);
 
 /* Reads the files, for the first time or again. On failure the rules stay as they were. */
 bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error);

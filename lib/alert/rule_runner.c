@@ -1,8 +1,6 @@
 /* From an event to an alert. */
 #include "lib/alert/rule_runner.h"
 
-#include "cli/render/output.h"
-
 #define CROWD "other sources"
 
 /* A script that overruns a limit would do so again for each event, and hold up all the others. */
@@ -14,7 +12,8 @@ static bool succeeded(struct ibs_rule_runner *runner, const char *member, enum i
     runner->counts.errors++;
     bool stops = result == IBS_LUA_OVER_LIMIT && !runner->stopped;
     if (stops || !runner->error_told)
-        cli_say("rule \"%s\" failed in %s: %s (%s)", runner->rule->name, member, error->message,
+        ibs_say(&runner->shared->receiver.complaints, "rule \"%s\" failed in %s: %s (%s)", runner->rule->name, member,
+                error->message,
                 stops ? "it is off until the rules are reloaded" : "its further failures are not reported");
     runner->stopped |= stops;
     runner->error_told = true;
@@ -46,7 +45,7 @@ static void write_source(struct ibs_rule_runner *runner)
 
 static struct ibs_alert_source source_of(struct ibs_rule_runner *runner)
 {
-    if (runner->rule->keying != IBS_KEY_BY_TEXT)
+    if (runner->rule->window.keying != IBS_KEY_BY_TEXT)
         return ibs_plain_source(runner->rule, runner->event);
     write_source(runner);
     return ibs_alert_source_of_text(runner->shared->source->str, runner->shared->source->len);
@@ -83,10 +82,11 @@ static struct ibs_alert *describe(void *context, bool crowded)
     struct ibs_runner_shared *shared = runner->shared;
     const struct ibs_event *event = runner->event;
     if (crowded && !runner->crowding_told)
-        cli_say("rule \"%s\" has no room for more sources: it counts the rest together, as \"" CROWD "\"",
+        ibs_say(&runner->shared->receiver.complaints,
+                "rule \"%s\" has no room for more sources: it counts the rest together, as \"" CROWD "\"",
                 runner->rule->name);
     runner->crowding_told |= crowded;
-    if (runner->rule->keying != IBS_KEY_BY_TEXT)
+    if (runner->rule->window.keying != IBS_KEY_BY_TEXT)
         write_source(runner);
     if (!write_by_script(runner, "where", runner->rule->where, shared->where))
         ibs_append_event_text(shared->where, event, IBS_EVENT_WHERE);
@@ -130,9 +130,7 @@ static bool send_unless_silenced(void *context, struct ibs_alert *alert, int64_t
         return false;
     }
     runner->counts.alerts[alert->severity]++;
-    shared->worst = MAX(shared->worst, alert->severity);
-    shared->alerted = true;
-    cli_sinks_send(shared->sinks, alert, now_ns);
+    shared->receiver.take(shared->receiver.context, alert, now_ns);
     return true;
 }
 
@@ -153,7 +151,7 @@ static void send_resolved(void *context, const struct ibs_alert *firing, int64_t
     alert->time_ns = time_of(runner, now_ns);
     alert->first_time_ns = alert->last_time_ns = alert->time_ns;
     alert->time_digits = firing->time_digits;
-    cli_sinks_send(shared->sinks, alert, now_ns);
+    shared->receiver.take(shared->receiver.context, alert, now_ns);
     ibs_alert_unref(alert);
 }
 
@@ -180,8 +178,7 @@ struct ibs_rule_runner *ibs_rule_runner_new(struct ibs_runner_shared *shared, co
 
 void ibs_rule_runner_reload(struct ibs_rule_runner *runner, const struct ibs_rule *rule)
 {
-    bool alike =
-        rule->on == runner->rule->on && rule->keying == runner->rule->keying && !rule->source == !runner->rule->source;
+    bool alike = rule->on == runner->rule->on && !rule->source == !runner->rule->source;
     runner->rule = rule;
     runner->error_told = runner->stopped = false;
     if (alike && ibs_windows_adopt(runner->windows, &rule->window))

@@ -2,18 +2,15 @@
 #ifndef IBS_ALERT_RULE_RUNNER_H
 #define IBS_ALERT_RULE_RUNNER_H
 
-#include "cli/watch/sinks/sinks.h"
 #include "lib/alert/rules/rulebook.h"
 
 /* What all runners share. */
 struct ibs_runner_shared {
     struct ibs_rulebook *rulebook;
-    struct cli_sinks *sinks;
+    struct ibs_alert_receiver receiver;
     int64_t now_ns;         /* never runs back */
     int64_t time_offset_ns; /* from that clock to the capture's */
     GString *source, *where, *message;
-    bool alerted;
-    enum ibs_severity worst; /* with `alerted` */
 };
 
 struct ibs_rule_counts {
@@ -40,14 +37,14 @@ void ibs_rule_runner_close(struct ibs_rule_runner *runner, bool retire);
 /* For a rule that is not keyed by text. */
 static inline struct ibs_alert_source ibs_plain_source(const struct ibs_rule *rule, const struct ibs_event *event)
 {
-    return rule->keying == IBS_KEY_BY_NOTICE ? ibs_alert_source_of_notice(event->notice)
-                                             : ibs_alert_source_of_lid(event->lid);
+    return rule->window.keying == IBS_KEY_BY_NOTICE ? ibs_alert_source_of_notice(event->notice)
+                                                    : ibs_alert_source_of_lid(event->lid);
 }
 
 /* The short way for an event that its rule selects: true where it needed no Lua, and was only counted. */
 static inline bool ibs_rule_runner_count_repeat(struct ibs_rule_runner *runner, const struct ibs_event *event)
 {
-    if (runner->rule->when || runner->rule->keying == IBS_KEY_BY_TEXT || runner->stopped)
+    if (runner->rule->when || runner->rule->window.keying == IBS_KEY_BY_TEXT || runner->stopped)
         return false;
     struct ibs_alert_source source = ibs_plain_source(runner->rule, event);
     return ibs_windows_count_repeat(runner->windows, &source, runner->shared->now_ns, event->time_ns);

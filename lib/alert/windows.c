@@ -68,8 +68,8 @@ struct ibs_windows *ibs_windows_new(const struct ibs_window_settings *settings,
     uint32_t limit = MAX_SOURCES;
     while (limit * track_size > MAX_TABLE_BYTES)
         limit /= 2;
-    ibs_aging_init(&windows->tracks, settings->by_lid ? sizeof(uint64_t) : sizeof(struct ibs_timer_key), track_size,
-                   limit);
+    size_t key_size = settings->keying == IBS_KEY_BY_LID ? sizeof(uint64_t) : sizeof(struct ibs_timer_key);
+    ibs_aging_init(&windows->tracks, key_size, track_size, limit);
     return windows;
 }
 
@@ -273,8 +273,8 @@ void ibs_windows_expire(struct ibs_windows *windows, int64_t now_ns)
 bool ibs_windows_adopt(struct ibs_windows *windows, const struct ibs_window_settings *settings)
 {
     const struct ibs_window_settings *old = &windows->settings;
-    if (old->threshold != settings->threshold || old->is_condition != settings->is_condition ||
-        !old->within_ns != !settings->within_ns)
+    if (old->keying != settings->keying || old->threshold != settings->threshold ||
+        old->is_condition != settings->is_condition || !old->within_ns != !settings->within_ns)
         return false;
     windows->settings = *settings;
     reset_timers(windows);

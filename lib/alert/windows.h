@@ -8,12 +8,19 @@
 #include "lib/base/timers.h"
 #include "lib/events/notice.h"
 
+/* What tells a rule's sources apart. Only the last needs text, or Lua, for an event that is merely counted. */
+enum ibs_keying {
+    IBS_KEY_BY_NOTICE, /* the notice's own source */
+    IBS_KEY_BY_LID,    /* `source` is a template that names {lid} and nothing else */
+    IBS_KEY_BY_TEXT
+};
+
 /* A time of 0 does not apply. */
 struct ibs_window_settings {
     uint32_t threshold; /* 1 or more */
     int64_t within_ns, gap_ns, fold_ns, resolve_after_ns;
     bool is_condition;
-    bool by_lid; /* its sources come from ibs_alert_source_of_lid() */
+    enum ibs_keying keying;
 };
 
 struct ibs_alert_source {

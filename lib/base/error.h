@@ -19,4 +19,13 @@ struct ibs_error {
 bool ibs_fail(struct ibs_error *error, enum ibs_fault fault, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 
+/* Who hears of what is worth a line to the user, and stops nothing. All zeros is nobody. */
+struct ibs_messenger {
+    void (*say)(void *context, const char *message);
+    void *context;
+};
+
+void ibs_say(const struct ibs_messenger *messenger, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
 #endif

@@ -236,3 +236,22 @@ bool ibs_parse_number(const char *text, uint64_t max, uint64_t *value)
     *value = number;
     return true;
 }
+
+bool ibs_parse_duration(const char *text, int64_t *duration_ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9}, {"s", 1e9}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    char *unit = NULL;
+    double number = g_ascii_strtod(text, &unit);
+    if (unit == text || unit != text + strspn(text, "0123456789."))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && number * units[i].ns < 0x1p62) {
+            *duration_ns = llround(number * units[i].ns);
+            return true;
+        }
+    }
+    return false;
+}

@@ -122,5 +122,7 @@ bool ibs_parse_address(const char *text, struct ibs_address *address);
 bool ibs_same_host(const struct ibs_address *a, const struct ibs_address *b);
 /* Decimal, leading zeros included, or hexadecimal after "0x". */
 bool ibs_parse_number(const char *text, uint64_t max, uint64_t *value);
+/* "1.5" or "1.5s", or a number with ns, us, ms, m, min or h. */
+bool ibs_parse_duration(const char *text, int64_t *duration_ns);
 
 #endif

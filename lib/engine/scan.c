@@ -1,6 +1,5 @@
 #include "lib/engine/scan.h"
 
-#include "lib/base/text.h"
 #include "lib/engine/read_ahead.h"
 
 struct ibs_scan {
@@ -53,18 +52,12 @@ void ibs_scan_stop(struct ibs_scan *scan)
     ibs_analysis_finish(scan->analysis);
 }
 
-static void warn(const struct ibs_scan *scan, const char *message)
-{
-    if (scan->options.warn)
-        scan->options.warn(scan->options.warn_context, message);
-}
-
 /* The files after a damaged one are still read. The last fault is the scan's, and earlier ones are told as they give
  * way to it. */
 static void note_fault(struct ibs_scan *scan, const struct ibs_error *error)
 {
     if (scan->error.fault)
-        warn(scan, scan->error.message);
+        ibs_say(&scan->options.messenger, "warning: %s", scan->error.message);
     scan->error = *error;
 }
 
@@ -90,11 +83,10 @@ static void warn_of_overlap(const struct ibs_scan *scan, const struct ibs_batch 
     if (!file || ibs_frame_number(batch->first) != 1 || !counts->frames ||
         batch->block.frames[0].time_ns >= counts->last_ns)
         return;
-    g_autoptr(GString) text = g_string_new(NULL);
-    ibs_append_escaped(text, scan->options.paths[file], strlen(scan->options.paths[file]));
-    ibs_append(text, " starts before the files in front of it end, so their times overlap: give the files in time "
-                     "order, or interleave them with mergecap");
-    warn(scan, text->str);
+    ibs_say(&scan->options.messenger,
+            "warning: %s starts before the files in front of it end, so their times overlap: give the files in time "
+            "order, or interleave them with mergecap",
+            scan->options.paths[file]);
 }
 
 static void let_time_pass(struct ibs_scan *scan)

@@ -11,9 +11,7 @@ struct ibs_scan_options {
     const char *bpf;          /* or NULL */
     int quiet_ms;             /* how long a stream may stay silent before IBS_SCAN_PAUSE; 0: 100 */
     struct ibs_analysis_options analysis;
-    /* Optional: told of what is odd but no fault, such as files whose times overlap. */
-    void (*warn)(void *context, const char *message);
-    void *warn_context;
+    struct ibs_messenger messenger; /* hears of what is odd but no fault, such as files whose times overlap */
 };
 
 enum ibs_scan_step {

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "cli/render/output.h"
+#include "cli/watch/alert_line.h"
 
 enum {
     FIRST_BACK_OFF_US = 100 * 1000,
@@ -66,7 +67,7 @@ static void settle(struct cli_delivery *delivery, struct ibs_alert *const *alert
     for (size_t i = 0; i < count; i++) {
         if (why_lost && !cli_delivery_is_broken(delivery)) {
             g_autoptr(GString) line = g_string_new(NULL);
-            ibs_append_alert_line(line, alerts[i], delivery->options->format, false);
+            cli_append_alert_line(line, alerts[i], delivery->options->format, false);
             cli_say("sink %s: not delivered (%s): %s", delivery->name, why_lost, line->str);
         }
         ibs_alert_unref(alerts[i]);

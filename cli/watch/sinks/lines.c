@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/render/output.h"
+#include "cli/watch/alert_line.h"
 #include "cli/watch/sinks/driver.h"
 
 struct lines {
@@ -57,7 +58,7 @@ static size_t fill_chunk(struct lines *lines, struct ibs_alert *const *alerts, s
         if (lines->json)
             ibs_append_alert_json(text, alerts[i], lines->options->format);
         else
-            ibs_append_alert_line(text, alerts[i], lines->options->format, lines->styled);
+            cli_append_alert_line(text, alerts[i], lines->options->format, lines->styled);
         ibs_append_char(text, '\n');
         if (i > 0 && text->len > lines->chunk_size) {
             g_string_truncate(text, start);

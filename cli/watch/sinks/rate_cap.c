@@ -1,7 +1,7 @@
 /* The count of a period, and its summary. */
 #include "cli/watch/sinks/rate_cap.h"
 
-#include "cli/input/options.h"
+#include "lib/base/order.h"
 
 struct share {
     const char *rule;
@@ -34,7 +34,7 @@ bool cli_parse_rate(const char *text, struct cli_rate *rate)
         return false;
     g_autofree char *period = g_strconcat(g_ascii_isalpha(*parts[1]) ? "1" : "", parts[1], NULL);
     return ibs_parse_number(parts[0], UINT32_MAX, &rate->alerts) && rate->alerts > 0 &&
-           cli_parse_duration(period, &rate->period_ns) && rate->period_ns > 0;
+           ibs_parse_duration(period, &rate->period_ns) && rate->period_ns > 0;
 }
 
 struct cli_rate_cap *cli_rate_cap_new(const char *sink_name, struct cli_rate rate, bool catches_up)
@@ -134,7 +134,7 @@ static struct ibs_alert *summary_of(const struct cli_rate_cap *cap)
     ibs_append_duration(message, cap->rate.period_ns);
     g_string_append_printf(message, " (%s). The worst: %s", shares->str, cap->worst->message);
 
-    struct ibs_alert *summary = ibs_alert_new(CLI_RATE_CAP_RULE, cap->sink_name, cap->worst->where, message->str, NULL);
+    struct ibs_alert *summary = ibs_alert_new(IBS_RATE_CAP_RULE, cap->sink_name, cap->worst->where, message->str, NULL);
     summary->severity = cap->worst->state == IBS_ALERT_RESOLVED ? IBS_INFO : cap->worst->severity;
     summary->count = total;
     summary->time_ns = cap->time_ns;
@@ -148,9 +148,8 @@ static int worst_then_oldest(const void *left, const void *right)
 {
     const struct ibs_alert *a = left;
     const struct ibs_alert *b = right;
-    if (a->severity != b->severity)
-        return a->severity > b->severity ? -1 : 1;
-    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+    return a->severity != b->severity ? ibs_order(b->severity, a->severity)
+                                      : ibs_order((uint64_t)a->time_ns, (uint64_t)b->time_ns);
 }
 
 static void catch_up(struct cli_rate_cap *cap, GPtrArray *due)

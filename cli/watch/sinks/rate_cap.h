@@ -4,8 +4,6 @@
 
 #include "lib/alert/alert.h"
 
-#define CLI_RATE_CAP_RULE "rate_cap"
-
 struct cli_rate {
     uint64_t alerts; /* 0: no cap */
     int64_t period_ns;

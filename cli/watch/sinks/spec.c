@@ -1,8 +1,6 @@
 /* Parses the argument of --sink. */
 #include "cli/watch/sinks/spec.h"
 
-#include "cli/input/options.h"
-
 enum {
     DEFAULT_QUEUE = 10000,
     DEFAULT_QUEUE_OF_LINES = 100000,
@@ -37,7 +35,7 @@ static const struct cli_driver *driver_named(const char *kind, struct ibs_error 
 
 static bool parse_wait(const char *text, int64_t *wait_ns)
 {
-    return cli_parse_duration(text, wait_ns) && *wait_ns >= IBS_SECOND_NS / 1000 &&
+    return ibs_parse_duration(text, wait_ns) && *wait_ns >= IBS_SECOND_NS / 1000 &&
            *wait_ns <= LONGEST_WAIT_SECONDS * IBS_SECOND_NS;
 }
 

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/watch/alert_line.h"
 #include "cli/watch/sinks/driver.h"
 
 struct logger {
@@ -51,7 +52,7 @@ static void append_record(GString *text, const struct ibs_alert *alert, const st
     struct tm local;
     strftime(stamp, sizeof stamp, "%b %e %T", localtime_r(&(time_t){time(NULL)}, &local));
     g_string_append_printf(text, "<%d>%s ibscope[%ld]: ", LOG_DAEMON | level, stamp, (long)getpid());
-    ibs_append_alert_brief(text, alert, format);
+    cli_append_alert_brief(text, alert, format);
 }
 
 static enum cli_outcome send_record(void *state, struct ibs_alert *const *alerts, size_t *count,

@@ -1,4 +1,5 @@
 /* The sinks "webhook" and "slack": one POST for each alert. */
+#include "cli/watch/alert_line.h"
 #include "cli/watch/sinks/http.h"
 
 struct webhook {
@@ -28,7 +29,7 @@ static enum cli_outcome post_chat(void *state, struct ibs_alert *const *alerts, 
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) body = g_string_new(NULL);
     *count = 1;
-    ibs_append_alert_line(line, alerts[0], webhook->format, false);
+    cli_append_alert_line(line, alerts[0], webhook->format, false);
     g_string_replace(line, "&", "&amp;", 0);
     g_string_replace(line, "<", "&lt;", 0);
     g_string_replace(line, ">", "&gt;", 0);

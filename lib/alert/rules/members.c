@@ -1,7 +1,6 @@
 /* Checks and converts the members of a definition. Lua errors jump out of these functions, so they own no memory. */
 #include "lib/alert/rules/members.h"
 
-#include "cli/input/options.h"
 #include "lib/alert/alert.h"
 #include "lib/records/catalog.h"
 
@@ -90,7 +89,7 @@ void ibs_read_duration(lua_State *lua, const char *name, void *place)
     int64_t duration_ns = lua_toboolean(lua, -1) ? -1 : 0;
     double seconds = lua_tonumber(lua, -1);
     if (lua_type(lua, -1) == LUA_TSTRING)
-        cli_parse_duration(lua_tostring(lua, -1), &duration_ns);
+        ibs_parse_duration(lua_tostring(lua, -1), &duration_ns);
     else if (lua_isnumber(lua, -1) && seconds >= 0 && seconds <= LONGEST_DURATION_SECONDS)
         duration_ns = (int64_t)(seconds * IBS_SECOND_NS + 0.5);
     if (duration_ns < 0 || duration_ns > LONGEST_DURATION_SECONDS * IBS_SECOND_NS)

@@ -24,7 +24,7 @@ static void clear(struct ibs_rule *rule)
 struct ibs_rule *ibs_rule_new(const char *name, unsigned number)
 {
     struct ibs_rule *rule = g_new0(struct ibs_rule, 1);
-    rule->name = g_intern_string(name);
+    rule->name = name;
     rule->number = number;
     clear(rule);
     return rule;
@@ -153,8 +153,7 @@ void ibs_rule_read(lua_State *lua, struct ibs_rule *rule)
 {
     ibs_read_members(lua, members, rule);
     rule->window.is_condition = rule->resolve_when || rule->window.resolve_after_ns;
-    rule->keying = keying_of(lua, rule);
-    rule->window.by_lid = rule->keying == IBS_KEY_BY_LID;
+    rule->window.keying = keying_of(lua, rule);
     if (flaw_of(rule))
         luaL_error(lua, "rule \"%s\": %s", rule->name, flaw_of(rule));
 }

@@ -10,15 +10,8 @@
 /* A function or a template in the state's registry, or 0. */
 typedef int ibs_script;
 
-/* What tells a rule's sources apart. Only the last needs text, or Lua, for an event that is merely counted. */
-enum ibs_keying {
-    IBS_KEY_BY_NOTICE, /* the notice's own source */
-    IBS_KEY_BY_LID,    /* `source` is a template that names {lid} and nothing else */
-    IBS_KEY_BY_TEXT
-};
-
 struct ibs_rule {
-    const char *name; /* never freed */
+    const char *name; /* not its own */
     unsigned number;  /* in its rulebook, from 1 */
     bool enabled;
 
@@ -29,7 +22,6 @@ struct ibs_rule {
     enum ibs_severity min_severity;
 
     ibs_script when, resolve_when, source, where, message, severity;
-    enum ibs_keying keying;
     char *resolved; /* or NULL */
     struct ibs_window_settings window;
 };

@@ -1,7 +1,6 @@
 /* Loads the files, which call rule() and silence(). */
 #include "lib/alert/rules/rulebook.h"
 
-#include "cli/watch/sinks/rate_cap.h"
 #include "lib/base/text_file.h"
 
 enum {
@@ -44,7 +43,7 @@ static struct ibs_rule *rule_named(lua_State *lua, struct ibs_rulebook *rulebook
             return rulebook->rules->pdata[i];
     if (rulebook->rules->len == MAX_RULES)
         luaL_error(lua, "there can be %d rules at most", MAX_RULES);
-    struct ibs_rule *rule = ibs_rule_new(name, rulebook->rules->len + 1);
+    struct ibs_rule *rule = ibs_rule_new(g_string_chunk_insert_const(rulebook->names, name), rulebook->rules->len + 1);
     g_ptr_array_add(rulebook->rules, rule);
     return rule;
 }
@@ -58,7 +57,7 @@ static int begin_rule(lua_State *lua)
     if (lua_gettop(lua) != 1 || size == 0 || size != lua_rawlen(lua, 1) || size > LONGEST_RULE_NAME)
         luaL_error(lua, "write rule \"name\" { ... }, with up to %d letters, digits and underscores in the name",
                    LONGEST_RULE_NAME);
-    if (strcmp(name, CLI_RATE_CAP_RULE) == 0)
+    if (strcmp(name, IBS_RATE_CAP_RULE) == 0)
         luaL_error(lua, "the name \"%s\" is taken by the summaries of the sinks", name);
     if (rulebook->unfinished)
         luaL_error(lua, "rule \"%s\", before this one, has no members in braces", rulebook->unfinished);
@@ -111,7 +110,8 @@ static bool run_files(struct ibs_rulebook *rulebook, const struct ibs_rule_files
 }
 
 struct ibs_rulebook *ibs_rulebook_load(const struct ibs_rule_files *files, struct ibs_memory *memory,
-                                       const struct ibs_alert_format *format, struct ibs_error *error)
+                                       GStringChunk *names, const struct ibs_alert_format *format,
+                                       struct ibs_error *error)
 {
     static const luaL_Reg functions[] = {{"rule", begin_rule}, {"silence", read_silence}, {0}};
     struct ibs_rulebook *rulebook = g_new(struct ibs_rulebook, 1);
@@ -119,6 +119,7 @@ struct ibs_rulebook *ibs_rulebook_load(const struct ibs_rule_files *files, struc
         .rules = g_ptr_array_new_with_free_func(ibs_rule_free),
         .silences = g_ptr_array_new_with_free_func(ibs_silence_free),
         .scripts = {.lua = ibs_lua_new(), .scope = {.format = format, .scratch = g_string_new(NULL)}},
+        .names = names,
         .loading = true};
     lua_State *lua = rulebook->scripts.lua;
     ibs_event_proxy_open(lua, &rulebook->scripts.scope);

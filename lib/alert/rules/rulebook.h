@@ -17,13 +17,16 @@ struct ibs_rulebook {
 
     /* While it loads. */
     bool loading;
+    GStringChunk *names;
     const char *unfinished; /* the rule whose members have not come yet */
     unsigned flawed;        /* definitions whose error a script has caught */
 };
 
-/* The memory and the format must outlive it. A message starts with the file and the line. */
+/* The memory and the format must outlive it. The rules' names go into `names`, since alerts outlast a reload. A message
+ * starts with the file and the line. */
 struct ibs_rulebook *ibs_rulebook_load(const struct ibs_rule_files *files, struct ibs_memory *memory,
-                                       const struct ibs_alert_format *format, struct ibs_error *error);
+                                       GStringChunk *names, const struct ibs_alert_format *format,
+                                       struct ibs_error *error);
 void ibs_rulebook_free(struct ibs_rulebook *rulebook);
 const char *ibs_default_rules(void);
 

@@ -1,10 +1,10 @@
 /* The Gets that read a switch by its LID, and those that survey the subnet by directed route. */
 #include "lib/sources/subscription/port_query.h"
 
-#include "cli/render/output.h"
 #include "dissectors/link.h"
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/port.h"
+#include "lib/base/text.h"
 
 enum {
     PACE_US = 5000,
@@ -32,6 +32,7 @@ struct known_switch {
 
 struct ibs_port_query {
     struct ibs_mad_port *port;
+    struct ibs_messenger messenger;
     uint64_t m_key;
     struct known_switch *switches; /* by LID */
     int64_t soonest_us;            /* no switch is to be read again before */
@@ -54,11 +55,12 @@ static void add_get(struct ibs_port_query *query, const struct get *place, uint3
     g_queue_push_tail(get->lid ? &query->reading : &query->survey, get);
 }
 
-struct ibs_port_query *ibs_port_query_new(struct ibs_mad_port *port, uint64_t m_key, bool survey)
+struct ibs_port_query *ibs_port_query_new(struct ibs_mad_port *port, struct ibs_messenger messenger, uint64_t m_key,
+                                          bool survey)
 {
     struct ibs_port_query *query = g_new(struct ibs_port_query, 1);
-    *query =
-        (struct ibs_port_query){.port = port, .m_key = m_key, .switches = g_new0(struct known_switch, UNICAST_LIDS)};
+    *query = (struct ibs_port_query){
+        .port = port, .messenger = messenger, .m_key = m_key, .switches = g_new0(struct known_switch, UNICAST_LIDS)};
     if (survey) {
         query->surveyed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
         add_get(query, &(struct get){0}, IBS_ATTR_NODE_INFO, 0);
@@ -167,7 +169,8 @@ static void give_up(struct ibs_port_query *query)
 {
     uint32_t lid = query->asked->lid;
     if (lid && !query->switches[lid].silence_told)
-        cli_say("--query-ports: the switch at LID %u does not answer; it may be cut off, or want --m-key", lid);
+        ibs_say(&query->messenger,
+                "--query-ports: the switch at LID %u does not answer; it may be cut off, or want --m-key", lid);
     if (lid) {
         query->switches[lid].silence_told = true;
         g_queue_clear_full(&query->reading, g_free);
@@ -182,7 +185,7 @@ static void end_survey(struct ibs_port_query *query)
     ibs_append_count(line, g_hash_table_size(query->surveyed), "node");
     if (query->survey_misses)
         g_string_append_printf(line, "; %u of the Gets went unanswered, and may want --m-key", query->survey_misses);
-    cli_say("%s", line->str);
+    ibs_say(&query->messenger, "%s", line->str);
     g_clear_pointer(&query->surveyed, g_hash_table_unref);
 }
 

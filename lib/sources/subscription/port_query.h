@@ -8,7 +8,8 @@
 struct ibs_port_query;
 
 /* A change shows only against an earlier state. With `survey` it gets that by walking the subnet once. */
-struct ibs_port_query *ibs_port_query_new(struct ibs_mad_port *port, uint64_t m_key, bool survey);
+struct ibs_port_query *ibs_port_query_new(struct ibs_mad_port *port, struct ibs_messenger messenger, uint64_t m_key,
+                                          bool survey);
 void ibs_port_query_free(struct ibs_port_query *query);
 /* For a trap. Each switch is read once a second at most, however often it is named. An SM stops forwarding the traps of
  * a link that flaps, so more readings follow, ever further apart. */

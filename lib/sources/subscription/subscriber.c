@@ -1,8 +1,6 @@
 /* The Sets of InformInfo: one for generic notices, then one for those of vendors. */
 #include "lib/sources/subscription/subscriber.h"
 
-#include "cli/render/output.h"
-
 enum {
     ANSWER_MS = 1000,
     TRIES = 2, /* before the SA counts as gone */
@@ -46,11 +44,13 @@ static void note_silence(struct ibs_subscriber *subscriber)
         subscriber->subscribed_lid = 0;
         subscriber->left = subscriber->leaving;
         if (subscriber->leaving)
-            cli_say("could not unsubscribe: the SA at LID %u does not answer", subscriber->request.lid);
+            ibs_say(&subscriber->messenger, "could not unsubscribe: the SA at LID %u does not answer",
+                    subscriber->request.lid);
         else if (!subscriber->status.active || !subscriber->request.lid)
-            cli_say("%s is not active: check its cable and that an SM runs; trying on", port);
+            ibs_say(&subscriber->messenger, "%s is not active: check its cable and that an SM runs; trying on", port);
         else
-            cli_say("the SA at LID %u does not answer %s; trying on", subscriber->request.lid, port);
+            ibs_say(&subscriber->messenger, "the SA at LID %u does not answer %s; trying on", subscriber->request.lid,
+                    port);
     }
     tell_observer(subscriber);
 }
@@ -77,7 +77,8 @@ static void note_answer(struct ibs_subscriber *subscriber, uint32_t status)
     uint32_t lid = subscriber->request.lid;
     const char *reason = ibs_mad_status_name(IBS_CLASS_SA, status);
     if (status && status != subscriber->refusal_told[subscriber->for_vendors])
-        cli_say("the SA at LID %u refuses a subscription to %s notices (status 0x%04x, %s): it may want --sa-key; "
+        ibs_say(&subscriber->messenger,
+                "the SA at LID %u refuses a subscription to %s notices (status 0x%04x, %s): it may want --sa-key; "
                 "trying on",
                 lid, subscriber->for_vendors ? "vendors'" : "generic", status, reason ? reason : "unknown");
     subscriber->refusal_told[subscriber->for_vendors] = status;
@@ -87,7 +88,8 @@ static void note_answer(struct ibs_subscriber *subscriber, uint32_t status)
         return;
     }
     if (subscriber->generic_accepted && subscriber->subscribed_lid != lid)
-        cli_say("subscribed from %s with the SA at LID %u", ibs_mad_port_name(subscriber->port), lid);
+        ibs_say(&subscriber->messenger, "subscribed from %s with the SA at LID %u", ibs_mad_port_name(subscriber->port),
+                lid);
     subscriber->subscribed_lid = subscriber->generic_accepted ? lid : 0;
 }
 

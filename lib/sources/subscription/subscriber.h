@@ -8,10 +8,11 @@
 #include "lib/alert/observer.h"
 #include "lib/sources/subscription/mad_port.h"
 
-/* The caller sets the first four members, and the rest to zero. Times are g_get_monotonic_time()'s. */
+/* The caller sets the first five members, and the rest to zero. Times are g_get_monotonic_time()'s. */
 struct ibs_subscriber {
     struct ibs_mad_port *port;
     struct ibs_observer *observer;
+    struct ibs_messenger messenger;
     uint64_t sa_key;
     int64_t renew_us;
 

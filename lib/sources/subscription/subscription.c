@@ -31,37 +31,34 @@ struct ibs_subscription {
     uint64_t frames;
 };
 
-static struct ibs_mad_port *open_port(const struct cli_live_options *live, bool smps, struct ibs_error *error)
+static struct ibs_mad_port *open_port(const struct ibs_subscription_options *options, struct ibs_error *error)
 {
-    g_auto(GStrv) parts = g_strsplit(live->device ? live->device : "", ":", 2);
-    const char *typed = live->interface || !parts[0] ? live->interface : parts[1];
+    g_auto(GStrv) parts = g_strsplit(options->device ? options->device : "", ":", 2);
+    const char *typed = options->port || !parts[0] ? options->port : parts[1];
     uint64_t number = 0;
     if (!typed || (ibs_parse_number(typed, UINT8_MAX, &number) && number > 0))
-        return ibs_mad_port_open(parts[0], (int)number, smps, error);
+        return ibs_mad_port_open(parts[0], (int)number, options->query_ports, error);
     ibs_fail(error, IBS_FAULT_UNUSABLE, "with --subscribe, -d names the device and -i its port's number, not '%s'",
              typed);
     return NULL;
 }
 
 struct ibs_subscription *ibs_subscription_open(const struct ibs_subscription_options *options,
-                                               const struct cli_live_options *live, struct ibs_observer *observer,
-                                               struct ibs_error *error)
+                                               struct ibs_observer *observer, struct ibs_error *error)
 {
-    struct ibs_mad_port *port = open_port(live, options->query_ports, error);
+    struct ibs_mad_port *port = open_port(options, error);
     if (!port)
         return NULL;
-    if (!cli_drop_privileges(live->user, error)) {
-        ibs_mad_port_close(port);
-        return NULL;
-    }
     struct ibs_analysis_options analysis = {.idle_ns = IDLE_NS, .listener = ibs_observer_listener(observer)};
-    struct ibs_subscription subscription = {
-        .options = *options,
-        .port = port,
-        .observer = observer,
-        .analysis = ibs_analysis_new(&analysis),
-        .subscriber = {
-            .port = port, .observer = observer, .sa_key = options->sa_key, .renew_us = options->renew_ns / 1000}};
+    struct ibs_subscription subscription = {.options = *options,
+                                            .port = port,
+                                            .observer = observer,
+                                            .analysis = ibs_analysis_new(&analysis),
+                                            .subscriber = {.port = port,
+                                                           .observer = observer,
+                                                           .messenger = options->messenger,
+                                                           .sa_key = options->sa_key,
+                                                           .renew_us = options->renew_ns / 1000}};
     return g_memdup2(&subscription, sizeof subscription);
 }
 
@@ -155,7 +152,8 @@ static void query_under_new_master(struct ibs_subscription *subscription)
     const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(subscription->analysis));
     size_t nodes = ibs_fabric_node_count(fabric);
     if (!subscription->query) {
-        subscription->query = ibs_port_query_new(subscription->port, subscription->options.m_key, nodes == 0);
+        subscription->query = ibs_port_query_new(subscription->port, subscription->options.messenger,
+                                                 subscription->options.m_key, nodes == 0);
         return;
     }
     for (size_t i = 0; i < nodes; i++) {

@@ -2,10 +2,11 @@
 #ifndef IBS_SOURCES_SUBSCRIPTION_SUBSCRIPTION_H
 #define IBS_SOURCES_SUBSCRIPTION_SUBSCRIPTION_H
 
-#include "cli/live/live.h"
 #include "lib/alert/observer.h"
 
 struct ibs_subscription_options {
+    const char *device, *port; /* as -d and -i give them, or NULL */
+    struct ibs_messenger messenger;
     bool query_ports;
     uint64_t sa_key, m_key;
     int64_t renew_ns;
@@ -13,10 +14,9 @@ struct ibs_subscription_options {
 
 struct ibs_subscription;
 
-/* Opens the port that -d and -i name, and then becomes the user of --user. It sends nothing yet. */
+/* Opens the port. It sends nothing yet. */
 struct ibs_subscription *ibs_subscription_open(const struct ibs_subscription_options *options,
-                                               const struct cli_live_options *live, struct ibs_observer *observer,
-                                               struct ibs_error *error);
+                                               struct ibs_observer *observer, struct ibs_error *error);
 void ibs_subscription_close(struct ibs_subscription *subscription);
 struct ibs_analysis *ibs_subscription_analysis(const struct ibs_subscription *subscription);
 
