@@ -5,14 +5,11 @@ import struct
 
 import pytest
 
-from support import link, paths, pcap, transport
+from support import kernel, link, paths, pcap, transport
 from support.conversation import Conversation
 from support.go_back_n import Model
 
 RECORDINGS = sorted(path.stem for path in (paths.CAPTURES / "roce").glob("*.pcap"))
-KERNEL_COUNTS = {"packets": "packets", "messages": "messages", "retry_rounds": "retry_rounds",
-                 "retransmitted_request_packets": "retransmitted_packets", "timeouts": "retries_after_timeout"}
-KERNEL_NAKS = {"sequence_naks_sent": "sequence", "rnr_naks_sent": "rnr", "access_error_naks_sent": "remote_access"}
 rc = Conversation()
 
 
@@ -31,25 +28,11 @@ def later(seconds, frames):
 
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_recordings_give_the_kernels_counts(ibscope, captures, name):
-    truth = json.loads((captures / f"roce/{name}.expected.json").read_text())
+    truth = paths.expected(f"roce/{name}")
     result = ibscope.json("stats", "--verify-crc", captures / f"roce/{name}.pcap")
     assert [result["capture"][key] for key in ("frames", "rdma_frames", "malformed", "bad_icrc")] == [
         truth["frames"], truth["roce_frames"], 0, 0]
-    for pair in truth["qp_pairs"]:
-        for side, other in ("ab", "ba"):
-            want = pair[side]
-            rows = [row for row in result["qps"]
-                    if (row["address"], row["peer_qpn"]) == (truth["hosts"][side], pair[other]["qpn"])]
-            assert len(rows) == (want.get("packets") != 0)
-            for row in rows:
-                assert row["qpn"] == (None if pair["transport"] == "uc" else want["qpn"])
-                assert (row["transport"], row["missed_by_capture"], row["protocol_violations"]) == (
-                    pair["transport"], 0, 0)
-                assert row["failed_messages"] == want.get("failed_messages", {})
-                assert {key: row[ours] for key, ours in KERNEL_COUNTS.items() if key in want} == {
-                    key: want[key] for key in KERNEL_COUNTS if key in want}
-                assert {key: row["naks_sent"][ours] for key, ours in KERNEL_NAKS.items() if key in want} == {
-                    key: want[key] for key in KERNEL_NAKS if key in want}
+    kernel.assert_rows_agree(result["qps"], truth)
 
 
 def modelled(seed, **losses):

@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 enum {
-    SEPARATOR_SIZE = 4,
-    PREFIX_SIZE = 4,
     TIME_GOES_BACK = 0x80,
     TIME_STEP_BITS = 44
 };
@@ -28,18 +26,18 @@ static void read_prefix(const uint8_t *prefix, struct ibs_frame *frame)
 bool fuzz_next_frame(struct fuzz_frames *frames)
 {
     g_clear_pointer(&frames->copy, g_free);
-    if (frames->size <= PREFIX_SIZE)
+    if (frames->size <= FUZZ_PREFIX_SIZE)
         return false;
-    const uint8_t *bytes = frames->rest + PREFIX_SIZE;
+    const uint8_t *bytes = frames->rest + FUZZ_PREFIX_SIZE;
     const uint8_t *input_end = frames->rest + frames->size;
-    const uint8_t *separator = memmem(bytes + 1, (size_t)(input_end - bytes) - 1, "FRME", SEPARATOR_SIZE);
+    const uint8_t *separator = memmem(bytes + 1, (size_t)(input_end - bytes) - 1, FUZZ_SEPARATOR, FUZZ_SEPARATOR_SIZE);
 
     struct ibs_frame *frame = &frames->packet.frame;
     frame->captured = (uint32_t)((separator ? separator : input_end) - bytes);
     frame->bytes = frames->copy = g_memdup2(bytes, frame->captured);
     read_prefix(frames->rest, frame);
     frames->packet.id++;
-    frames->rest = separator ? separator + SEPARATOR_SIZE : input_end;
+    frames->rest = separator ? separator + FUZZ_SEPARATOR_SIZE : input_end;
     frames->size = (size_t)(input_end - frames->rest);
     return true;
 }

@@ -8,8 +8,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Frames with "FRME" between them, so that inserting or removing bytes damages one frame and not all after it. Each
- * starts with its link type, its time step and the bytes that the capture cut, as seeds.py writes them. */
+#define FUZZ_SEPARATOR "FRME"
+enum {
+    FUZZ_SEPARATOR_SIZE = 4,
+    FUZZ_PREFIX_SIZE = 4
+};
+
+/* Frames with a separator between them, so that inserting or removing bytes damages one frame and not all after it.
+ * A prefix gives each its link type, its time step and the bytes that the capture cut, as seeds.py writes them. */
 struct fuzz_frames {
     const uint8_t *rest;
     size_t size;

@@ -4,6 +4,7 @@ usage: seeds.py TARGET FOLDER
 """
 import gzip
 import lzma
+import random
 import re
 import struct
 import subprocess
@@ -11,17 +12,19 @@ import sys
 from pathlib import Path
 
 from support import link, mad, paths, pcap, transport
+from support.conversation import Conversation
+from support.go_back_n import Model
 
 LINK_TYPES = [pcap.ETHERNET, pcap.ERF, pcap.INFINIBAND, pcap.LINUX_SLL2]  # as in input.c
 SNAP_LENGTH = 340  # keeps a MAD whole
 
 
-def encode(packets, link_type):
+def encode(packets, link_type, snap_length=SNAP_LENGTH):
     """The form that fuzz_next_frame() reads."""
     frames, before = [], None
     for record in pcap.records(packets):
         step = (record.time_ns - (before or record).time_ns).bit_length()
-        data, before = record.data[:SNAP_LENGTH], record
+        data, before = record.data[:snap_length], record
         frames.append(struct.pack(">BBH", LINK_TYPES.index(link_type), step, record.length - len(data)) + data)
     return b"FRME".join(frames)
 
@@ -76,6 +79,38 @@ def analysis():
     return (encode(*run) for run in runs(60))
 
 
+def conversations():
+    """Short RC conversations of every kind of message, in each framing that the fast path reads in its own way."""
+    for seed in range(48):
+        chance = random.Random(seed)
+        work = [(chance.choice(["send", "write", "read"]), chance.choice([0, 8, 256, 300, 700])) for _ in range(10)]
+        framing = {1: {"vlan": 5}, 2: {"hosts": ("2001:db8::1", "2001:db8::2")}}.get(seed % 8, {})
+        losses = chance.choice([{}, {}, {"lost_before": 0.05}, {"lost_after": 0.05}])
+        rc, first_psn = Conversation(**framing), chance.choice([100, 2**24 - 8])
+        records = Model(rc, work, first_psn, 256, chance.choice([1, 4]), chance, **losses).run()
+        if seed % 8 == 3:
+            yield encode([record._replace(data=data, length=len(data)) for record in records
+                          for data in [as_infiniband(record.data)]], pcap.ERF, 96)
+        elif seed % 8 == 4:
+            yield encode([*rc.handshake(first_psn), *rc.write(first_psn, 2500), *rc.ack(first_psn + 2),
+                          *rc.exchanges(first_psn + 3, 3), *rc.disconnect(), *rc.send(first_psn + 6)], pcap.ETHERNET)
+        else:
+            yield encode(records, pcap.ETHERNET, 96)
+
+
+def as_infiniband(frame):
+    """Of an untagged frame over IPv4. The last byte of each address becomes its LID."""
+    return link.erf(link.infiniband(frame[42:-4], slid=frame[29], dlid=frame[33]))
+
+
+def both_paths():
+    recorded = (encode(records[start:start + 30], link_type, 96)
+                for records, link_type in map(pcap.read, paths.samples("roce"))
+                for start in (10, 40))
+    for number, frames in enumerate((*conversations(), *recorded)):
+        yield bytes([number * 37 % 256 if number % 5 == 4 else number % 24]) + frames
+
+
 def commands():
     table = re.findall(r'\{cli_\w+, "', Path(__file__).with_name("fuzz_commands.c").read_text())
     for number, run in enumerate(runs(60)):
@@ -102,7 +137,7 @@ def fabric_files():
     yield "".join(f'{node["guid"]} "{node["description"]}"  # {node["type"]}\r\n' for node in nodes).encode()
 
 
-TARGETS = {make.__name__: make for make in (reader, packets, analysis, commands, fabric_files)}
+TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files)}
 
 
 def write(target, folder):
