@@ -1,15 +1,35 @@
 """Fixtures of the end-to-end tests."""
 import itertools
+import os
 import signal
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import paths, pcap, program  # noqa: E402
+from support import limits, paths, pcap, program  # noqa: E402
 
 
-def pytest_sessionstart():
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    forbid_skip((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    forbid_skip((yield).get_result())
+
+
+def forbid_skip(report):
+    """CI installs every tool, so a skip there means that a test has quietly stopped running."""
+    if report.skipped and os.environ.get("IBSCOPE_REQUIRE_TOOLS"):
+        reason = report.longrepr[2].removeprefix("Skipped: ") if isinstance(report.longrepr, tuple) else "xfail"
+        if reason not in limits.ALL:
+            report.outcome, report.longrepr = "failed", f"IBSCOPE_REQUIRE_TOOLS forbids this skip: {reason}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_reach_programs():
     """A signal that nohup or a background job ignores stays ignored in the programs that the tests send it to."""
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
         if signal.getsignal(number) == signal.SIG_IGN:

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support import baselines, paths
+from support import baselines, limits, paths
 
 
 @pytest.mark.parametrize("name", baselines.NAME_LISTS)
@@ -14,7 +14,8 @@ def test_no_name_is_removed_or_changes_its_type(ibscope, name):
     assert sorted(promised - baselines.NAME_LISTS[name](ibscope)) == []
 
 
-@pytest.mark.skipif(struct.calcsize("P") != 8 or paths.sanitized(), reason="the baseline is of a plain 64-bit build")
+@pytest.mark.skipif(struct.calcsize("P") != 8, reason=limits.NOT_64_BITS)
+@pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
 def test_the_abi_only_grows(tmp_path):
     current = tmp_path / "libibscope.abi"
     current.write_text(baselines.abi())

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from support import paths, program
+from support import limits, paths, program
 
-pytestmark = pytest.mark.skipif(paths.sanitized(), reason="an ordinary program cannot link a sanitized library")
+pytestmark = pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
 
 LOSS = paths.CAPTURES / "roce/loss.pcap"
 COMMANDS = ["stats", "dump", "watch", "fabric", "report", "capture", "devices", "fields"]

@@ -6,7 +6,7 @@ import signal
 import time
 
 import pytest
-from support import network, pcap, sysfs
+from support import limits, network, pcap, sysfs
 from support.network import TAP, wait_for
 
 pytestmark = pytest.mark.threads
@@ -93,7 +93,7 @@ def test_a_duration_covers_the_packets_that_waited_in_the_kernel(ibscope, net, c
     process.send_signal(signal.SIGCONT)
     ibscope.finish(process)
     if not replayed_in_time:
-        pytest.skip("the machine is too busy to replay within the duration")
+        pytest.skip(limits.TOO_BUSY)
     assert frames(tmp_path / "sniffer.pcap") == frames(sample)
 
 

@@ -3,13 +3,15 @@ import subprocess
 
 import pytest
 
-from support import paths
+from support import limits, paths
 from support import wireshark as programs
 
 
 @pytest.fixture(scope="session")
 def wireshark():
     """Wireshark's programs with the built plugin: see support.wireshark.Wireshark."""
+    if "thread" in paths.cmake_option("IBSCOPE_SANITIZE"):
+        pytest.skip(limits.SANITIZED)
     if not programs.usable():
         pytest.skip("the plugin is not built, or tshark is missing")
     with programs.with_plugin() as staged:

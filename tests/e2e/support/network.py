@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from support import limits
 from support.program import HANG_SECONDS, Program
 
 SENDER, TAP = "sender", "tap"
@@ -72,10 +73,12 @@ def _catches_sigint(process):
 @contextlib.contextmanager
 def namespace(ibscope):
     """Gives a Network, or skips the test where the privilege is lacking."""
+    if subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
+        pytest.skip(limits.NO_NAMESPACES)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(["unshare", "--net", "sh", "-c", SET_UP], text=True, **pipes) as holder:
         if holder.stdout.readline() != "ready\n":
-            pytest.skip(f"cannot make a network namespace with a veth pair: {holder.stderr.read().strip()}")
+            pytest.skip(f"cannot make a veth pair: {holder.stderr.read().strip()}")
         network = Network(holder, ibscope)
         try:
             yield network

@@ -28,8 +28,7 @@ def sanitizer_environment():
 
 
 def usable():
-    """ThreadSanitizer cannot be loaded into a program that was built without it."""
-    return bool(PLUGIN and shutil.which("tshark")) and "thread" not in paths.cmake_option("IBSCOPE_SANITIZE")
+    return bool(PLUGIN and shutil.which("tshark"))
 
 
 class Wireshark:

@@ -4,11 +4,11 @@ import signal
 
 import pytest
 
-from support import paths
+from support import limits, paths
 from support.simulator import Simulator
 from support.watching import Watch, of_rule, until
 
-pytestmark = pytest.mark.skipif(paths.sanitized(), reason="ibsim's preloaded library does not run under a sanitizer")
+pytestmark = pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
 CABLE = "MF0;leaf02:MSB7800/U1 port 3 to oss02 HCA-1 port 1"
 
 
