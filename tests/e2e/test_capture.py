@@ -96,13 +96,14 @@ def test_a_finding_stops_the_ring_and_lingering_removes_nothing(capture, tmp_pat
 
 
 @pytest.mark.parametrize("severity, frames", [("info", 1), ("warning", 2), ("error", 3), ("critical", 4)])
-def test_a_trap_of_the_severity_stops_it(capture, tmp_path, severity, frames):
+def test_a_trap_of_the_severity_stops_it(ibscope, capture, tmp_path, severity, frames):
     traps = [mad.trap(144, transaction_id=1), mad.trap(128, mad.switch_details(2), transaction_id=2),
              mad.trap(256, mad.bad_m_key_details(3, 0xFEEDC0DE), transaction_id=3), mad.trap(144, transaction_id=4)]
     result = capture(traps, "--stop-on", severity, link_type=pcap.ERF)
     assert len(pcap.read(tmp_path / "sniffer.pcap").records) == frames
     assert ("stopping at" in result.stderr) == (frames < 4)
     assert "feedc0de" not in result.stderr
+    assert ("feedc0de" in ibscope("dump", "--json", tmp_path / "sniffer.pcap").stdout) == (frames >= 3)
 
 
 def test_a_limit_that_parts_a_request_from_its_answer_is_no_trouble(ibscope, captures, tmp_path):

@@ -253,8 +253,9 @@ def test_wireshark_opens_a_selection_from_link_type_247(ibscope, captures, write
 
 
 def test_an_empty_selection_is_still_a_capture(ibscope, write_capture, tmp_path):
-    ibscope("dump", "--qp", 999, "-w", tmp_path / "none.pcap", write_capture([SEND]))
-    assert ibscope("dump", tmp_path / "none.pcap").raw == b""
+    for selection, packets in (("--qp", 999), 0), ((), 1):
+        ibscope("dump", *selection, "-w", tmp_path / "out.pcap", write_capture([SEND]))
+        assert len(ibscope("dump", tmp_path / "out.pcap").lines) == packets
 
 
 def test_writing_loses_nothing(ibscope, write_capture, tmp_path):

@@ -180,6 +180,7 @@ def test_each_kind_of_change(fabric):
 def test_a_second_sweep_of_the_same_fabric_changes_nothing(fabric):
     once = star({}, {"rate": "4xEDR"})
     assert fabric(once + once)["changes"] == []
+    assert fabric(once + star({}, {}))["changes"]
 
 
 @pytest.mark.parametrize("host, expected", [
@@ -202,6 +203,7 @@ def test_a_link_as_fast_as_most_of_its_neighbours_is_not_degraded(fabric):
 
 
 def test_a_link_that_recovers_is_not_degraded(fabric):
+    assert degraded(fabric(star({}, {"rate": "1xSDR"}))) == [("warning", 3, "4xHDR")]
     assert degraded(fabric(star({}, {"rate": "1xSDR"}) + [LEAF.port(3)])) == []
 
 

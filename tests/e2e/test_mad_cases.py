@@ -42,6 +42,8 @@ def test_the_real_speed_is_the_newest_valid_one(decode, fields, speed):
 def test_a_port_that_is_down_has_no_speed(decode):
     packet, line = decode(mad.smp(mad.GET_RESP, mad.PORT_INFO, port_info(state=1)))
     assert "speed" not in packet["port_info"] and "QDR" not in line
+    packet, line = decode(mad.smp(mad.GET_RESP, mad.PORT_INFO, port_info()))
+    assert "speed" in packet["port_info"] and "QDR" in line
 
 
 def test_a_get_shows_only_what_it_selects(decode):
@@ -153,6 +155,7 @@ def test_a_cm_message_survives_the_loss_of_its_private_data(decode):
     packet, line = decode(mad.mad(mad.CM, mad.SEND, 0x13, reply), snap_length=128)
     assert packet["cm_rep"]["local_qpn"] == 0x11 and "private_data" not in packet["cm_rep"]
     assert "CM REP: qp 0x11 psn 500" in line
+    assert "private_data" in decode(mad.mad(mad.CM, mad.SEND, 0x13, reply))[0]["cm_rep"]
 
 
 @pytest.mark.parametrize("recording, words", [

@@ -241,10 +241,11 @@ def test_what_does_not_fit_beside_a_row_goes_under_it(ibscope):
     assert "rejected" in lines[lines.index("    invalid service ID") - 1]
 
 
-def test_no_request_is_usual_without_a_majority(ibscope, write_capture):
-    frames = [mad.frame(mad.smp(0x01, attribute, transaction_id=attribute)) for attribute in (0x10, 0x11, 0x15)]
+@pytest.mark.parametrize("attributes, has_majority", [([0x10, 0x11, 0x15], False), ([0x10] + [0x11] * 4, True)])
+def test_no_request_is_usual_without_a_majority(ibscope, write_capture, attributes, has_majority):
+    frames = [mad.frame(mad.smp(0x01, attribute, transaction_id=n)) for n, attribute in enumerate(attributes)]
     requester, = ibscope.json("stats", write_capture(frames, pcap.ERF))["management"]["requesters"]
-    assert requester["usual_request"] is None
+    assert (requester["usual_request"] is not None) == has_majority
 
 
 @pytest.mark.parametrize("selection", [("--host", "8"), ("--attr", "NodeInfo"), ("--where", "lrh.slid == 3")])

@@ -152,10 +152,14 @@ static void the_listed_layouts_are_those_that_occur(void **state)
     assert_int_equal(g_hash_table_size(seen), count);
 }
 
+static unsigned changed_secrets;
+
 static void change_secret(struct walk *walk, const struct ibs_field *field, const struct ibs_value *value)
 {
-    if (field->traits & IBS_TRAIT_SECRET)
-        memset(walk->mad + (value->bytes - walk->mad), SECRET_BYTE, value->size);
+    if (!(field->traits & IBS_TRAIT_SECRET))
+        return;
+    memset(walk->mad + (value->bytes - walk->mad), SECRET_BYTE, value->size);
+    changed_secrets++;
 }
 
 static void check_keys(uint8_t *mad, GRand *random, void *seen)
@@ -172,6 +176,7 @@ static void no_key_changes_a_summary(void **state)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     each_mad(32, check_keys, seen);
+    assert_true(changed_secrets > 0);
 }
 
 static void every_management_key_is_a_secret(void **state)

@@ -31,6 +31,8 @@ static void extension_headers_lie_where_linux_puts_them(void **state)
 
 static void services_have_only_their_own_operations(void **state)
 {
+    assert_int_not_equal(ibs_opcodes[0x0C].traits, 0); /* RC's READ, which UC lacks at 0x2C */
+    assert_non_null(ibs_name_of(ibs_opcode_names, 0x0C));
     const uint8_t undefined[] = {0x15, 0x18, 0x2C, 0x31, 0x5C, 0x60, 0x6A, 0x82, 0xE0};
     for (size_t i = 0; i < sizeof undefined; i++) {
         assert_int_equal(ibs_opcodes[undefined[i]].traits, 0);

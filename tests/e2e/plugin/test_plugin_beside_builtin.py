@@ -111,3 +111,4 @@ def test_other_traffic_is_left_alone(wireshark, write_capture):
     udp = link.udp_header(40000, 40001, 4) + b"ping"
     frame = link.ethernet(link.ETHERTYPE_IPV4, link.ip_header(link.HOST_A, link.HOST_B, 17, len(udp)) + udp)
     assert "ibscope" not in wireshark.tshark(write_capture([frame, b""]), "-2", "-V").stdout
+    assert "ibscope" in wireshark.tshark(write_capture([link.roce_v2(transport.ack(17, 0))]), "-2", "-V").stdout

@@ -181,6 +181,7 @@ def test_two_clocks_that_take_turns_close_nothing_early(alerts):
 def test_two_stale_frames_cost_no_answer(alerts):
     ask, answer = sm_poll(101, 1, MASTER)
     assert not alerts([*sm_poll(100, 1, MASTER), ask, idle(10), idle(12), answer, idle(102), idle(120)])
+    assert alerts([*sm_poll(100, 1, MASTER), ask, idle(10), idle(12), idle(102), idle(120)])
 
 
 def test_a_clock_that_is_ahead_and_speaks_seldom_closes_nothing_early(alerts):

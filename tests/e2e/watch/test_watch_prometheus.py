@@ -131,8 +131,9 @@ def test_the_example_configuration():
 def test_the_systemd_unit(ibscope, tmp_path):
     text = (paths.ROOT / "packaging/systemd/ibscope-watch.service").read_text()
     unit = tmp_path / "ibscope-watch.service"
-    unit.write_text(text.replace("/usr/bin/ibscope", str(ibscope.path)))
-    assert unit.name not in run(program("systemd-analyze"), "verify", "--man=no", unit)
+    for fault in "\n[Service]\nNoSuchKey=1\n", "":
+        unit.write_text(text.replace("/usr/bin/ibscope", str(ibscope.path)) + fault)
+        assert (unit.name in run(program("systemd-analyze"), "verify", "--man=no", unit)) == bool(fault)
     command = re.search(r"^ExecStart=\S+ (.*) \$OPTIONS", text, re.MULTILINE)[1].split()
     for options in re.findall(r"OPTIONS=(.*)", text):
         ibscope(*command, *options.split(), "--check-rules")

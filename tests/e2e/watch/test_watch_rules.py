@@ -144,11 +144,14 @@ def test_a_silence_keeps_no_earlier_trap_from_being_told(alerts, rules, starts, 
 
 def test_a_silence_can_be_extended_by_another(alerts, rules):
     own = rules('silence { ends = "2023-11-14T22:13:23Z" } silence { rule = "*", starts = "2023-11-14T22:13:23Z" }')
-    assert not alerts([port_trap(time) for time in range(6)], *own)
+    traps = [port_trap(time) for time in range(6)]
+    assert not alerts(traps, *own)
+    assert alerts(traps, *rules('silence { ends = "2023-11-14T22:13:23Z" }'))
 
 
 def test_a_silenced_alert_does_not_reach_fail_on(alerts, rules):
     assert not alerts([port_trap(0)], "--fail-on", "info", *rules("silence { traps = 129 }"))
+    assert alerts([port_trap(0)], "--fail-on", "info", *rules("silence { traps = 128 }"), status=1)
 
 
 @pytest.mark.parametrize("text, complaint", [
@@ -221,6 +224,8 @@ def test_what_the_event_lacks_is_no_match_and_no_error(ibscope, capture, rules, 
     own = rules(f'rule "x" {{ on = "notice", when = function(e) return {test} end }}')
     result = ibscope("watch", ALONE, *own, capture([link_trap(0)]))
     assert not result.lines and not result.stderr
+    own = rules(f'rule "x" {{ on = "notice", when = function(e) return e.trap == 128 or {test} end }}')
+    assert len(ibscope("watch", ALONE, *own, capture([link_trap(0)])).lines) == 1
 
 
 @pytest.mark.parametrize("leak", ["for i = 1, 1e4 do kept = {kept} end", "table.move(kept, 1, 1e4, #kept + 1)"])
