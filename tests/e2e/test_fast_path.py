@@ -64,7 +64,7 @@ def test_recordings_behind_a_warm_up_give_the_kernels_counts(stats, write_captur
     assert taken > truth["roce_frames"] / 5 or sample.stem in NOT_FOR_THE_FAST_PATH
 
 
-def test_the_warm_up_itself_is_not_counted(stats, write_capture):
+def test_the_warm_up_adds_no_packet_to_those_of_the_fast_path(stats, write_capture):
     assert stats(write_capture(WARM_UP))[1] == 0
 
 

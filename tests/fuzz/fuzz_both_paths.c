@@ -123,7 +123,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     while (feed_both(general, fast, &input, 1 + (size_t)(data[0] & BLOCK_SIZE_BITS)))
         continue;
 
-    compare(general, fast);
+    compare_rows(ibs_analysis_qps(general), ibs_analysis_qps(fast));
     ibs_analysis_finish(general);
     ibs_analysis_finish(fast);
     compare(general, fast);

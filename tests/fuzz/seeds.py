@@ -98,6 +98,17 @@ def conversations():
             yield encode(records, pcap.ETHERNET, 96)
 
 
+def near_misses():
+    """Each is what the fast path expects, but for one thing."""
+    rc = Conversation()
+    before, after = rc.write(0, 3000) + rc.ack(2) + rc.exchanges(3, 3), rc.exchanges(8, 2)
+    for frames in (rc.read(6, 100) + rc.ack(6) + rc.read_response(6, 100), rc.send(6) + rc.read_response(6, 64),
+                   rc.read(6, 100) + rc.read_response(6, 96), rc.write(6, 100)[:1] + rc.write(7, 2000)[1:],
+                   rc.write(6, 2000)[:1] + rc.write(6, 1500)[1:], rc.write(6, 2000)[:1] + rc.send(6, 2000)[1:],
+                   rc.write(6, 2000)[:1] + rc.send(7), rc.write(6, 1000, mtu=512), rc.send(6) + rc.ack(7)):
+        yield encode(before + frames + after, pcap.ETHERNET, 96)
+
+
 def as_infiniband(frame):
     """Of an untagged frame over IPv4. The last byte of each address becomes its LID."""
     return link.erf(link.infiniband(frame[42:-4], slid=frame[29], dlid=frame[33]))
@@ -107,7 +118,7 @@ def both_paths():
     recorded = (encode(records[start:start + 30], link_type, 96)
                 for records, link_type in map(pcap.read, paths.samples("roce"))
                 for start in (10, 40))
-    for number, frames in enumerate((*conversations(), *recorded)):
+    for number, frames in enumerate((*conversations(), *near_misses(), *recorded)):
         yield bytes([number * 37 % 256 if number % 5 == 4 else number % 24]) + frames
 
 
