@@ -105,7 +105,8 @@ def near_misses():
     for frames in (rc.read(6, 100) + rc.ack(6) + rc.read_response(6, 100), rc.send(6) + rc.read_response(6, 64),
                    rc.read(6, 100) + rc.read_response(6, 96), rc.write(6, 100)[:1] + rc.write(7, 2000)[1:],
                    rc.write(6, 2000)[:1] + rc.write(6, 1500)[1:], rc.write(6, 2000)[:1] + rc.send(6, 2000)[1:],
-                   rc.write(6, 2000)[:1] + rc.send(7), rc.write(6, 1000, mtu=512), rc.send(6) + rc.ack(7)):
+                   rc.write(6, 2000)[:1] + rc.send(7), rc.write(6, 1000, mtu=512), rc.send(6) + rc.ack(7),
+                   rc.request(transport.WRITE_ONLY, 6, transport.reth(100), bytes(96))):
         yield encode(before + frames + after, pcap.ETHERNET, 96)
 
 
