@@ -5,7 +5,7 @@
 #include "cli/render/printer.h"
 #include "lib/capture/writer.h"
 #include "lib/records/packet_columns.h"
-#include "lib/records/packet_json.h"
+#include "lib/records/record_json.h"
 
 /* What the printer's threads read, on a cache line that nothing writes to. */
 struct form {

@@ -35,24 +35,20 @@ const struct ibs_name *ibs_field_names(const struct ibs_field *field, const stru
     return field->names_in ? field->names_in(header) : field->names;
 }
 
-bool ibs_field_inner(const struct ibs_field *field, const struct ibs_header *header, uint32_t index,
-                     struct ibs_header *inner)
+bool ibs_field_open(const struct ibs_field *field, const struct ibs_header *header, const struct ibs_value *value,
+                    struct ibs_header *inner)
 {
-    struct ibs_value value;
-    if (!ibs_field_read(field, header, &value))
-        return false;
-    *inner = (struct ibs_header){
-        .layout = field->layout, .bytes = value.bytes, .size = value.size, .block = header->block, .mad = header->mad};
+    *inner = (struct ibs_header){.layout = field->layout,
+                                 .bytes = value->bytes,
+                                 .size = value->size,
+                                 .block = header->block,
+                                 .mad = header->mad};
     if (field->choose)
         field->choose(header, inner);
-    if (!inner->layout)
-        return false;
     if (field->kind == IBS_KIND_GROUP)
-        return index == 0;
-
-    struct ibs_header list = *inner;
-    list.stride = list.layout->size;
-    return ibs_header_record(&list, index, inner);
+        return inner->layout != NULL;
+    inner->stride = inner->layout ? inner->layout->size : UINT32_MAX;
+    return true;
 }
 
 bool ibs_header_record(const struct ibs_header *table, uint32_t index, struct ibs_header *record)

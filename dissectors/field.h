@@ -105,9 +105,9 @@ struct ibs_layout {
 bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value);
 /* The names that apply to an ENUM or FLAGS field in this header, or NULL. */
 const struct ibs_name *ibs_field_names(const struct ibs_field *field, const struct ibs_header *header);
-/* The header inside a GROUP (index 0), or entry `index` of a LIST. False where there is none. */
-bool ibs_field_inner(const struct ibs_field *field, const struct ibs_header *header, uint32_t index,
-                     struct ibs_header *inner);
+/* From the value that was read: the header inside a GROUP, or the entries of a LIST as a table. False for no group. */
+bool ibs_field_open(const struct ibs_field *field, const struct ibs_header *header, const struct ibs_value *value,
+                    struct ibs_header *inner);
 /* Record `index` of a table. False past the last. */
 bool ibs_header_record(const struct ibs_header *table, uint32_t index, struct ibs_header *record);
 const struct ibs_field *ibs_layout_field(const struct ibs_layout *layout, const char *name);

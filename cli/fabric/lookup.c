@@ -74,7 +74,7 @@ static const struct ibs_port *port_named(const struct ibs_fabric *fabric, const 
     return NULL;
 }
 
-bool cli_find_endpoint(const struct ibs_fabric *fabric, const char *text, struct cli_endpoint *endpoint)
+bool cli_find_endpoint(const struct ibs_fabric *fabric, const char *text, struct ibs_endpoint *endpoint)
 {
     struct ibs_address address;
     uint64_t guid;
@@ -83,11 +83,11 @@ bool cli_find_endpoint(const struct ibs_fabric *fabric, const char *text, struct
     if (!port && ibs_parse_guid(text, &guid))
         port = ibs_fabric_port_by_guid(fabric, guid);
     if (address.kind == IBS_ADDRESS_LID) {
-        *endpoint = (struct cli_endpoint){port, ibs_be16(address.bytes)};
+        *endpoint = (struct ibs_endpoint){port, ibs_be16(address.bytes)};
         return true;
     }
     if (!port)
         port = port_named(fabric, text);
-    *endpoint = (struct cli_endpoint){port, port ? port->lid : 0};
+    *endpoint = (struct ibs_endpoint){port, port ? port->lid : 0};
     return port != NULL;
 }

@@ -2,33 +2,21 @@
 #include "cli/fabric/route.h"
 
 #include "cli/fabric/lookup.h"
-#include "cli/fabric/view.h"
 #include "cli/render/output.h"
-#include "lib/analysis/fabric/route.h"
+#include "lib/records/record_json.h"
 
-static const struct {
-    const char *key, *words;
-} ends[] = {
-    [IBS_ROUTE_ARRIVES] = {"arrives", "Arrives at"},
-    [IBS_ROUTE_NO_TABLE] = {"unknown_table",
-                            "Unknown from here: the capture lacks this part of the forwarding table of"},
-    [IBS_ROUTE_NO_CABLE] = {"unknown_cable",
-                            "Unknown from here: the capture does not show where this cable leads from"},
-    [IBS_ROUTE_NO_LID] = {"unknown_lid", "May have arrived: the capture does not show the LID of"},
-    [IBS_ROUTE_DROPPED] = {"dropped", "Dropped: there is no way to this LID in the forwarding table of"},
-    [IBS_ROUTE_LINK_DOWN] = {"link_down", "Dropped: the link is down at"},
-    [IBS_ROUTE_WRONG_HOST] = {"wrong_host", "Dropped: the LID is not that of"},
-    [IBS_ROUTE_LOOP] = {"loop", "Loops: it comes back to"},
+static const char *const ends[] = {
+    [IBS_ROUTE_ARRIVES] = "Arrives at",
+    [IBS_ROUTE_NO_TABLE] = "Unknown from here: the capture lacks this part of the forwarding table of",
+    [IBS_ROUTE_NO_CABLE] = "Unknown from here: the capture does not show where this cable leads from",
+    [IBS_ROUTE_NO_LID] = "May have arrived: the capture does not show the LID of",
+    [IBS_ROUTE_DROPPED] = "Dropped: there is no way to this LID in the forwarding table of",
+    [IBS_ROUTE_LINK_DOWN] = "Dropped: the link is down at",
+    [IBS_ROUTE_WRONG_HOST] = "Dropped: the LID is not that of",
+    [IBS_ROUTE_LOOP] = "Loops: it comes back to",
 };
 
-struct route {
-    struct cli_endpoint source, destination;
-    GPtrArray *hops;
-    enum ibs_route_end end;
-    const struct ibs_node *last;
-};
-
-static void append_endpoint(GString *out, const struct cli_endpoint *endpoint)
+static void append_endpoint(GString *out, const struct ibs_endpoint *endpoint)
 {
     if (endpoint->port)
         ibs_append(out, endpoint->port->node->name);
@@ -36,7 +24,7 @@ static void append_endpoint(GString *out, const struct cli_endpoint *endpoint)
         g_string_append_printf(out, endpoint->port ? " (lid %u)" : "lid %u", endpoint->lid);
 }
 
-static void print_text(const struct route *route)
+static void print_text(const struct ibs_route_row *route)
 {
     GString *out = cli_output();
     append_endpoint(g_string_append(out, "From "), &route->source);
@@ -54,37 +42,15 @@ static void print_text(const struct route *route)
         ibs_append_cable(out, port);
         ibs_append_char(out, '\n');
     }
-    g_string_append_printf(out, "%s %s.\n", ends[route->end].words, route->last->name);
+    g_string_append_printf(out, "%s %s.\n", ends[route->end], route->last->name);
 }
 
-static void write_endpoint(struct ibs_json *json, const char *key, const struct cli_endpoint *endpoint)
-{
-    ibs_json_begin_object(json, key);
-    if (endpoint->port)
-        ibs_json_hex64(json, "guid", endpoint->port->node->guid);
-    else
-        ibs_json_null(json, "guid");
-    ibs_json_string(json, "name", endpoint->port ? endpoint->port->node->name : NULL);
-    ibs_json_number_or_null(json, "lid", endpoint->lid, endpoint->lid);
-    ibs_json_end_object(json);
-}
-
-static void print_json(const struct route *route)
+static void print_json(const struct ibs_route_row *route)
 {
     struct ibs_json json = {.text = cli_output()};
     ibs_json_begin_object(&json, NULL);
     ibs_json_number(&json, "schema", 1);
-    write_endpoint(&json, "source", &route->source);
-    write_endpoint(&json, "destination", &route->destination);
-    ibs_json_string(&json, "result", ends[route->end].key);
-    ibs_json_hex64(&json, "ends_at", route->last->guid);
-    ibs_json_begin_array(&json, "hops");
-    for (guint i = 0; i < route->hops->len; i++) {
-        ibs_json_begin_object(&json, NULL);
-        cli_json_link_members(&json, route->hops->pdata[i]);
-        ibs_json_end_object(&json);
-    }
-    ibs_json_end_array(&json);
+    ibs_json_record_members(&json, &(struct ibs_schema){.columns = ibs_route_columns}, route);
     ibs_json_end_object(&json);
     ibs_json_end_line(&json);
 }
@@ -92,7 +58,7 @@ static void print_json(const struct route *route)
 enum cli_status cli_print_route(const struct ibs_fabric *fabric, const char *source, const char *destination, bool json)
 {
     g_autoptr(GPtrArray) hops = g_ptr_array_new();
-    struct route route = {.hops = hops};
+    struct ibs_route_row route = {.hops = hops};
     if (!cli_find_endpoint(fabric, source, &route.source) ||
         !cli_find_endpoint(fabric, destination, &route.destination))
         return CLI_FAILED;

@@ -4,9 +4,9 @@
 
 #include "cli/input/input.h"
 #include "lib/analysis/fabric/fabric.h"
-#include "lib/records/json.h"
 
 struct cli_fabric_view {
+    const struct ibs_analysis *analysis;
     const struct ibs_fabric *fabric;
     const char *const *files; /* as in struct ibs_json */
     unsigned time_digits;
@@ -27,8 +27,5 @@ const struct ibs_degraded_link *cli_fabric_degradation(const struct cli_fabric_v
 void cli_print_fabric_text(const struct cli_fabric_view *view);
 void cli_print_fabric_json(const struct cli_fabric_view *view);
 void cli_print_fabric_dot(const struct cli_fabric_view *view);
-
-/* The members "a", "b", "width" and "speed". */
-void cli_json_link_members(struct ibs_json *json, const struct ibs_port *port);
 
 #endif

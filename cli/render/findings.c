@@ -8,33 +8,6 @@ enum {
     READABLE_WIDTH = 110
 };
 
-void cli_json_finding_members(struct ibs_json *json, const struct ibs_finding *finding)
-{
-    ibs_json_string(json, "kind", ibs_finding_types[finding->kind].key);
-    ibs_json_string(json, "severity", ibs_severity_key(finding->severity));
-    ibs_json_frame(json, "frame", finding->frame);
-    ibs_json_number(json, "count", finding->count);
-    ibs_json_string(json, "title", ibs_finding_types[finding->kind].title);
-    ibs_json_string(json, "message", finding->message);
-    ibs_json_string(json, "advice", finding->advice);
-    ibs_json_begin_array(json, "subjects");
-    for (guint i = 0; finding->subjects && i < finding->subjects->len; i++)
-        ibs_json_string(json, NULL, finding->subjects->pdata[i]);
-    ibs_json_end_array(json);
-    ibs_json_number(json, "subject_count", finding->subject_count);
-}
-
-void cli_json_findings(struct ibs_json *json, const char *key, const GPtrArray *findings)
-{
-    ibs_json_begin_array(json, key);
-    for (guint i = 0; i < findings->len; i++) {
-        ibs_json_begin_object(json, NULL);
-        cli_json_finding_members(json, findings->pdata[i]);
-        ibs_json_end_object(json);
-    }
-    ibs_json_end_array(json);
-}
-
 static void append_heading(GString *text, const struct ibs_finding *finding, const char *const *files)
 {
     cli_append_styled(text, cli_severity_style(finding->severity), ibs_severity_key(finding->severity));

@@ -4,7 +4,6 @@
 #include "cli/render/output.h"
 #include "cli/render/prose.h"
 #include "dissectors/transport.h"
-#include "lib/records/catalog.h"
 #include "lib/records/summary/summary.h"
 #include "lib/records/value.h"
 
@@ -83,16 +82,15 @@ static void append_crc_verdict(const struct tree *tree, const struct ibs_field *
     }
 }
 
-static void append_field(const struct tree *tree, const struct ibs_field *field, const struct ibs_header *header,
-                         const struct ibs_value *value)
+static void append_value(const struct tree *tree, const struct ibs_item *item)
 {
     ibs_append(tree->text, ": ");
-    if (field->kind == IBS_KIND_FRAME)
-        cli_append_frame(tree->text, value->number, tree->files);
+    if (item->field->kind == IBS_KIND_FRAME)
+        cli_append_frame(tree->text, item->value.number, tree->files);
     else
-        ibs_append_value(tree->text, field, header, value);
-    if (header->layout == &ibs_crc_layout)
-        append_crc_verdict(tree, field);
+        ibs_append_value(tree->text, item);
+    if (item->outer->header.layout == &ibs_crc_layout)
+        append_crc_verdict(tree, item->field);
 }
 
 /* An entry of a few plain fields, such as one of a forwarding table, takes one line. */
@@ -107,94 +105,63 @@ static bool fits_a_line(const struct ibs_layout *layout)
     return layout->field_count <= FEW;
 }
 
-static void append_fields_in_line(const struct tree *tree, const struct ibs_header *header)
+static void append_in_line(const struct tree *tree, const struct ibs_item *entry)
 {
     const char *separator = " ";
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        if (!ibs_field_read(field, header, &value))
-            continue;
+    for (struct ibs_item item = ibs_items_in(entry); ibs_next_item(&item); separator = ", ") {
         ibs_append(tree->text, separator);
-        ibs_append(tree->text, field->name);
-        append_field(tree, field, header, &value);
-        separator = ", ";
+        ibs_append(tree->text, item.key);
+        append_value(tree, &item);
     }
     ibs_append_char(tree->text, '\n');
 }
 
-static void append_label(GString *text, const struct ibs_layout *layout)
+/* A list has no line of its own: each entry bears its name. A packet's own header shows only if a field does. */
+static void append_nested(const struct tree *tree, const struct ibs_item *outer, size_t depth)
 {
+    GString *text = tree->text;
+    if (outer->shape == IBS_SHAPE_LIST) {
+        for (struct ibs_item entry = ibs_items_in(outer); ibs_next_item(&entry);)
+            append_nested(tree, &entry, depth);
+        return;
+    }
+    size_t start = text->len;
+    const char *name = outer->key ? outer->key : outer->outer->key;
+    start_line(text, depth, outer->field ? name : "");
+    if (!outer->field)
+        cli_append_styled(text, CLI_BOLD, name);
+    if (!outer->key)
+        append_position(text, outer->header.index);
+    if (!outer->key && outer->field && fits_a_line(outer->header.layout)) {
+        append_in_line(tree, outer);
+        return;
+    }
     ibs_append(text, " (");
-    ibs_append(text, layout->label);
+    ibs_append(text, outer->header.layout->label);
     ibs_append(text, ")\n");
-}
-
-/* NOLINTBEGIN(misc-no-recursion): as deep as the layouts nest, whatever the input. */
-static void append_fields(const struct tree *tree, const struct ibs_header *header, size_t depth);
-
-static void append_nested(const struct tree *tree, const struct ibs_field *field, const struct ibs_header *header,
-                          size_t depth)
-{
-    struct ibs_header inner;
-    for (uint32_t i = 0; ibs_field_inner(field, header, i, &inner); i++) {
-        start_line(tree->text, depth, field->name);
-        if (field->kind == IBS_KIND_LIST)
-            append_position(tree->text, i);
-        if (field->kind == IBS_KIND_LIST && fits_a_line(inner.layout)) {
-            append_fields_in_line(tree, &inner);
-        } else {
-            append_label(tree->text, inner.layout);
-            append_fields(tree, &inner, depth + 1);
+    size_t heading_end = text->len;
+    for (struct ibs_item item = ibs_items_in(outer); ibs_next_item(&item);) {
+        if (item.shape != IBS_SHAPE_VALUE) {
+            append_nested(tree, &item, depth + 1);
+            continue;
         }
+        start_line(text, depth + 1, item.key);
+        append_value(tree, &item);
+        ibs_append_char(text, '\n');
     }
-}
-
-static void append_fields(const struct tree *tree, const struct ibs_header *header, size_t depth)
-{
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        if (ibs_field_is_nested(field)) {
-            append_nested(tree, field, header, depth);
-        } else if (ibs_field_read(field, header, &value)) {
-            start_line(tree->text, depth, field->name);
-            append_field(tree, field, header, &value);
-            ibs_append_char(tree->text, '\n');
-        }
-    }
-}
-/* NOLINTEND(misc-no-recursion) */
-
-static void append_header(const struct tree *tree, const struct ibs_header *header, bool is_record)
-{
-    size_t start = tree->text->len;
-    start_line(tree->text, 1, "");
-    cli_append_styled(tree->text, CLI_BOLD, is_record ? IBS_RECORDS : header->layout->name);
-    if (is_record)
-        append_position(tree->text, header->index);
-    append_label(tree->text, header->layout);
-    size_t heading_end = tree->text->len;
-    append_fields(tree, header, 2);
-    if (tree->text->len == heading_end)
-        g_string_truncate(tree->text, start);
+    if (!outer->field && text->len == heading_end)
+        g_string_truncate(text, start);
 }
 
 void cli_append_packet_fields(GString *text, const struct ibs_packet *packet, const char *const *files)
 {
-    const struct tree tree = {text, &packet->verdict, files};
-    struct ibs_header headers[IBS_MAX_HEADERS];
-    size_t count = ibs_packet_headers(packet, headers);
+    struct ibs_item headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_items(packet, IBS_SHOW_SECRETS, headers);
     start_line(text, 1, "time: ");
     ibs_append_time(text, packet->frame.time_ns, packet->frame.time_digits);
     ibs_append_char(text, '\n');
-    for (size_t i = 0; i < count; i++) {
-        struct ibs_header record;
-        if (!headers[i].stride)
-            append_header(&tree, &headers[i], false);
-        for (uint32_t j = 0; headers[i].stride && ibs_header_record(&headers[i], j, &record); j++)
-            append_header(&tree, &record, true);
-    }
+    for (size_t i = 0; i < count; i++)
+        append_nested(&(struct tree){text, &packet->verdict, files}, &headers[i], 1);
 }
 
 const uint8_t *cli_packet_bytes(const struct ibs_packet *packet, uint32_t *size)

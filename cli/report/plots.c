@@ -82,7 +82,7 @@ static void write_distribution(struct ibs_json *json, const char *title, struct 
         return;
     ibs_json_begin_object(json, NULL);
     ibs_json_string(json, "title", title);
-    cli_json_record(json, "percentiles", &(struct ibs_schema){.columns = ibs_distribution_columns}, histogram);
+    ibs_json_record(json, "percentiles", &(struct ibs_schema){.columns = ibs_distribution_columns}, histogram);
     ibs_json_begin_array(json, "bins");
     for (size_t cursor = 0; ibs_histogram_next(histogram, &cursor, &value, &count);) {
         ibs_json_begin_array(json, NULL);

@@ -30,17 +30,18 @@ static void write_columns(struct ibs_json *json, const GArray *fields)
         [IBS_UNIT_NANOSECONDS] = "ns", [IBS_UNIT_BITS_PER_SECOND] = "rate",
         [IBS_UNIT_IDENTIFIER] = "id",  [IBS_UNIT_REAL] = "real",
         [IBS_UNIT_FRAME] = "id",       [IBS_UNIT_TIME] = "text",
-        [IBS_UNIT_ADDRESS] = "text",   [IBS_UNIT_TEXT] = "text"};
+        [IBS_UNIT_ADDRESS] = "text",   [IBS_UNIT_TEXT] = "text",
+        [IBS_UNIT_HEX64] = "text",     [IBS_UNIT_BOOLEAN] = "text"};
     ibs_json_begin_array(json, "columns");
     for (guint i = 0; i < fields->len; i++) {
         const struct cli_field *field = &g_array_index(fields, struct cli_field, i);
         ibs_json_begin_object(json, NULL);
-        ibs_json_string(json, "heading", field->shown->heading);
-        ibs_json_string(json, "name", field->shown->name);
-        ibs_json_string(json, "unit", field->shown->traits & CLI_SHOWN_HEX ? "hex" : units[field->leaf.unit]);
-        ibs_json_number(json, "rank", field->shown->rank);
-        ibs_json_bool(json, "always", field->shown->traits & CLI_SHOWN_ALWAYS);
-        ibs_json_bool(json, "trouble", field->shown->traits & CLI_SHOWN_TROUBLE);
+        ibs_json_string(json, "heading", field->shown.heading);
+        ibs_json_string(json, "name", *field->leaf.name ? field->leaf.name : NULL);
+        ibs_json_string(json, "unit", field->shown.traits & CLI_SHOWN_HEX ? "hex" : units[field->leaf.unit]);
+        ibs_json_number(json, "rank", field->shown.rank);
+        ibs_json_bool(json, "always", field->shown.traits & CLI_SHOWN_ALWAYS);
+        ibs_json_bool(json, "trouble", field->shown.traits & CLI_SHOWN_TROUBLE);
         ibs_json_end_object(json);
     }
     ibs_json_end_array(json);
@@ -51,16 +52,13 @@ static void write_cell(struct ibs_json *json, const struct cli_table *table, con
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct ibs_cell cell = {.text = text};
-    if (!ibs_leaf_read(&table->schema, leaf, record, &cell))
-        ibs_json_null(json, NULL);
-    else if (leaf->unit == IBS_UNIT_REAL)
-        ibs_json_real(json, NULL, cell.real);
-    else if (leaf->unit >= IBS_UNIT_TIME)
-        ibs_json_string(json, NULL, ibs_cell_text(&table->schema, leaf->unit, &cell));
-    else if (leaf->unit == IBS_UNIT_FRAME)
+    bool known = ibs_leaf_read(&table->schema, leaf, record, &cell);
+    if (known)
+        ibs_cell_text(&table->schema, leaf->unit, &cell);
+    if (known && leaf->unit == IBS_UNIT_FRAME)
         cli_report_frame(json, cell.number);
     else
-        ibs_json_number(json, NULL, cell.number);
+        ibs_json_cell(json, NULL, leaf->unit, known ? &cell : NULL);
 }
 
 struct heading {
@@ -128,7 +126,7 @@ void cli_report_tables(struct ibs_json *json, const struct cli_report *report)
         const struct cli_section_type *type = sections[kind].type;
         g_autoptr(GString) remark = g_string_new(NULL);
         cli_append_section_remark(remark, kind, analysis);
-        write_table(json, (struct heading){type->key, type->title, remark->str}, &sections[kind].table,
+        write_table(json, (struct heading){type->result->key, type->title, remark->str}, &sections[kind].table,
                     CLI_REPORT_TABLE_BYTES);
     }
     cli_sections_clear(sections);

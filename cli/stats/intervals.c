@@ -6,8 +6,6 @@
 #include "cli/stats/qp_views.h"
 
 enum {
-    /* The trait of columns that only the total has. */
-    OF_TOTAL = IBS_COLUMN_NEEDS_CRC << 1,
     NANOSECOND_DIGITS = 9
 };
 
@@ -18,18 +16,6 @@ struct printer {
     struct cli_layout *layout;
     bool headed;
 };
-
-static bool read_wire_rate(const void *record, struct ibs_cell *cell)
-{
-    const struct ibs_interval_row *row = record;
-    return ibs_cell_set_bit_rate(cell, row->traffic.wire_bytes, row->length_ns);
-}
-
-static bool read_goodput(const void *record, struct ibs_cell *cell)
-{
-    const struct ibs_interval_row *row = record;
-    return ibs_cell_set_bit_rate(cell, row->traffic.payload_bytes, row->length_ns);
-}
 
 /* The decimal places that a number of seconds needs. */
 static unsigned digits_of(int64_t duration_ns)
@@ -49,30 +35,6 @@ static bool read_seconds(const void *record, struct ibs_cell *cell)
 }
 
 /* clang-format off */
-#define AT(member) .offset = offsetof(struct ibs_interval_row, member)
-static const struct ibs_column columns[] = {
-    {"time",                    IBS_UNIT_TIME,            AT(start_ns)},
-    {"offset_ns",               IBS_UNIT_NANOSECONDS,     AT(offset_ns), ibs_read_i64},
-    {"duration_ns",             IBS_UNIT_NANOSECONDS,     AT(length_ns)},
-    {"address",                 IBS_UNIT_ADDRESS,         AT(address), .traits = IBS_COLUMN_OF_HOSTS},
-    {"qpn",                     IBS_UNIT_IDENTIFIER,      AT(qpn), ibs_read_i32, .traits = IBS_COLUMN_OF_QP},
-    {"peer_address",            IBS_UNIT_ADDRESS,         AT(peer_address), .traits = IBS_COLUMN_OF_HOSTS},
-    {"peer_qpn",                IBS_UNIT_IDENTIFIER,      AT(peer_qpn), ibs_read_u32, .traits = IBS_COLUMN_OF_QP},
-    {"packets",                 IBS_UNIT_COUNT,           AT(traffic.packets)},
-    {"wire_bytes",              IBS_UNIT_BYTES,           AT(traffic.wire_bytes)},
-    {"payload_bytes",           IBS_UNIT_BYTES,           AT(traffic.payload_bytes)},
-    {"wire_bits_per_second",    IBS_UNIT_BITS_PER_SECOND, .read = read_wire_rate},
-    {"goodput_bits_per_second", IBS_UNIT_BITS_PER_SECOND, .read = read_goodput},
-    {"retransmitted_packets",   IBS_UNIT_COUNT,           AT(traffic.retransmitted_packets)},
-    {"naks",                    IBS_UNIT_COUNT,           AT(traffic.naks)},
-    {"rnr_naks",                IBS_UNIT_COUNT,           AT(traffic.rnr_naks)},
-    {"congested_packets",       IBS_UNIT_COUNT,           AT(traffic.congested_packets)},
-    {"cnps",                    IBS_UNIT_COUNT,           AT(traffic.cnps)},
-    {"pause_frames",            IBS_UNIT_COUNT,           AT(traffic.pause_frames), .traits = OF_TOTAL},
-    {"notices",                 IBS_UNIT_COUNT,           AT(traffic.notices), .traits = OF_TOTAL},
-    {0},
-};
-
 #define WATCHED .traits = CLI_SHOWN_ALWAYS | CLI_SHOWN_TROUBLE
 static const struct cli_shown view[] = {
     {"SECONDS",   .derived = {.unit = IBS_UNIT_TEXT, .read = read_seconds}},
@@ -134,12 +96,14 @@ static void read_intervals(struct cli_input *input, struct ibs_intervals *interv
 void cli_stats_print_intervals(struct cli_input *input, const struct cli_stats_settings *settings)
 {
     static const unsigned omitted[] = {[IBS_IN_TOTAL] = IBS_COLUMN_OF_QP | IBS_COLUMN_OF_HOSTS,
-                                       [IBS_BY_QP] = OF_TOTAL,
-                                       [IBS_BY_HOST] = OF_TOTAL | IBS_COLUMN_OF_QP};
+                                       [IBS_BY_QP] = IBS_COLUMN_OF_TOTAL,
+                                       [IBS_BY_HOST] = IBS_COLUMN_OF_TOTAL | IBS_COLUMN_OF_QP};
     struct printer printer = {
         .settings = settings,
         .analysis = cli_input_analysis(input),
-        .table = {.schema = {.columns = columns, .omitted = omitted[settings->grouping]}, view, .record = row_at}};
+        .table = {.schema = {.columns = ibs_interval_columns, .omitted = omitted[settings->grouping]},
+                  view,
+                  .record = row_at}};
     printer.layout = cli_layout_new(&printer.table, settings->width, NULL);
     cli_layout_reserve(printer.layout);
     struct ibs_intervals *intervals = ibs_intervals_new(&(struct ibs_interval_options){

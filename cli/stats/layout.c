@@ -18,7 +18,6 @@ struct slot {
 
 struct cli_layout {
     struct slot *slots, *end;
-    struct cli_shown pinned;
     size_t room;
     bool captioned;
     GString *value, *scratch, *caption;
@@ -29,21 +28,17 @@ static bool same_leaf(const struct ibs_leaf *a, const struct ibs_leaf *b)
     return a->depth == b->depth && memcmp(a->path, b->path, a->depth * sizeof *a->path) == 0;
 }
 
-/* Gives the leaf's slot, or a new one, a copy of its description that says it never goes. */
-static void pin(GArray *slots, const struct ibs_leaf *leaf, struct cli_shown *copy)
+/* Makes the leaf's slot, or a new one, a column that never goes. */
+static void pin(GArray *slots, const struct ibs_leaf *leaf)
 {
     guint index = 0;
     while (index < slots->len && !same_leaf(&g_array_index(slots, struct slot, index).field.leaf, leaf))
         index++;
-    if (index == slots->len) {
-        *copy = (struct cli_shown){.heading = leaf->name};
-        g_array_append_vals(slots, &(struct slot){.field = {copy, *leaf}}, 1);
-    }
-    struct cli_field *field = &g_array_index(slots, struct slot, index).field;
-    *copy = *field->shown;
-    copy->rank = 0;
-    copy->traits |= CLI_SHOWN_ALWAYS;
-    field->shown = copy;
+    if (index == slots->len)
+        g_array_append_vals(slots, &(struct slot){.field = {{.heading = leaf->name}, *leaf}}, 1);
+    struct cli_shown *shown = &g_array_index(slots, struct slot, index).field.shown;
+    shown->rank = 0;
+    shown->traits |= CLI_SHOWN_ALWAYS;
 }
 
 struct cli_layout *cli_layout_new(const struct cli_table *table, size_t width, const struct ibs_leaf *pinned)
@@ -58,13 +53,13 @@ struct cli_layout *cli_layout_new(const struct cli_table *table, size_t width, c
     for (guint i = 0; i < fields->len; i++)
         g_array_append_vals(slots, &(struct slot){.field = g_array_index(fields, struct cli_field, i)}, 1);
     if (pinned)
-        pin(slots, pinned, &layout->pinned);
+        pin(slots, pinned);
     size_t count = 0;
     layout->slots = g_array_steal(slots, &count);
     layout->end = layout->slots + count;
     for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
-        slot->width = strlen(slot->field.shown->heading);
-        slot->has_content = slot->field.shown->traits & CLI_SHOWN_ALWAYS;
+        slot->width = strlen(slot->field.shown.heading);
+        slot->has_content = slot->field.shown.traits & CLI_SHOWN_ALWAYS;
     }
     return layout;
 }
@@ -140,14 +135,14 @@ static bool format(struct cli_layout *layout, const struct cli_table *table, con
     enum ibs_unit unit = slot->field.leaf.unit;
     GString *value = g_string_truncate(layout->value, 0);
     if (!ibs_leaf_read(&table->schema, &slot->field.leaf, record, &cell)) {
-        ibs_append_char(value, slot->field.shown->rank == 0 && unit == IBS_UNIT_IDENTIFIER ? '?' : '-');
+        ibs_append_char(value, slot->field.shown.rank == 0 && unit == IBS_UNIT_IDENTIFIER ? '?' : '-');
         return false;
     }
     if (unit < IBS_UNIT_IDENTIFIER && cell.number == 0) {
         ibs_append_char(value, '0');
         return false;
     }
-    if (slot->field.shown->traits & CLI_SHOWN_HEX)
+    if (slot->field.shown.traits & CLI_SHOWN_HEX)
         ibs_append_hex(value, cell.number, 1);
     else
         append_cell(value, table, unit, &cell);
@@ -163,7 +158,7 @@ static size_t value_width(const struct cli_layout *layout, const struct slot *sl
 
 static bool is_caption(const struct cli_layout *layout, const struct slot *slot)
 {
-    return layout->captioned && slot->field.shown->traits & CLI_SHOWN_CAPTION;
+    return layout->captioned && slot->field.shown.traits & CLI_SHOWN_CAPTION;
 }
 
 /* Shows columns in the order of their rank until one does not fit. Returns its rank, or UINT_MAX. */
@@ -176,17 +171,17 @@ static unsigned fill(struct cli_layout *layout)
         struct slot *next = NULL;
         for (struct slot *slot = layout->slots; slot < layout->end; slot++)
             if (slot->has_content && !slot->visible && !slot->below && !is_caption(layout, slot) &&
-                (!next || slot->field.shown->rank < next->field.shown->rank))
+                (!next || slot->field.shown.rank < next->field.shown.rank))
                 next = slot;
         if (!next)
             return used > GAP && used - GAP > layout->room ? 0 : UINT_MAX;
-        next->visible = next->field.shown->rank == 0 || used + next->width <= layout->room;
+        next->visible = next->field.shown.rank == 0 || used + next->width <= layout->room;
         if (next->visible)
             used += next->width + GAP;
-        else if (next->field.shown->traits & CLI_SHOWN_BELOW)
+        else if (next->field.shown.traits & CLI_SHOWN_BELOW)
             next->below = true;
         else
-            return next->field.shown->rank;
+            return next->field.shown.rank;
     }
 }
 
@@ -206,7 +201,7 @@ bool cli_layout_fit(struct cli_layout *layout, const struct cli_table *table)
     }
     if (fill(layout) <= NEEDED_RANK && !layout->captioned) {
         for (struct slot *slot = layout->slots; slot < layout->end; slot++)
-            layout->captioned |= slot->has_content && slot->field.shown->traits & CLI_SHOWN_CAPTION;
+            layout->captioned |= slot->has_content && slot->field.shown.traits & CLI_SHOWN_CAPTION;
         moved |= layout->captioned;
         fill(layout);
     }
@@ -237,7 +232,7 @@ void cli_layout_heading(struct cli_layout *layout)
     ibs_append(cli_output(), cli_style(CLI_CYAN));
     for (struct slot *slot = layout->slots; slot < layout->end; slot++)
         if (slot->visible)
-            place(slot, slot->field.shown->heading, strlen(slot->field.shown->heading), CLI_PLAIN, &owed);
+            place(slot, slot->field.shown.heading, strlen(slot->field.shown.heading), CLI_PLAIN, &owed);
     ibs_append(cli_output(), cli_style(CLI_PLAIN));
     ibs_append_char(cli_output(), '\n');
     g_string_truncate(layout->caption, 0);
@@ -261,7 +256,7 @@ static void print_caption(struct cli_layout *layout, const struct cli_table *tab
 static void print_below(struct cli_layout *layout, const struct cli_table *table, const void *record)
 {
     for (struct slot *slot = layout->slots; slot < layout->end; slot++) {
-        bool left_over = !slot->visible && slot->field.shown->traits & CLI_SHOWN_BELOW;
+        bool left_over = !slot->visible && slot->field.shown.traits & CLI_SHOWN_BELOW;
         if (left_over && format(layout, table, slot, record))
             cli_append_wrapped(cli_output(), "    ", layout->value->str, layout->room);
     }
@@ -278,7 +273,7 @@ void cli_layout_rows(struct cli_layout *layout, const struct cli_table *table)
             if (!slot->visible)
                 continue;
             bool telling = format(layout, table, slot, record);
-            enum cli_style style = slot->field.shown->traits & CLI_SHOWN_TROUBLE ? CLI_YELLOW : CLI_PLAIN;
+            enum cli_style style = slot->field.shown.traits & CLI_SHOWN_TROUBLE ? CLI_YELLOW : CLI_PLAIN;
             place(slot, layout->value->str, value_width(layout, slot), telling ? style : CLI_DIM, &owed);
         }
         ibs_append_char(cli_output(), '\n');

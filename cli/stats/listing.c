@@ -151,5 +151,5 @@ size_t cli_listing_rank(struct cli_listing *listing, cli_weigher weigh, void *co
 
 struct cli_table cli_listing_table(struct cli_listing *listing, const struct cli_shown *view)
 {
-    return (struct cli_table){listing->schema, view, listing->count, fetch, listing, NULL, listing->files};
+    return (struct cli_table){listing->schema, view, listing->count, fetch, listing, listing->files};
 }

@@ -17,62 +17,10 @@ static const char assumptions[] =
 
 struct row {
     struct ibs_moderated_host *const *hosts;
-    const struct ibs_moderated_host *host;
-    const struct ibs_moderated_queue *queue;
-    struct ibs_address address;
-    struct ibs_moderation_profile profile;
-    uint64_t completions, peak_completions, max_delay_ns;
+    struct ibs_moderation_row record;
 };
-
-static bool set_rate(struct ibs_cell *cell, const struct row *row, uint64_t count, double per_ns)
-{
-    if (row->host->active_ns > 0)
-        cell->real = (double)count * per_ns / (double)row->host->active_ns;
-    return row->host->active_ns > 0;
-}
-
-static bool read_completion_rate(const void *record, struct ibs_cell *cell)
-{
-    const struct row *row = record;
-    return set_rate(cell, row, row->completions, 1e6);
-}
-
-static bool read_interrupt_rate(const void *record, struct ibs_cell *cell)
-{
-    const struct row *row = record;
-    return set_rate(cell, row, row->queue->interrupts, 1e9);
-}
-
-static bool read_batch(const void *record, struct ibs_cell *cell)
-{
-    const struct row *row = record;
-    cell->real = (double)row->completions / (double)row->queue->interrupts;
-    return true;
-}
-
-static bool read_mean_delay(const void *record, struct ibs_cell *cell)
-{
-    const struct row *row = record;
-    cell->number = (row->queue->delay_ns + row->completions / 2) / row->completions;
-    return true;
-}
 
 /* clang-format off */
-#define AT(member) .offset = offsetof(struct row, member)
-static const struct ibs_column columns[] = {
-    {"address",                   IBS_UNIT_ADDRESS,     AT(address)},
-    {"completions",               IBS_UNIT_COUNT,       AT(completions)},
-    {"completions_per_ms",        IBS_UNIT_REAL,        .read = read_completion_rate},
-    {"peak_completions_per_ms",   IBS_UNIT_COUNT,       AT(peak_completions)},
-    {"profile_microseconds",      IBS_UNIT_IDENTIFIER,  AT(profile.microseconds), ibs_read_u32},
-    {"profile_completions",       IBS_UNIT_IDENTIFIER,  AT(profile.completions), ibs_read_u32},
-    {"interrupts_per_second",     IBS_UNIT_REAL,        .read = read_interrupt_rate},
-    {"completions_per_interrupt", IBS_UNIT_REAL,        .read = read_batch},
-    {"mean_delay_ns",             IBS_UNIT_NANOSECONDS, .read = read_mean_delay},
-    {"max_delay_ns",              IBS_UNIT_NANOSECONDS, AT(max_delay_ns)},
-    {0},
-};
-
 static const struct cli_shown view[] = {
     {"USEC",          "profile_microseconds",      .rank = 0},
     {"COMPLETIONS",   "profile_completions",       .rank = 0},
@@ -87,20 +35,17 @@ static const struct cli_shown view[] = {
 static const void *fetch(void *rows, size_t index)
 {
     struct row *row = rows;
-    row->host = row->hosts[index / IBS_MODERATION_PROFILES];
-    row->queue = &row->host->queues[index % IBS_MODERATION_PROFILES];
-    row->profile = ibs_moderation_profiles[index % IBS_MODERATION_PROFILES];
-    row->address = row->host->address;
-    row->completions = row->host->completions;
-    row->peak_completions = row->host->peak_completions;
-    row->max_delay_ns = row->queue->max_delay_ns;
-    return row;
+    const struct ibs_moderated_host *host = row->hosts[index / IBS_MODERATION_PROFILES];
+    size_t profile = index % IBS_MODERATION_PROFILES;
+    row->record = (struct ibs_moderation_row){host, host->queues[profile], ibs_moderation_profiles[profile]};
+    return &row->record;
 }
 
 static struct cli_table table_of(const GPtrArray *hosts, size_t first, size_t count, struct row *row)
 {
     row->hosts = count ? (struct ibs_moderated_host *const *)hosts->pdata + first : NULL;
-    return (struct cli_table){{.columns = columns}, view, count * IBS_MODERATION_PROFILES, fetch, .rows = row};
+    return (struct cli_table){
+        {.columns = ibs_moderation_columns}, view, count * IBS_MODERATION_PROFILES, fetch, .rows = row};
 }
 
 static const GPtrArray *finish(struct ibs_moderation *moderation)
@@ -134,15 +79,15 @@ void cli_csv_moderation(struct ibs_moderation *moderation, const struct cli_stat
 
 static void print_host(const struct cli_table *table, size_t width)
 {
-    const struct row *row = table->record(table->rows, 0);
+    const struct ibs_moderated_host *host = ((const struct row *)table->rows)->hosts[0];
     g_autoptr(GString) line = g_string_new(NULL);
     struct ibs_cell rate = {0};
-    ibs_append_address(line, &row->address);
+    ibs_append_address(line, &host->address);
     ibs_append(line, ": ");
-    ibs_append_count(line, row->completions, "receive completion");
-    if (read_completion_rate(row, &rate))
+    ibs_append_count(line, host->completions, "receive completion");
+    if (ibs_read_completion_rate(host, &rate))
         g_string_append_printf(line, ", %.*f a millisecond (peak %" G_GUINT64_FORMAT ")", rate.real < 1 ? 3 : 1,
-                               rate.real, row->peak_completions);
+                               rate.real, host->peak_completions);
     ibs_append_char(cli_output(), '\n');
     cli_append_wrapped(cli_output(), "", line->str, width);
     cli_print_table(table, width, NULL);

@@ -71,10 +71,7 @@ const struct cli_shown cli_traffic_view[] = {
     {"RETRANS",    "retransmitted_packets",   1, .traits = CLI_SHOWN_TROUBLE | CLI_SHOWN_ALWAYS},
     {"NAKS",       NULL,                      2, TROUBLE, {.read = read_naks}},
     {"FAILED",     NULL,                      2, TROUBLE, {.offset = offsetof(struct ibs_qp_row, failed_messages), .read = read_messages}},
-    {"MISSED",     "missed_by_capture",       4, TROUBLE},
-    {"REORDERED",  "reordered_packets",       4, TROUBLE},
-    {"VIOLATIONS", "protocol_violations",     4, TROUBLE},
-    {"BAD-ICRC",   "bad_icrc",                2, TROUBLE},
+    {"",           .traits = CLI_SHOWN_COUNTERS},
     {"MTU",        "mtu",                     .rank = 14},
     {"SL",         "sl",                      .rank = 15},
     {"VLAN",       "vlan",                    .rank = 15},
@@ -146,7 +143,7 @@ bool cli_find_sort_column(const struct ibs_schema *schema, const char *name, str
         g_autoptr(GArray) fields = cli_view_fields(schema, views[view]);
         for (guint i = 0; i < fields->len; i++) {
             const struct cli_field *field = &g_array_index(fields, struct cli_field, i);
-            consider(&search, field->shown->heading, &field->leaf);
+            consider(&search, field->shown.heading, &field->leaf);
         }
     }
     g_autoptr(GArray) leaves = ibs_schema_leaves(schema);

@@ -16,19 +16,11 @@ enum cli_section_kind {
 
 /* What a section is, whatever the capture. */
 struct cli_section_type {
-    const char *key, *title;
-    const struct ibs_column *columns;
+    const struct ibs_result_table *result;
+    const char *title;
     const struct cli_shown *view;
-    void (*add_json)(struct ibs_json *json, const void *record);
-    /* A new array of the records, the most telling first. */
-    GPtrArray *(*collect)(const struct ibs_analysis *analysis);
     bool (*is_chosen)(const struct cli_chosen *chosen, const void *record);
 };
-
-extern const struct cli_section_type cli_connections_section, cli_pauses_section, cli_transactions_section,
-    cli_requesters_section, cli_notices_section;
-/* Of struct ibs_mad_totals. */
-extern const struct ibs_column cli_mad_total_columns[];
 
 struct cli_section {
     const struct cli_section_type *type;

@@ -2,8 +2,8 @@
 #ifndef CLI_STATS_TABLE_H
 #define CLI_STATS_TABLE_H
 
-#include "lib/records/json.h"
-#include "lib/records/statistics.h"
+#include "lib/records/record_json.h"
+#include "lib/records/results.h"
 
 enum cli_shown_trait {
     CLI_SHOWN_ALWAYS = 1 << 0,  /* also where no row has anything in it */
@@ -11,6 +11,7 @@ enum cli_shown_trait {
     CLI_SHOWN_CAPTION = 1 << 2, /* moves to a line of its own where the terminal is too narrow */
     CLI_SHOWN_BELOW = 1 << 3,   /* likewise, but under its row */
     CLI_SHOWN_HEX = 1 << 4,
+    CLI_SHOWN_COUNTERS = 1 << 5, /* stands for each column that has a heading of its own */
 };
 
 /* A column as people see it. A view is a list of these that ends with a NULL heading. */
@@ -29,8 +30,6 @@ struct cli_table {
     /* The record holds until the next call. */
     const void *(*record)(void *rows, size_t index);
     void *rows;
-    /* Optional: JSON members that are no columns. */
-    void (*add_json)(struct ibs_json *json, const void *record);
     const char *const *files; /* as in struct ibs_json */
 };
 
@@ -38,17 +37,16 @@ struct cli_table {
 const void *cli_pointer_record(void *rows, size_t index);
 
 struct cli_field {
-    const struct cli_shown *shown;
+    struct cli_shown shown;
     struct ibs_leaf leaf;
 };
 
 /* A new array of struct cli_field: the view's columns that the schema has. */
 GArray *cli_view_fields(const struct ibs_schema *schema, const struct cli_shown *view);
 
-struct ibs_statistics_visitor cli_json_visitor(struct ibs_json *json);
-void cli_json_record(struct ibs_json *json, const char *key, const struct ibs_schema *schema, const void *record);
 /* These write to cli_output(). An array of objects; or an object on each line. */
 void cli_json_table(struct ibs_json *json, const char *key, const struct cli_table *table);
+void cli_json_rows(struct ibs_json *json, const char *key, const struct ibs_schema *schema, const GPtrArray *rows);
 void cli_json_table_lines(const struct cli_table *table);
 void cli_csv_heading(const struct cli_table *table);
 void cli_csv_rows(const struct cli_table *table);

@@ -1,7 +1,7 @@
 /* Makes, shares and writes alerts. */
 #include "lib/alert/alert.h"
 
-#include "lib/records/packet_json.h"
+#include "lib/records/record_json.h"
 
 enum {
     USUAL_TEXT = 400,

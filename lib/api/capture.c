@@ -3,6 +3,7 @@
 
 #include "lib/api/filling.h"
 #include "lib/engine/scan.h"
+#include "lib/records/results.h"
 
 struct ibs_capture {
     char **paths;
@@ -88,7 +89,7 @@ struct ibs_record *ibs_capture_next_packet(struct ibs_capture *capture)
         const struct ibs_packet *packet = NULL;
         enum ibs_scan_step step = ibs_scan_next(capture->scan, &packet);
         if (step == IBS_SCAN_PACKET) {
-            ibs_record_set_packet(&capture->packet, packet);
+            ibs_record_set_packet(&capture->packet, packet, IBS_SHOW_SECRETS);
             return &capture->packet;
         }
         note_step(capture, step);
@@ -105,12 +106,19 @@ static const struct ibs_analysis *read_to_end(struct ibs_capture *capture)
     return capture->error.fault == IBS_FAULT_UNUSABLE ? NULL : ibs_scan_analysis(capture->scan);
 }
 
+static struct ibs_record *fill(struct ibs_record *record, const struct ibs_analysis *analysis,
+                               const struct ibs_column *columns, const void *result)
+{
+    struct ibs_schema schema = ibs_schema_for(analysis, columns, IBS_COLUMN_OF_HOSTS);
+    ibs_record_set(record, &schema, result);
+    return record;
+}
+
 struct ibs_record *ibs_capture_totals(struct ibs_capture *capture)
 {
     const struct ibs_analysis *analysis = read_to_end(capture);
-    struct ibs_statistics_visitor visitor = ibs_record_visitor(&capture->totals);
     if (analysis)
-        ibs_visit_capture(analysis, &visitor);
+        fill(&capture->totals, analysis, ibs_capture_columns, ibs_analysis_counts(analysis));
     return &capture->totals;
 }
 
@@ -122,9 +130,7 @@ struct ibs_record *ibs_capture_qp(struct ibs_capture *capture, size_t index)
     if (!analysis || index >= ibs_qps_last_id(ibs_analysis_qps(analysis)) ||
         !ibs_qps_row(ibs_analysis_qps(analysis), (uint32_t)index + 1, &row))
         return NULL;
-    struct ibs_statistics_visitor visitor = ibs_record_visitor(&capture->qp);
-    ibs_visit_qp(analysis, &row, &visitor);
-    return &capture->qp;
+    return fill(&capture->qp, analysis, ibs_qp_columns, &row);
 }
 
 struct ibs_record *ibs_capture_finding(struct ibs_capture *capture, size_t index)
@@ -134,6 +140,5 @@ struct ibs_record *ibs_capture_finding(struct ibs_capture *capture, size_t index
         capture->findings = ibs_analysis_findings(analysis);
     if (!analysis || index >= capture->findings->len)
         return NULL;
-    ibs_record_set_finding(&capture->finding, capture->findings->pdata[index]);
-    return &capture->finding;
+    return fill(&capture->finding, analysis, ibs_finding_columns, capture->findings->pdata[index]);
 }

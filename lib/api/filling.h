@@ -5,16 +5,19 @@
 
 #include <ibscope/record.h>
 
-#include "lib/events/finding.h"
-#include "lib/events/packet.h"
-#include "lib/records/statistics.h"
+#include "lib/records/column.h"
+
+enum {
+    IBS_RECORD_DEPTH = 8
+};
 
 struct ibs_record_value {
     const char *name;
     const char *text; /* NULL: made when it is asked for, from `field`, the bytes or the number */
     const struct ibs_field *field;
     struct ibs_value value;
-    bool is_number, is_bytes;
+    double real;
+    bool is_number, is_real, is_bytes;
 };
 
 struct ibs_record {
@@ -22,12 +25,17 @@ struct ibs_record {
     GHashTable *indexes; /* by name */
     GStringChunk *strings;
     GString *prefix; /* of the names being added */
+    struct {
+        size_t outer_length; /* of the prefix */
+        size_t entries;      /* so far, in a list */
+    } levels[IBS_RECORD_DEPTH];
+    size_t depth;
     GString *scratch;
     const char *const *paths; /* the capture's files */
 
     /* A packet's headers are listed only once a name calls for them. */
     const struct ibs_packet *packet;
-    struct ibs_header headers[IBS_MAX_HEADERS];
+    struct ibs_item headers[IBS_MAX_HEADERS];
     size_t header_count;
     bool listed[IBS_MAX_HEADERS];
     bool frame_listed;
@@ -37,24 +45,10 @@ void ibs_record_init(struct ibs_record *record, const char *const *paths);
 void ibs_record_clear(struct ibs_record *record);
 void ibs_record_reset(struct ibs_record *record);
 
-/* Lengthen the prefix by one part, and shorten it again. */
-void ibs_record_enter(struct ibs_record *record, const char *key);
-void ibs_record_enter_index(struct ibs_record *record, size_t index);
-void ibs_record_leave(struct ibs_record *record);
-
-/* The value's name is the prefix, `key` and `suffix`. The result holds until the next is added. */
-struct ibs_record_value *ibs_record_add(struct ibs_record *record, const char *key, const char *suffix);
-void ibs_record_add_number(struct ibs_record *record, const char *key, uint64_t number);
-void ibs_record_add_text(struct ibs_record *record, const char *key, const char *suffix, const char *text);
-/* The frame's number, and its file under "file" or "KEY_file". Nothing for no frame. */
-void ibs_record_add_frame(struct ibs_record *record, const char *key, ibs_frame_id frame);
-
-void ibs_record_set_packet(struct ibs_record *record, const struct ibs_packet *packet);
+/* Each empties the record first. Bytes, of a packet or of a column's header, are not copied. */
+void ibs_record_set(struct ibs_record *record, const struct ibs_schema *schema, const void *result);
+void ibs_record_set_packet(struct ibs_record *record, const struct ibs_packet *packet, enum ibs_secrets secrets);
 /* Adds those of the packet's values that may have this name, or with NULL all, unless they are there already. */
 void ibs_record_list_packet(struct ibs_record *record, const char *name);
-
-/* Empties the record, and gives a visitor that fills it. */
-struct ibs_statistics_visitor ibs_record_visitor(struct ibs_record *record);
-void ibs_record_set_finding(struct ibs_record *record, const struct ibs_finding *finding);
 
 #endif

@@ -38,61 +38,6 @@ void ibs_record_reset(struct ibs_record *record)
     g_string_chunk_clear(record->strings);
 }
 
-void ibs_record_enter(struct ibs_record *record, const char *key)
-{
-    ibs_append(record->prefix, key);
-    ibs_append_char(record->prefix, '.');
-}
-
-void ibs_record_enter_index(struct ibs_record *record, size_t index)
-{
-    ibs_append_decimal(record->prefix, index);
-    ibs_append_char(record->prefix, '.');
-}
-
-void ibs_record_leave(struct ibs_record *record)
-{
-    const char *dot = memrchr(record->prefix->str, '.', record->prefix->len - 1);
-    g_string_truncate(record->prefix, dot ? (gsize)(dot + 1 - record->prefix->str) : 0);
-}
-
-struct ibs_record_value *ibs_record_add(struct ibs_record *record, const char *key, const char *suffix)
-{
-    size_t length = record->prefix->len;
-    ibs_append(record->prefix, key);
-    ibs_append(record->prefix, suffix);
-    char *name = g_string_chunk_insert(record->strings, record->prefix->str);
-    g_string_truncate(record->prefix, length);
-
-    guint index = record->values->len;
-    g_hash_table_insert(record->indexes, name, GUINT_TO_POINTER(index + 1));
-    g_array_append_vals(record->values, &(struct ibs_record_value){.name = name}, 1);
-    return &g_array_index(record->values, struct ibs_record_value, index);
-}
-
-void ibs_record_add_number(struct ibs_record *record, const char *key, uint64_t number)
-{
-    struct ibs_record_value *value = ibs_record_add(record, key, "");
-    value->is_number = true;
-    value->value.number = number;
-}
-
-void ibs_record_add_text(struct ibs_record *record, const char *key, const char *suffix, const char *text)
-{
-    g_autoptr(GString) escaped = g_string_new(NULL);
-    ibs_append_escaped(escaped, text, strlen(text));
-    ibs_record_add(record, key, suffix)->text = g_string_chunk_insert(record->strings, escaped->str);
-}
-
-void ibs_record_add_frame(struct ibs_record *record, const char *key, ibs_frame_id frame)
-{
-    if (!frame)
-        return;
-    bool own = strcmp(key, "frame") == 0;
-    ibs_record_add_number(record, key, ibs_frame_number(frame));
-    ibs_record_add_text(record, own ? "file" : key, own ? "" : "_file", record->paths[ibs_frame_file(frame)]);
-}
-
 static struct ibs_record_value *find(struct ibs_record *record, const char *name)
 {
     if (!record)
@@ -120,6 +65,8 @@ const char *ibs_record_text(struct ibs_record *record, const char *name)
         GString *text = g_string_truncate(record->scratch, 0);
         if (found->field)
             ibs_append_plain_value(text, found->field, &found->value);
+        else if (found->is_real)
+            ibs_append_real(text, found->real);
         else if (found->is_bytes)
             ibs_append_hex_bytes(text, found->value.bytes, found->value.size);
         else

@@ -16,10 +16,10 @@ static const char *view_suffix(const struct ibs_field *field)
     return ibs_field_has_flags(field) ? "_flags" : NULL;
 }
 
-const struct ibs_field *ibs_catalog_field(const struct ibs_layout *layout, const char *name, size_t length,
-                                          enum ibs_view *view)
+bool ibs_catalog_place(const struct ibs_layout *layout, const char *name, size_t length, uint32_t *place,
+                       enum ibs_view *view)
 {
-    for (size_t i = 0; i < layout->field_count; i++) {
+    for (uint32_t i = 0; i < layout->field_count; i++) {
         const struct ibs_field *field = &layout->fields[i];
         size_t own = field->name[0] == name[0] ? strlen(field->name) : SIZE_MAX;
         if (own > length || memcmp(field->name, name, own) != 0)
@@ -29,10 +29,11 @@ const struct ibs_field *ibs_catalog_field(const struct ibs_layout *layout, const
             *view = IBS_VIEW_VALUE;
             if (*suffix)
                 *view = field->kind == IBS_KIND_ENUM ? IBS_VIEW_NAME : IBS_VIEW_FLAGS;
-            return field;
+            *place = i;
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 static void add(GHashTable *names, char *name, enum ibs_entry entry)
@@ -41,7 +42,6 @@ static void add(GHashTable *names, char *name, enum ibs_entry entry)
     g_hash_table_replace(names, name, (gpointer)&entries[entry]);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the layouts nest. */
 static void add_layout(GHashTable *names, const char *prefix, const struct ibs_layout *layout)
 {
     add(names, g_strdup(prefix), IBS_ENTRY_PARENT);

@@ -2,11 +2,8 @@
 #ifndef IBS_RECORDS_CATALOG_H
 #define IBS_RECORDS_CATALOG_H
 
-#include "dissectors/field.h"
 #include "lib/base/error.h"
-
-/* The name of an SA table's array, in JSON, Lua and columns. */
-#define IBS_RECORDS "records"
+#include "lib/records/walk.h"
 
 enum ibs_view {
     IBS_VIEW_VALUE,
@@ -14,9 +11,9 @@ enum ibs_view {
     IBS_VIEW_FLAGS /* FIELD_flags */
 };
 
-/* The field that the first `length` bytes of `name` mean in this layout, or NULL. */
-const struct ibs_field *ibs_catalog_field(const struct ibs_layout *layout, const char *name, size_t length,
-                                          enum ibs_view *view);
+/* The place in the layout, as for ibs_item_at(), of the field that the first `length` bytes of `name` mean. */
+bool ibs_catalog_place(const struct ibs_layout *layout, const char *name, size_t length, uint32_t *place,
+                       enum ibs_view *view);
 
 enum ibs_entry {
     IBS_NO_ENTRY,

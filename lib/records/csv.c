@@ -1,19 +1,11 @@
 /* Quotes and defuses CSV cells. */
 #include "lib/records/csv.h"
 
-GString *ibs_csv_cell(struct ibs_csv *csv)
-{
-    if (csv->needs_comma)
-        ibs_append_char(csv->text, ',');
-    csv->needs_comma = true;
-    return csv->text;
-}
+#include "lib/records/value.h"
 
-void ibs_csv_text(struct ibs_csv *csv, const char *value)
+/* Any bytes. What a spreadsheet would run as a formula gets an apostrophe in front. */
+static void append_text(GString *text, const char *value)
 {
-    GString *text = ibs_csv_cell(csv);
-    if (!value)
-        return;
     g_autoptr(GString) cell = g_string_new(NULL);
     if (strspn(value + strspn(value, " "), "=+-@") > 0)
         ibs_append_char(cell, '\'');
@@ -27,13 +19,41 @@ void ibs_csv_text(struct ibs_csv *csv, const char *value)
     ibs_append_len(text, cell->str, cell->len);
 }
 
-void ibs_csv_number(struct ibs_csv *csv, uint64_t value)
+void ibs_append_csv_heading(GString *text, const GArray *leaves, const char *const *files)
 {
-    ibs_append_decimal(ibs_csv_cell(csv), value);
+    for (guint i = 0; i < leaves->len; i++) {
+        const struct ibs_leaf *leaf = &g_array_index(leaves, struct ibs_leaf, i);
+        ibs_append(text, leaf->name);
+        if (leaf->unit == IBS_UNIT_FRAME && files)
+            g_string_append_printf(text, ",%s_file", leaf->name);
+        ibs_append_char(text, i + 1 < leaves->len ? ',' : '\n');
+    }
 }
 
-void ibs_csv_end_row(struct ibs_csv *csv)
+static void append_cell(GString *text, const struct ibs_schema *schema, enum ibs_unit unit, struct ibs_cell *cell)
 {
-    ibs_append_char(csv->text, '\n');
-    csv->needs_comma = false;
+    if (unit == IBS_UNIT_REAL)
+        ibs_append_real(text, cell->real);
+    else if (unit <= IBS_UNIT_FRAME)
+        ibs_append_decimal(text, unit == IBS_UNIT_FRAME ? ibs_frame_number(cell->number) : cell->number);
+    else if (unit == IBS_UNIT_TEXT)
+        append_text(text, cell->text->str);
+    else
+        ibs_append(text, ibs_cell_text(schema, unit, cell));
+}
+
+void ibs_append_csv_row(GString *text, const struct ibs_schema *schema, const GArray *leaves, const void *record,
+                        const char *const *files)
+{
+    g_autoptr(GString) scratch = g_string_sized_new(64);
+    struct ibs_cell cell = {.text = scratch};
+    for (guint i = 0; i < leaves->len; i++) {
+        const struct ibs_leaf *leaf = &g_array_index(leaves, struct ibs_leaf, i);
+        bool known = ibs_leaf_read(schema, leaf, record, &cell);
+        if (known)
+            append_cell(text, schema, leaf->unit, &cell);
+        if (leaf->unit == IBS_UNIT_FRAME && files)
+            append_text(g_string_append_c(text, ','), known ? files[ibs_frame_file(cell.number)] : "");
+        ibs_append_char(text, i + 1 < leaves->len ? ',' : '\n');
+    }
 }

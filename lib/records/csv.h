@@ -1,19 +1,12 @@
-/* Rows of CSV (RFC 4180, with LF line ends) whose text stays text in a spreadsheet. */
+/* Records as rows of CSV (RFC 4180, with LF line ends) whose text stays text in a spreadsheet. */
 #ifndef IBS_RECORDS_CSV_H
 #define IBS_RECORDS_CSV_H
 
-#include "lib/base/text.h"
+#include "lib/records/column.h"
 
-struct ibs_csv {
-    GString *text;
-    bool needs_comma;
-};
-
-/* Any bytes; NULL gives an empty cell. One that a spreadsheet would run as a formula gets an apostrophe in front. */
-void ibs_csv_text(struct ibs_csv *csv, const char *value);
-void ibs_csv_number(struct ibs_csv *csv, uint64_t value);
-/* Starts a cell, to which the caller may append what needs no quoting, such as an address or a time. */
-GString *ibs_csv_cell(struct ibs_csv *csv);
-void ibs_csv_end_row(struct ibs_csv *csv);
+/* `leaves` are the schema's. With `files`, as in struct ibs_json, each frame is followed by its file. */
+void ibs_append_csv_heading(GString *text, const GArray *leaves, const char *const *files);
+void ibs_append_csv_row(GString *text, const struct ibs_schema *schema, const GArray *leaves, const void *record,
+                        const char *const *files);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "lib/records/value.h"
+
 /* Any comma and key, with `room` reserved after them. Returns their end, which the caller commits. */
 IBS_INLINE char *put_key(const struct ibs_json *json, const char *key, const char *suffix, size_t room)
 {
@@ -101,9 +103,10 @@ void ibs_json_number_or_null(struct ibs_json *json, const char *key, bool known,
 
 void ibs_json_real(struct ibs_json *json, const char *key, double value)
 {
-    char form[G_ASCII_DTOSTR_BUF_SIZE];
-    ibs_append(ibs_json_member(json, key),
-               isfinite(value) ? g_ascii_formatd(form, sizeof form, "%.12g", value) : "null");
+    if (isfinite(value))
+        ibs_append_real(ibs_json_member(json, key), value);
+    else
+        ibs_json_null(json, key);
 }
 
 IBS_INLINE bool needs_no_escape(bool in_html, char byte)

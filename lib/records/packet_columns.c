@@ -25,74 +25,57 @@ static const char *below(const char *name, const char *parent)
     return strncmp(name, parent, length) == 0 && name[length] == '.' ? name + length + 1 : NULL;
 }
 
-static void append_view(struct cell *cell, const struct ibs_field *field, const struct ibs_header *header,
-                        enum ibs_view view)
+static void append_view(struct cell *cell, const struct ibs_item *item, enum ibs_view view)
 {
-    struct ibs_value value;
-    if (!ibs_field_read(field, header, &value))
-        return;
     if (cell->needs_comma)
         ibs_append_char(cell->text, ',');
     cell->needs_comma = true;
-    if (view == IBS_VIEW_VALUE) {
-        ibs_append_plain_value(cell->text, field, &value);
-    } else if (view == IBS_VIEW_FLAGS) {
-        ibs_append_flags(cell->text, ibs_field_names(field, header), value.number, "|");
-    } else {
-        const char *label = ibs_name_of(ibs_field_names(field, header), value.number);
-        ibs_append(cell->text, label ? label : "");
-    }
+    if (view == IBS_VIEW_VALUE)
+        ibs_append_plain_value(cell->text, item->field, &item->value);
+    else if (view == IBS_VIEW_FLAGS)
+        ibs_append_flags(cell->text, item, "|");
+    else if (ibs_item_label(item))
+        ibs_append(cell->text, ibs_item_label(item));
 }
 
-/* NOLINTBEGIN(misc-no-recursion): as deep as the layouts nest, whatever the input. */
-static void follow(struct cell *cell, const struct ibs_header *header, const char *path)
+static void follow(struct cell *cell, const struct ibs_item *outer, const char *path)
 {
+    struct ibs_item item;
+    if (outer->shape == IBS_SHAPE_LIST) {
+        for (item = ibs_items_in(outer); ibs_next_item(&item);)
+            follow(cell, &item, path);
+        return;
+    }
     size_t length = strcspn(path, ".");
-    enum ibs_view view = IBS_VIEW_VALUE;
-    const struct ibs_field *field = ibs_catalog_field(header->layout, path, length, &view);
-    if (!field || ibs_field_is_nested(field) != (path[length] == '.'))
+    uint32_t place;
+    enum ibs_view view;
+    if (!ibs_catalog_place(outer->header.layout, path, length, &place, &view) || !ibs_item_at(outer, place, &item))
         return;
-    if (!ibs_field_is_nested(field)) {
-        append_view(cell, field, header, view);
-        return;
-    }
-    struct ibs_header inner;
-    for (uint32_t i = 0; ibs_field_inner(field, header, i, &inner); i++)
-        follow(cell, &inner, path + length + 1);
+    if (item.shape == IBS_SHAPE_VALUE && !path[length])
+        append_view(cell, &item, view);
+    else if (item.shape != IBS_SHAPE_VALUE && path[length])
+        follow(cell, &item, path + length + 1);
 }
 
-static void search(struct cell *cell, const struct ibs_header *header, const char *name)
+/* A header goes by its layout's name wherever it lies. */
+static void search(struct cell *cell, const struct ibs_item *outer, const char *name)
 {
-    const char *path = below(name, header->layout->name);
-    if (path) {
-        follow(cell, header, path);
-        return;
-    }
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_header inner;
-        for (uint32_t j = 0; ibs_field_is_nested(field) && ibs_field_inner(field, header, j, &inner); j++)
-            search(cell, &inner, name);
-    }
-}
-/* NOLINTEND(misc-no-recursion) */
-
-static void search_table(struct cell *cell, const struct ibs_header *table, const char *name)
-{
-    const char *path = below(name, IBS_RECORDS);
-    struct ibs_header record;
-    for (uint32_t i = 0; ibs_header_record(table, i, &record); i++) {
-        if (path)
-            follow(cell, &record, path);
-        else
-            search(cell, &record, name);
-    }
+    const char *path = NULL;
+    if (outer->shape == IBS_SHAPE_HEADER)
+        path = below(name, outer->header.layout->name);
+    else if (!outer->field)
+        path = below(name, outer->key);
+    if (path)
+        follow(cell, outer, path);
+    else
+        for (struct ibs_item item = ibs_items_in(outer); ibs_next_nested_item(&item);)
+            search(cell, &item, name);
 }
 
 void ibs_append_columns(GString *text, const struct ibs_packet *packet, const char *file, char *const *names)
 {
-    struct ibs_header headers[IBS_MAX_HEADERS];
-    size_t count = ibs_packet_headers(packet, headers);
+    struct ibs_item headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_items(packet, IBS_SHOW_SECRETS, headers);
     for (; *names; names++) {
         struct cell cell = {.text = text};
         if (strcmp(*names, "frame") == 0)
@@ -103,7 +86,7 @@ void ibs_append_columns(GString *text, const struct ibs_packet *packet, const ch
             ibs_append_escaped(text, file, strlen(file));
         else
             for (size_t i = 0; i < count; i++)
-                (headers[i].stride ? search_table : search)(&cell, &headers[i], *names);
+                search(&cell, &headers[i], *names);
         ibs_append_char(text, names[1] ? '\t' : '\n');
     }
 }

@@ -6,23 +6,20 @@ enum {
     EXACT_BYTES_BELOW = 100000
 };
 
-const struct ibs_name *ibs_next_flag(const struct ibs_name *names, uint64_t word)
+void ibs_append_flags(GString *text, const struct ibs_item *item, const char *separator)
 {
-    for (; names && names->name; names++)
-        if (names->value && (word & names->value) == names->value)
-            return names;
-    return NULL;
-}
-
-void ibs_append_flags(GString *text, const struct ibs_name *names, uint64_t word, const char *separator)
-{
-    const struct ibs_name *flag = ibs_next_flag(names, word);
-    while (flag) {
+    for (const struct ibs_name *flag = ibs_item_flag(item, NULL); flag;) {
         ibs_append(text, flag->name);
-        flag = ibs_next_flag(flag + 1, word);
+        flag = ibs_item_flag(item, flag);
         if (flag)
             ibs_append(text, separator);
     }
+}
+
+void ibs_append_real(GString *text, double value)
+{
+    char form[G_ASCII_DTOSTR_BUF_SIZE];
+    ibs_append(text, g_ascii_formatd(form, sizeof form, "%.12g", value));
 }
 
 static void append_path(GString *text, const struct ibs_value *value)
@@ -90,7 +87,7 @@ static void append_words_as_bytes(GString *text, uint64_t words)
     ibs_append_char(text, ')');
 }
 
-void ibs_append_value_remark(GString *text, const struct ibs_field *field, const struct ibs_value *value)
+static void append_remark(GString *text, const struct ibs_field *field, const struct ibs_value *value)
 {
     if (field->traits & IBS_TRAIT_WORDS)
         append_words_as_bytes(text, value->number);
@@ -98,17 +95,16 @@ void ibs_append_value_remark(GString *text, const struct ibs_field *field, const
         ibs_append(text, " (stuck at its maximum)");
 }
 
-static void append_names(GString *text, const struct ibs_field *field, const struct ibs_header *header, uint64_t number)
+static void append_names(GString *text, const struct ibs_item *item)
 {
-    const struct ibs_name *names = ibs_field_names(field, header);
-    const char *name = field->kind == IBS_KIND_ENUM ? ibs_name_of(names, number) : NULL;
-    if (!name && !(ibs_field_has_flags(field) && ibs_next_flag(names, number)))
+    const char *name = item->field->kind == IBS_KIND_ENUM ? ibs_item_label(item) : NULL;
+    if (!name && !(ibs_field_has_flags(item->field) && ibs_item_flag(item, NULL)))
         return;
     ibs_append(text, " (");
     if (name)
         ibs_append(text, name);
     else
-        ibs_append_flags(text, names, number, ", ");
+        ibs_append_flags(text, item, ", ");
     ibs_append_char(text, ')');
 }
 
@@ -130,9 +126,10 @@ static void append_bytes(GString *text, const struct ibs_value *value)
     }
 }
 
-void ibs_append_value(GString *text, const struct ibs_field *field, const struct ibs_header *header,
-                      const struct ibs_value *value)
+void ibs_append_value(GString *text, const struct ibs_item *item)
 {
+    const struct ibs_field *field = item->field;
+    const struct ibs_value *value = &item->value;
     switch (field->kind) {
     case IBS_KIND_HEX:
     case IBS_KIND_FLAGS:
@@ -152,6 +149,6 @@ void ibs_append_value(GString *text, const struct ibs_field *field, const struct
     default:
         ibs_append_plain_value(text, field, value);
     }
-    append_names(text, field, header, value->number);
-    ibs_append_value_remark(text, field, value);
+    append_names(text, item);
+    append_remark(text, field, value);
 }

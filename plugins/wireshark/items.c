@@ -18,19 +18,14 @@ static bool is_wanted(proto_tree *tree, int id)
     return id != PLUGIN_NO_FIELD && proto_field_is_referenced(tree, id);
 }
 
-static const char *name_of(const struct plugin_reading *reading)
-{
-    return ibs_name_of(ibs_field_names(reading->field, reading->header), reading->value.number);
-}
-
 /* NULL where Wireshark's own wording serves. */
 static const char *wording_of(const struct plugin_reading *reading)
 {
-    const struct ibs_field *field = reading->field;
+    const struct ibs_field *field = reading->item->field;
     GString *text = plugin_scratch();
     if (field->kind == IBS_KIND_ENUM && field->names_in) {
-        const char *name = name_of(reading);
-        uint32_t number = (uint32_t)reading->value.number;
+        const char *name = ibs_item_label(reading->item);
+        uint32_t number = (uint32_t)reading->item->value.number;
         g_string_printf(text, "%s (%u", name ? name : "Unknown", number);
         if (number > 9)
             g_string_append_printf(text, ", 0x%x", number);
@@ -38,7 +33,7 @@ static const char *wording_of(const struct plugin_reading *reading)
     } else if (ibs_field_has_flags(field) || field->kind == IBS_KIND_DURATION ||
                (field->kind == IBS_KIND_HEX && field->compute) ||
                field->traits & (IBS_TRAIT_WORDS | IBS_TRAIT_SATURATES)) {
-        ibs_append_value(text, field, reading->header, &reading->value);
+        ibs_append_value(text, reading->item);
     }
     return text->len ? text->str : NULL;
 }
@@ -48,7 +43,7 @@ static const char *wording_of(const struct plugin_reading *reading)
 static proto_item *add_integer(proto_tree *tree, const struct plugin_field *own, const struct plugin_reading *reading)
 {
     const char *wording = plugin_tree_is_read(tree) ? wording_of(reading) : NULL;
-    uint64_t number = reading->value.number << own->shift;
+    uint64_t number = reading->item->value.number << own->shift;
     if (!wording)
         return own->wide ? proto_tree_add_uint64(PLACE(tree, own->id, reading->span), number)
                          : proto_tree_add_uint(PLACE(tree, own->id, reading->span), (uint32_t)number);
@@ -59,9 +54,9 @@ static proto_item *add_integer(proto_tree *tree, const struct plugin_field *own,
 
 static proto_item *add_item(proto_tree *tree, const struct plugin_field *own, const struct plugin_reading *reading)
 {
-    const struct ibs_value *value = &reading->value;
+    const struct ibs_value *value = &reading->item->value;
     struct plugin_span span = reading->span;
-    switch (reading->field->kind) {
+    switch (reading->item->field->kind) {
     case IBS_KIND_BIT:
         return proto_tree_add_boolean(PLACE(tree, own->id, span), (uint32_t)value->number << own->shift);
     case IBS_KIND_GID:
@@ -73,7 +68,7 @@ static proto_item *add_item(proto_tree *tree, const struct plugin_field *own, co
     case IBS_KIND_TEXT:
     case IBS_KIND_PATH: {
         GString *text = plugin_scratch();
-        ibs_append_plain_value(text, reading->field, value);
+        ibs_append_plain_value(text, reading->item->field, value);
         return proto_tree_add_string(PLACE(tree, own->id, span), text->str);
     }
     case IBS_KIND_DURATION:
@@ -87,11 +82,11 @@ static proto_item *add_item(proto_tree *tree, const struct plugin_field *own, co
 static void add_bits(proto_tree *tree, const struct plugin_field *own, const struct plugin_reading *reading,
                      bool hidden)
 {
-    const struct ibs_name *names = reading->field->names;
+    const struct ibs_name *names = reading->item->field->names;
     for (size_t i = 0; names[i].name; i++) {
         if (!is_wanted(tree, own->bit_ids[i]))
             continue;
-        uint64_t bits = (reading->value.number & names[i].value) == names[i].value ? names[i].value : 0;
+        uint64_t bits = (reading->item->value.number & names[i].value) == names[i].value ? names[i].value : 0;
         proto_item *item =
             proto_tree_add_boolean(PLACE(tree, own->bit_ids[i], reading->span), (uint32_t)bits << own->shift);
         if (hidden)
@@ -113,9 +108,7 @@ static void add_flags(proto_tree *tree, const struct plugin_field *own, const st
         add_bits(tree, own, reading, hidden);
     if (!is_wanted(tree, own->words_id))
         return;
-    uint64_t word = reading->value.number;
-    for (const struct ibs_name *flag = ibs_next_flag(ibs_field_names(reading->field, reading->header), word); flag;
-         flag = ibs_next_flag(flag + 1, word))
+    for (const struct ibs_name *flag = NULL; (flag = ibs_item_flag(reading->item, flag));)
         add_word(tree, own->words_id, reading->span, flag->name, hidden || own->bit_ids || !reading->span.length);
 }
 
@@ -125,13 +118,13 @@ void plugin_add_value(proto_tree *tree, const struct plugin_field *own, const st
     proto_item *item = is_wanted(tree, own->id) ? add_item(tree, own, reading) : NULL;
     if (hidden)
         proto_item_set_hidden(item);
-    else if (!reading->field->at.width && !reading->span.length)
+    else if (!reading->item->field->at.width && !reading->span.length)
         proto_item_set_generated(item);
 
-    if (ibs_field_has_flags(reading->field)) {
+    if (ibs_field_has_flags(reading->item->field)) {
         add_flags(item && !hidden ? proto_item_add_subtree(item, own->subtree) : tree, own, reading, hidden);
     } else if (is_wanted(tree, own->words_id)) {
-        const char *name = name_of(reading);
+        const char *name = ibs_item_label(reading->item);
         if (name)
             add_word(tree, own->words_id, reading->span, name, true);
     }

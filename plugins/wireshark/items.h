@@ -3,6 +3,7 @@
 #ifndef IBS_PLUGINS_WIRESHARK_ITEMS_H
 #define IBS_PLUGINS_WIRESHARK_ITEMS_H
 
+#include "lib/records/walk.h"
 #include "plugins/wireshark/fields.h"
 
 /* The bytes that an item highlights. */
@@ -12,9 +13,7 @@ struct plugin_span {
 };
 
 struct plugin_reading {
-    const struct ibs_field *field;
-    const struct ibs_header *header;
-    struct ibs_value value;
+    const struct ibs_item *item;
     struct plugin_span span;
 };
 

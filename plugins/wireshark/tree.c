@@ -101,72 +101,59 @@ static struct names inner_names(const struct names *outer, size_t field, const s
 }
 
 /* Says enough of an entry that a list can be read without opening each. */
-static void label_entry(proto_item *item, const struct ibs_header *header)
+static void label_entry(proto_item *line, const struct ibs_item *entry)
 {
     GString *text = plugin_scratch();
     unsigned shown = 0;
-    for (size_t i = 0; i < header->layout->field_count && shown < BRIEF_FIELDS; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        if (ibs_field_is_nested(field) || !ibs_field_read(field, header, &value))
+    for (struct ibs_item item = ibs_items_in(entry); shown < BRIEF_FIELDS && ibs_next_item(&item);) {
+        if (item.shape != IBS_SHAPE_VALUE)
             continue;
-        g_string_append_printf(text, "%s%s ", shown++ ? ", " : ": ", field->name);
-        ibs_append_value(text, field, header, &value);
+        g_string_append_printf(text, "%s%s ", shown++ ? ", " : ": ", item.key);
+        ibs_append_value(text, &item);
     }
-    proto_item_append_text(item, "%s", text->str);
+    proto_item_append_text(line, "%s", text->str);
 }
 
-static void add_fields(proto_tree *tree, const struct view *view, const struct names *names,
-                       const struct ibs_header *header);
+static void add_nested(proto_tree *tree, const struct view *view, const struct names *outer, size_t field,
+                       const struct ibs_item *item);
 
 static proto_item *add_header(proto_tree *tree, const struct view *view, const struct names *names,
-                              const struct ibs_header *header)
+                              const struct ibs_item *header)
 {
-    struct plugin_span span = span_of(view, header->bytes, header->size);
-    proto_item *item = add_over(tree, names->layouts[0]->id, span);
+    struct plugin_span span = span_of(view, header->header.bytes, header->header.size);
+    proto_item *line = add_over(tree, names->layouts[0]->id, span);
     for (size_t i = 1; i < names->count; i++)
         if (proto_field_is_referenced(tree, names->layouts[i]->id))
             proto_item_set_hidden(add_over(tree, names->layouts[i]->id, span));
-    add_fields(proto_item_add_subtree(item, names->layouts[0]->subtree), view, names, header);
-    return item;
-}
-
-static void add_nested(proto_tree *tree, const struct view *view, const struct names *outer, size_t index,
-                       const struct plugin_reading *reading)
-{
-    const struct ibs_field *field = reading->field;
-    if (field->kind == IBS_KIND_LIST) {
-        struct plugin_span span = reading->span;
-        int subtree = outer->layouts[0]->fields[index].subtree;
-        tree = proto_tree_add_subtree(tree, span.tvb, span.start, span.length, subtree, NULL, field->label);
-    }
-    struct ibs_header inner;
-    for (uint32_t i = 0; ibs_field_inner(field, reading->header, i, &inner); i++) {
-        struct names names = inner_names(outer, index, inner.layout);
-        proto_item *item = add_header(tree, view, &names, &inner);
-        if (!plugin_tree_is_read(tree))
-            continue;
-        if (field->kind == IBS_KIND_LIST)
-            label_entry(item, &inner);
-        else if (!field->choose)
-            proto_item_set_text(item, "%s", field->label);
-    }
-}
-
-static void add_fields(proto_tree *tree, const struct view *view, const struct names *names,
-                       const struct ibs_header *header)
-{
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        struct plugin_reading reading = {.field = &header->layout->fields[i], .header = header};
-        if (!ibs_field_read(reading.field, header, &reading.value))
-            continue;
-        reading.span = span_of(view, reading.value.bytes, reading.value.size);
-        if (ibs_field_is_nested(reading.field))
-            add_nested(tree, view, names, i, &reading);
+    proto_tree *fields = proto_item_add_subtree(line, names->layouts[0]->subtree);
+    for (struct ibs_item item = ibs_items_in(header); ibs_next_item(&item);) {
+        struct plugin_reading reading = {&item, span_of(view, item.value.bytes, item.value.size)};
+        if (item.shape != IBS_SHAPE_VALUE)
+            add_nested(fields, view, names, item.next - 1, &item);
         else
             for (size_t name = 0; name < names->count; name++)
-                plugin_add_value(tree, &names->layouts[name]->fields[i], &reading, name > 0);
+                plugin_add_value(fields, &names->layouts[name]->fields[item.next - 1], &reading, name > 0);
     }
+    if (!header->key && plugin_tree_is_read(tree))
+        label_entry(line, header);
+    return line;
+}
+
+static void add_nested(proto_tree *tree, const struct view *view, const struct names *outer, size_t field,
+                       const struct ibs_item *item)
+{
+    if (item->shape == IBS_SHAPE_LIST) {
+        struct plugin_span span = span_of(view, item->value.bytes, item->value.size);
+        int subtree = outer->layouts[0]->fields[field].subtree;
+        tree = proto_tree_add_subtree(tree, span.tvb, span.start, span.length, subtree, NULL, item->field->label);
+        for (struct ibs_item entry = ibs_items_in(item); ibs_next_item(&entry);)
+            add_nested(tree, view, outer, field, &entry);
+        return;
+    }
+    struct names names = inner_names(outer, field, item->header.layout);
+    proto_item *line = add_header(tree, view, &names, item);
+    if (item->key && !item->field->choose && plugin_tree_is_read(tree))
+        proto_item_set_text(line, "%s", item->field->label);
 }
 
 /* Past its limit on items Wireshark abandons the packet, and calls that a bug of the dissector. */
@@ -175,21 +162,18 @@ static bool has_room(const proto_tree *tree)
     return (unsigned)PTREE_DATA(tree)->count < prefs.gui_max_tree_items / 10 * 9;
 }
 
-static void add_table(proto_tree *tree, const struct view *view, const struct ibs_header *table)
+static void add_table(proto_tree *tree, const struct view *view, const struct ibs_item *records)
 {
+    const struct ibs_header *table = &records->header;
     struct plugin_span span = span_of(view, table->bytes, table->size);
     uint32_t count = table->size / table->stride;
     proto_item *item = proto_tree_add_uint(tree, records_id, span.tvb, span.start, span.length, count);
     tree = proto_item_add_subtree(item, records_subtree);
 
     struct names names = own_name(table->layout);
-    struct ibs_header record;
     uint32_t shown = 0;
-    for (; has_room(tree) && ibs_header_record(table, shown, &record); shown++) {
-        item = add_header(tree, view, &names, &record);
-        if (plugin_tree_is_read(tree))
-            label_entry(item, &record);
-    }
+    for (struct ibs_item record = ibs_items_in(records); has_room(tree) && ibs_next_item(&record); shown++)
+        add_header(tree, view, &names, &record);
     if (shown < count)
         proto_item_set_generated(proto_tree_add_uint(tree, records_left_out_id, span.tvb, 0, 0, count - shown));
 }
@@ -227,8 +211,9 @@ static void add_payload(proto_tree *tree, const struct view *view, const struct 
 static proto_item *add_analysis(proto_tree *tree, const struct view *view, const struct ibs_packet *packet,
                                 const struct plugin_hindsight *hindsight)
 {
-    struct ibs_header header = ibs_verdict_header(&packet->verdict);
-    struct names names = own_name(header.layout);
+    struct ibs_header verdict = ibs_verdict_header(&packet->verdict);
+    struct ibs_item header = ibs_header_item(&verdict, IBS_SHOW_SECRETS);
+    struct names names = own_name(verdict.layout);
     proto_item *item = add_header(tree, view, &names, &header);
     proto_item_set_generated(item);
     tree = proto_item_add_subtree(item, names.layouts[0]->subtree);
@@ -253,10 +238,11 @@ static void add_headers(proto_tree *tree, const struct view *view, const struct 
             payload_due = false;
         }
         struct names names = own_name(header->layout);
-        if (header->stride)
-            add_table(tree, view, header);
+        struct ibs_item item = ibs_header_item(header, IBS_SHOW_SECRETS);
+        if (item.shape == IBS_SHAPE_LIST)
+            add_table(tree, view, &item);
         else
-            add_header(is_outer(header->layout) ? outer : tree, view, &names, header);
+            add_header(is_outer(header->layout) ? outer : tree, view, &names, &item);
     }
     if (payload_due)
         add_payload(tree, view, &packet->dissection);

@@ -47,9 +47,9 @@ static void print_header(const struct ibs_header *header)
         printf("%s.%s %" PRIu64 " %s ", header->layout->name, field->name, value.number, name ? name : "-");
         print_bytes(value.bytes, value.size);
         putchar('\n');
-        if (field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST)
-            for (uint32_t entry = 0; ibs_field_inner(field, header, entry, &inner); entry++)
-                print_header(&inner);
+        if ((field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST) &&
+            ibs_field_open(field, header, &value, &inner))
+            print_header(&inner);
     }
 }
 

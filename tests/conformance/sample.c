@@ -38,7 +38,11 @@ static bool step_into(struct ibs_header *header, char *step)
         *bracket = '\0';
     const struct ibs_field *field = ibs_layout_field(header->layout, step);
     struct ibs_header outer = *header;
-    return field && ibs_field_inner(field, &outer, index, header);
+    struct ibs_value value;
+    if (!field || !ibs_field_read(field, &outer, &value) || !ibs_field_open(field, &outer, &value, header))
+        return false;
+    struct ibs_header list = *header;
+    return list.stride ? ibs_header_record(&list, index, header) : index == 0;
 }
 
 static bool find_header(const struct sample *sample, struct ibs_header *header)

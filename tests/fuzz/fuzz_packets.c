@@ -1,6 +1,6 @@
 /* Fuzzes the dissectors, with every form in which a packet is printed. */
 #include "cli/render/packet_text.h"
-#include "lib/records/packet_json.h"
+#include "lib/records/record_json.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/output.h"
 

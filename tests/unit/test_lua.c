@@ -8,7 +8,7 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/alert/lua/proxy.h"
-#include "lib/records/packet_json.h"
+#include "lib/records/record_json.h"
 
 static struct ibs_error error;
 

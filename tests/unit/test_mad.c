@@ -37,7 +37,7 @@ static void walk_header(struct walk *walk, const struct ibs_header *header)
         if (!ibs_field_read(field, header, &value))
             continue;
         walk->visit(walk, field, &value);
-        for (uint32_t j = 0; ibs_field_is_nested(field) && ibs_field_inner(field, header, j, &inner); j++)
+        if (ibs_field_is_nested(field) && ibs_field_open(field, header, &value, &inner))
             walk_header(walk, &inner);
     }
 }

@@ -65,9 +65,9 @@ static void read_fields(const struct ibs_header *header)
         if (value.bytes && value.size > 0)
             (void)((const volatile uint8_t *)value.bytes)[value.size - 1];
         ibs_field_names(field, header);
-        if (field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST)
-            for (uint32_t entry = 0; ibs_field_inner(field, header, entry, &inner); entry++)
-                read_fields(&inner);
+        if ((field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST) &&
+            ibs_field_open(field, header, &value, &inner))
+            read_fields(&inner);
     }
 }
 

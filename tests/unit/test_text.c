@@ -110,13 +110,19 @@ static void a_time_of_day_is_the_nearest_to_the_start(void **state)
 static void csv_cells_stay_text(void **state)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct ibs_csv csv = {.text = text};
-    ibs_csv_text(&csv, " =1+1");
-    ibs_csv_text(&csv, "@a,\"b\"");
-    ibs_csv_text(&csv, NULL);
-    ibs_csv_text(&csv, "\t=x\r\n");
-    ibs_csv_number(&csv, 7);
-    ibs_csv_end_row(&csv);
+    static const struct row {
+        const char *texts[4];
+        uint32_t number;
+    } row = {{" =1+1", "@a,\"b\"", NULL, "\t=x\r\n"}, 7};
+#define TEXT(i) \
+    { \
+        "text", IBS_UNIT_TEXT, IBS_MEMBER(struct row, texts[i]) \
+    }
+    static const struct ibs_column columns[] = {
+        TEXT(0), TEXT(1), TEXT(2), TEXT(3), {"number", IBS_UNIT_COUNT, IBS_MEMBER(struct row, number)}, {0}};
+    const struct ibs_schema schema = {.columns = columns};
+    g_autoptr(GArray) leaves = ibs_schema_leaves(&schema);
+    ibs_append_csv_row(text, &schema, leaves, &row, NULL);
     assert_string_equal(text->str, "' =1+1,\"'@a,\"\"b\"\"\",,\\x09=x\\x0d\\x0a,7\n");
 }
 

@@ -17,9 +17,7 @@ struct lease {
 
 struct header_proxy {
     struct lease lease;
-    struct ibs_header header;
-    const struct ibs_field *list; /* of a list proxy: the field of `header`, or NULL where `header` is a table */
-    bool is_record;
+    struct ibs_item item; /* a header or a list; its `outer` is gone */
 };
 
 struct packet_proxy {
@@ -80,19 +78,21 @@ static const void *live_proxy(lua_State *lua)
     return lease;
 }
 
-static struct header_proxy *push_view(lua_State *lua, const struct ibs_header *header, const struct ibs_field *list,
-                                      unsigned options)
+static void push_nested(lua_State *lua, const struct ibs_item *item)
 {
-    struct header_proxy *proxy = push_proxy(lua, list || header->stride ? &list_type : &header_type, 0, options);
-    proxy->header = *header;
-    proxy->list = list;
-    proxy->is_record = false;
-    return proxy;
+    struct header_proxy *proxy = push_proxy(lua, item->shape == IBS_SHAPE_LIST ? &list_type : &header_type, 0, 0);
+    proxy->item = *item;
+}
+
+static enum ibs_secrets secrets_of(unsigned options)
+{
+    return options & IBS_PROXY_REDACT ? IBS_REDACT_SECRETS : IBS_SHOW_SECRETS;
 }
 
 void ibs_lua_push_header(lua_State *lua, const struct ibs_header *header, unsigned options)
 {
-    push_view(lua, header, NULL, options);
+    struct ibs_item item = ibs_header_item(header, secrets_of(options));
+    push_nested(lua, &item);
 }
 
 static GString *scratch_text(void)
@@ -103,11 +103,11 @@ static GString *scratch_text(void)
     return g_string_truncate(text, 0);
 }
 
-static void push_flags(lua_State *lua, const struct ibs_name *names, uint64_t word)
+static void push_flags(lua_State *lua, const struct ibs_item *item)
 {
     lua_Integer count = 0;
     lua_newtable(lua);
-    for (const struct ibs_name *flag = ibs_next_flag(names, word); flag; flag = ibs_next_flag(flag + 1, word)) {
+    for (const struct ibs_name *flag = NULL; (flag = ibs_item_flag(item, flag));) {
         lua_pushstring(lua, flag->name);
         lua_rawseti(lua, -2, ++count);
         lua_pushboolean(lua, true);
@@ -124,32 +124,26 @@ static void push_path(lua_State *lua, const struct ibs_value *value)
     }
 }
 
-static void push_value(lua_State *lua, const struct header_proxy *proxy, const struct ibs_field *field,
-                       const struct ibs_value *value)
+static void push_value(lua_State *lua, const struct ibs_item *item)
 {
-    struct ibs_header inner;
+    const struct ibs_value *value = &item->value;
     GString *text = NULL;
-    switch (field->kind) {
+    switch (item->field->kind) {
     case IBS_KIND_GID:
     case IBS_KIND_IPV4:
     case IBS_KIND_MAC:
     case IBS_KIND_TEXT:
     case IBS_KIND_BYTES:
         text = scratch_text();
-        ibs_append_plain_value(text, field, value);
+        ibs_append_plain_value(text, item->field, value);
         lua_pushlstring(lua, text->str, text->len);
         break;
     case IBS_KIND_PATH:
         push_path(lua, value);
         break;
     case IBS_KIND_GROUP:
-        if (ibs_field_inner(field, &proxy->header, 0, &inner))
-            push_view(lua, &inner, NULL, proxy->lease.options);
-        else
-            lua_pushnil(lua);
-        break;
     case IBS_KIND_LIST:
-        push_view(lua, &proxy->header, field, proxy->lease.options);
+        push_nested(lua, item);
         break;
     case IBS_KIND_MARK:
         lua_pushboolean(lua, true);
@@ -173,36 +167,28 @@ static int push_absent(lua_State *lua, const char *name)
 
 static int index_header(lua_State *lua)
 {
-    const struct header_proxy *proxy = live_proxy(lua);
-    const struct ibs_header *header = &proxy->header;
+    const struct ibs_item *header = &((const struct header_proxy *)live_proxy(lua))->item;
     size_t length = 0;
     const char *key = luaL_checklstring(lua, 2, &length);
-    enum ibs_view view = IBS_VIEW_VALUE;
-    const struct ibs_field *field = ibs_catalog_field(header->layout, key, length, &view);
-    if (!field) {
+    uint32_t place;
+    enum ibs_view view;
+    if (!ibs_catalog_place(header->header.layout, key, length, &place, &view)) {
         char name[LONGEST_NAME];
-        g_snprintf(name, sizeof name, "%s.%s", proxy->is_record ? IBS_RECORDS : header->layout->name, key);
+        bool is_record = !header->key && !header->field;
+        g_snprintf(name, sizeof name, "%s.%s", is_record ? IBS_RECORDS : header->header.layout->name, key);
         return push_absent(lua, name);
     }
 
-    struct ibs_value value;
-    if (!ibs_field_read(field, header, &value))
+    struct ibs_item item;
+    if (!ibs_item_at(header, place, &item))
         lua_pushnil(lua);
-    else if (proxy->lease.options & IBS_PROXY_REDACT && field->traits & IBS_TRAIT_SECRET)
-        lua_pushliteral(lua, IBS_REDACTED);
     else if (view == IBS_VIEW_NAME)
-        lua_pushstring(lua, ibs_name_of(ibs_field_names(field, header), value.number));
+        lua_pushstring(lua, ibs_item_label(&item));
     else if (view == IBS_VIEW_FLAGS)
-        push_flags(lua, ibs_field_names(field, header), value.number);
+        push_flags(lua, &item);
     else
-        push_value(lua, proxy, field, &value);
+        push_value(lua, &item);
     return ibs_lua_return_member(lua);
-}
-
-static bool entry_of(const struct header_proxy *proxy, uint32_t index, struct ibs_header *entry)
-{
-    return proxy->list ? ibs_field_inner(proxy->list, &proxy->header, index, entry)
-                       : ibs_header_record(&proxy->header, index, entry);
 }
 
 static int index_list(lua_State *lua)
@@ -213,9 +199,9 @@ static int index_list(lua_State *lua)
                           "a list has entries, not fields: write LIST[1].%s, or any(LIST, function(entry) ... end)",
                           luaL_tolstring(lua, 2, NULL));
     lua_Integer position = lua_tointeger(lua, 2);
-    struct ibs_header entry;
-    if (position >= 1 && position <= UINT32_MAX && entry_of(proxy, (uint32_t)(position - 1), &entry))
-        push_view(lua, &entry, NULL, proxy->lease.options)->is_record = !proxy->list;
+    struct ibs_item entry;
+    if (position >= 1 && position <= UINT32_MAX && ibs_item_at(&proxy->item, (uint32_t)(position - 1), &entry))
+        push_nested(lua, &entry);
     else
         lua_pushnil(lua);
     return ibs_lua_return_member(lua);
@@ -224,36 +210,36 @@ static int index_list(lua_State *lua)
 static int measure_list(lua_State *lua)
 {
     const struct header_proxy *proxy = live_proxy(lua);
-    struct ibs_header entry;
-    uint32_t count = proxy->list ? 0 : proxy->header.size / proxy->header.stride;
-    while (entry_of(proxy, count, &entry))
-        count++;
-    lua_pushinteger(lua, count);
+    lua_pushinteger(lua, proxy->item.header.size / proxy->item.header.stride);
     return 1;
 }
 
 /* IP-CM data is a header with a name of its own, but lies inside a CM message. */
-static bool enter_cm_message(struct ibs_header *header, const char *name)
+static bool find_in_cm_message(const struct ibs_item *message, const char *name, struct ibs_item *inner)
 {
-    const struct ibs_header message = *header;
-    if (!message.mad || ibs_mad_mgmt_class(message.mad) != IBS_CLASS_CM)
+    if (!message->header.mad || ibs_mad_mgmt_class(message->header.mad) != IBS_CLASS_CM)
         return false;
-    const struct ibs_field *field = ibs_layout_field(message.layout, name);
-    return field && field->layout && strcmp(field->layout->name, name) == 0 &&
-           ibs_field_inner(field, &message, 0, header);
+    for (*inner = ibs_items_in(message); ibs_next_nested_item(inner);)
+        if (strcmp(inner->key, name) == 0 && inner->field->layout && strcmp(inner->field->layout->name, name) == 0)
+            return true;
+    return false;
 }
 
 static bool push_named_header(lua_State *lua, const struct packet_proxy *proxy, const char *name)
 {
-    for (size_t i = 0; i < proxy->count; i++) {
-        struct ibs_header header = proxy->headers[i];
-        bool named = *name == *header.layout->name && strcmp(name, header.layout->name) == 0;
-        if (header.stride && named)
-            named = ibs_header_record(&proxy->headers[i], 0, &header);
-        else if (header.stride)
-            named = strcmp(name, IBS_RECORDS) == 0;
-        if (named || enter_cm_message(&header, name)) {
-            push_view(lua, &header, NULL, proxy->lease.options);
+    for (const struct ibs_header *header = proxy->headers; header < proxy->headers + proxy->count; header++) {
+        bool named = *name == *header->layout->name && strcmp(name, header->layout->name) == 0;
+        if (!named && !header->mad)
+            continue;
+        struct ibs_item outer = ibs_header_item(header, secrets_of(proxy->lease.options));
+        struct ibs_item inner;
+        if (header->stride ? named && ibs_item_at(&outer, 0, &inner) : find_in_cm_message(&outer, name, &inner)) {
+            inner.key = header->layout->name; /* it is asked for by its own name, not as one of the records */
+            push_nested(lua, &inner);
+            return true;
+        }
+        if (header->stride ? strcmp(name, outer.key) == 0 : named) {
+            push_nested(lua, &outer);
             return true;
         }
     }

@@ -8,20 +8,19 @@ enum {
     MOST_FIELDS = 8
 };
 
-static void say_field(GString *out, const struct ibs_field *field, const struct ibs_header *header,
-                      const struct ibs_value *value)
+static void say_field(GString *out, const struct ibs_item *item)
 {
-    ibs_say(out, field->name);
-    if (field->traits & IBS_TRAIT_SECRET)
+    ibs_say(out, item->key);
+    if (item->field->traits & IBS_TRAIT_SECRET)
         return;
-    const char *name = field->kind == IBS_KIND_ENUM ? ibs_name_of(ibs_field_names(field, header), value->number) : NULL;
+    const char *name = item->field->kind == IBS_KIND_ENUM ? ibs_item_label(item) : NULL;
     ibs_append_char(out, ' ');
     if (name)
         ibs_append(out, name);
-    else if (field->kind == IBS_KIND_FLAGS)
-        ibs_append_hex(out, value->number, 1);
+    else if (item->field->kind == IBS_KIND_FLAGS)
+        ibs_append_hex(out, item->value.number, 1);
     else
-        ibs_append_value(out, field, header, value);
+        ibs_append_value(out, item);
 }
 
 static bool is_zero(const struct ibs_field *field, const struct ibs_value *value)
@@ -31,38 +30,32 @@ static bool is_zero(const struct ibs_field *field, const struct ibs_value *value
     return field->kind == IBS_KIND_TEXT ? value->size == 0 : value->number == 0;
 }
 
-static bool is_telling(const struct ibs_field *field, const struct ibs_value *value)
+static bool is_telling(const struct ibs_item *item)
 {
-    return !is_zero(field, value) && !(field->traits & IBS_TRAIT_SECRET) && !g_str_has_suffix(field->name, "_selector");
+    return !is_zero(item->field, &item->value) && !(item->field->traits & IBS_TRAIT_SECRET) &&
+           !g_str_has_suffix(item->key, "_selector");
 }
 
-/* NOLINTBEGIN(misc-no-recursion): as deep as the layouts nest, whatever the input. */
-static void say_first_fields(GString *out, const struct ibs_header *header)
+static void say_first_fields(GString *out, const struct ibs_item *header)
 {
     uint32_t said = 0;
-    for (size_t i = 0; i < header->layout->field_count && said < MOST_FIELDS; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        struct ibs_header inner;
-        if (field->kind == IBS_KIND_GROUP && ibs_field_inner(field, header, 0, &inner)) {
-            ibs_say_attribute(out, &inner);
-        } else if (ibs_field_read(field, header, &value) && is_telling(field, &value)) {
-            say_field(out, field, header, &value);
+    for (struct ibs_item item = ibs_items_in(header); said < MOST_FIELDS && ibs_next_item(&item);) {
+        if (item.shape == IBS_SHAPE_HEADER) {
+            ibs_say_attribute(out, &item.header);
+        } else if (is_telling(&item)) {
+            say_field(out, &item);
             said++;
         }
     }
 }
 
 /* Every counter that is not zero: a missing one would hide the error that the reader looks for. */
-static void say_counters(GString *out, const struct ibs_header *header)
+static void say_counters(GString *out, const struct ibs_item *header)
 {
     size_t start = out->len;
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        if (field->kind == IBS_KIND_COUNTER && ibs_field_read(field, header, &value) && value.number)
-            say_field(out, field, header, &value);
-    }
+    for (struct ibs_item item = ibs_items_in(header); ibs_next_item(&item);)
+        if (item.field->kind == IBS_KIND_COUNTER && item.value.number)
+            say_field(out, &item);
     if (out->len == start)
         ibs_say(out, "all counters zero");
 }
@@ -95,36 +88,34 @@ void ibs_say_attribute(GString *out, const struct ibs_header *attribute)
 {
     if (say_in_own_words(out, attribute))
         return;
+    struct ibs_item header = ibs_header_item(attribute, IBS_REDACT_SECRETS);
     if (!holds_counters(attribute))
-        say_first_fields(out, attribute);
+        say_first_fields(out, &header);
     else if (ibs_mad_method(attribute->mad) == IBS_METHOD_SET)
         ibs_say(out, "clear counters");
     else
-        say_counters(out, attribute);
+        say_counters(out, &header);
 }
 
-static bool say_named_field(GString *out, const struct ibs_header *header, const char *name)
+static bool say_named_field(GString *out, const struct ibs_item *header, const char *name)
 {
-    for (size_t i = 0; i < header->layout->field_count; i++) {
-        const struct ibs_field *field = &header->layout->fields[i];
-        struct ibs_value value;
-        struct ibs_header inner;
-        if (field->kind == IBS_KIND_GROUP) {
-            if (ibs_field_inner(field, header, 0, &inner) && say_named_field(out, &inner, name))
+    for (struct ibs_item item = ibs_items_in(header); ibs_next_item(&item);) {
+        if (item.shape == IBS_SHAPE_HEADER) {
+            if (say_named_field(out, &item, name))
                 return true;
-        } else if (strcmp(field->name, name) == 0 && ibs_field_read(field, header, &value)) {
-            say_field(out, field, header, &value);
+        } else if (strcmp(item.key, name) == 0) {
+            say_field(out, &item);
             return true;
         }
     }
     return false;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 void ibs_say_components(GString *out, const struct ibs_header *query)
 {
     uint64_t mask = ibs_sa_component_mask(query->mad + IBS_SA_OFFSET);
     const struct ibs_name *names = ibs_find_attribute(IBS_CLASS_SA, ibs_mad_attribute_id(query->mad))->components;
+    struct ibs_item header = ibs_header_item(query, IBS_REDACT_SECRETS);
     uint32_t said = 0;
     for (const struct ibs_name *flag = ibs_next_flag(names, mask); flag; flag = ibs_next_flag(flag + 1, mask)) {
         if (said == MOST_FIELDS) {
@@ -133,6 +124,6 @@ void ibs_say_components(GString *out, const struct ibs_header *query)
         }
         /* A PathRecord's service ID is one field with two bits. */
         bool is_service_id = strcmp(flag->name, "service_id_56lsb") == 0 && query->layout == &ibs_path_record_layout;
-        said += say_named_field(out, query, is_service_id ? "service_id" : flag->name);
+        said += say_named_field(out, &header, is_service_id ? "service_id" : flag->name);
     }
 }

@@ -12,9 +12,10 @@ static void say_local_change(GString *out, const uint8_t *details)
     uint32_t changes = ibs_trap_change_other_local_changes(details) ? ibs_trap_change_change_flags(details) : 0;
     uint32_t capabilities = ibs_trap_change_capability_mask(details);
     ibs_say_number(out, "lid", ibs_trap_change_lid(details));
-    if (ibs_next_flag(ibs_local_change_names, changes)) {
-        ibs_append(out, " changed ");
-        ibs_append_flags(out, ibs_local_change_names, changes, ",");
+    const char *before = " changed ";
+    for (const struct ibs_name *flag = ibs_local_change_names; (flag = ibs_next_flag(flag, changes)); flag++) {
+        ibs_append(g_string_append(out, before), flag->name);
+        before = ",";
     }
     ibs_say_hex(out, "capabilities", capabilities, 8);
     if (capabilities & IBS_NTOH32(IBS_PORT_CAP_IS_SM))

@@ -1,0 +1,26 @@
+/* The columns of a finding. */
+#include "lib/records/results.h"
+
+bool ibs_read_severity_key(const void *member, struct ibs_cell *cell)
+{
+    return ibs_cell_set_text(cell, ibs_severity_key(*(const enum ibs_severity *)member));
+}
+
+IBS_TEXT_READER(read_kind, struct ibs_finding, ibs_finding_types[it->kind].key)
+IBS_TEXT_READER(read_title, struct ibs_finding, ibs_finding_types[it->kind].title)
+
+/* clang-format off */
+#define AT(member) IBS_MEMBER(struct ibs_finding, member)
+const struct ibs_column ibs_finding_columns[] = {
+    {"kind",          IBS_UNIT_TEXT,  .read = read_kind},
+    {"severity",      IBS_UNIT_TEXT,  AT(severity), ibs_read_severity_key},
+    {"frame",         IBS_UNIT_FRAME, AT(frame)},
+    {"count",         IBS_UNIT_COUNT, AT(count)},
+    {"title",         IBS_UNIT_TEXT,  .read = read_title},
+    {"message",       IBS_UNIT_TEXT,  AT(message)},
+    {"advice",        IBS_UNIT_TEXT,  AT(advice)},
+    {"subjects",      IBS_UNIT_LIST,  AT(subjects), .members = ibs_text_entries},
+    {"subject_count", IBS_UNIT_COUNT, AT(subject_count)},
+    {0},
+};
+/* clang-format on */

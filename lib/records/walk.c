@@ -1,0 +1,95 @@
+/* Reads the fields of a header, and the entries of a list, as items. */
+#include "lib/records/walk.h"
+
+size_t ibs_packet_items(const struct ibs_packet *packet, enum ibs_secrets secrets,
+                        struct ibs_item items[IBS_MAX_HEADERS])
+{
+    struct ibs_header headers[IBS_MAX_HEADERS];
+    size_t count = ibs_packet_headers(packet, headers);
+    for (size_t i = 0; i < count; i++)
+        items[i] = ibs_header_item(&headers[i], secrets);
+    return count;
+}
+
+static void redact(struct ibs_item *item)
+{
+    static const char word[] = "redacted";
+    static const struct ibs_field stand_in = {.name = word, .kind = IBS_KIND_TEXT, .traits = IBS_TRAIT_SECRET};
+    item->field = &stand_in;
+    item->value = (struct ibs_value){.bytes = (const uint8_t *)word, .size = sizeof word - 1};
+}
+
+IBS_INLINE bool read_field(struct ibs_item *item, const struct ibs_field *field)
+{
+    if (!ibs_field_read(field, &item->outer->header, &item->value))
+        return false;
+    item->shape = IBS_SHAPE_VALUE;
+    item->key = field->name;
+    item->field = field;
+    if (field->traits & IBS_TRAIT_SECRET && item->secrets == IBS_REDACT_SECRETS) {
+        redact(item);
+    } else if (ibs_field_is_nested(field)) {
+        item->shape = field->kind == IBS_KIND_LIST ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER;
+        return ibs_field_open(field, &item->outer->header, &item->value, &item->header);
+    }
+    return true;
+}
+
+static bool next_entry(struct ibs_item *item)
+{
+    item->shape = IBS_SHAPE_HEADER;
+    item->key = NULL;
+    item->field = item->outer->field;
+    return ibs_header_record(&item->outer->header, item->next++, &item->header);
+}
+
+IBS_INLINE bool next(struct ibs_item *item, bool nested_only)
+{
+    if (item->outer->shape == IBS_SHAPE_LIST)
+        return next_entry(item);
+    const struct ibs_layout *layout = item->outer->header.layout;
+    while (item->next < layout->field_count) {
+        const struct ibs_field *field = &layout->fields[item->next++];
+        if ((!nested_only || ibs_field_is_nested(field)) && read_field(item, field) &&
+            (!nested_only || item->shape != IBS_SHAPE_VALUE))
+            return true;
+    }
+    return false;
+}
+
+bool ibs_next_item(struct ibs_item *item)
+{
+    return next(item, false);
+}
+
+bool ibs_next_nested_item(struct ibs_item *item)
+{
+    return next(item, true);
+}
+
+bool ibs_item_at(const struct ibs_item *outer, uint32_t place, struct ibs_item *item)
+{
+    *item = ibs_items_in(outer);
+    item->next = place;
+    return outer->shape == IBS_SHAPE_LIST ? next_entry(item)
+                                          : read_field(item, &outer->header.layout->fields[item->next++]);
+}
+
+const char *ibs_item_label(const struct ibs_item *item)
+{
+    return ibs_name_of(ibs_field_names(item->field, &item->outer->header), item->value.number);
+}
+
+const struct ibs_name *ibs_next_flag(const struct ibs_name *names, uint64_t word)
+{
+    for (; names && names->name; names++)
+        if (names->value && (word & names->value) == names->value)
+            return names;
+    return NULL;
+}
+
+const struct ibs_name *ibs_item_flag(const struct ibs_item *item, const struct ibs_name *previous)
+{
+    return ibs_next_flag(previous ? previous + 1 : ibs_field_names(item->field, &item->outer->header),
+                         item->value.number);
+}

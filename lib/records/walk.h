@@ -1,0 +1,82 @@
+/* The one walk over a packet's fields: a tree of items, which every output shows in its own way.
+ *
+ *     for (struct ibs_item item = ibs_items_in(&outer); ibs_next_item(&item);)
+ *
+ * Secrets are redacted here, and nowhere else. */
+#ifndef IBS_RECORDS_WALK_H
+#define IBS_RECORDS_WALK_H
+
+#include "lib/events/packet.h"
+
+/* The name of an SA table's list. */
+#define IBS_RECORDS "records"
+
+enum ibs_secrets {
+    IBS_REDACT_SECRETS, /* a field with IBS_TRAIT_SECRET reads as a text field that holds "redacted" */
+    IBS_SHOW_SECRETS
+};
+
+enum ibs_shape {
+    IBS_SHAPE_VALUE,
+    IBS_SHAPE_HEADER, /* its items are the fields that are present */
+    IBS_SHAPE_LIST,   /* its items are headers */
+};
+
+struct ibs_item {
+    enum ibs_shape shape;
+    const char *key;               /* NULL for a list's entry, whose place is `header.index` */
+    const struct ibs_field *field; /* an entry has its list's. NULL for a packet's own headers and an SA table's */
+    struct ibs_value value;        /* of the field */
+    struct ibs_header header;      /* unless it is a value: the header itself, or the list's entries as a table */
+    const struct ibs_item *outer;
+    enum ibs_secrets secrets;
+    uint32_t next; /* 1 + its place among the fields or entries of `outer` */
+};
+
+/* One of a packet's headers, or its SA table. */
+static inline struct ibs_item ibs_header_item(const struct ibs_header *header, enum ibs_secrets secrets)
+{
+    return (struct ibs_item){.shape = header->stride ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER,
+                             .key = header->stride ? IBS_RECORDS : header->layout->name,
+                             .header = *header,
+                             .secrets = secrets};
+}
+
+/* All of those, as ibs_packet_headers() has them. */
+size_t ibs_packet_items(const struct ibs_packet *packet, enum ibs_secrets secrets,
+                        struct ibs_item items[IBS_MAX_HEADERS]);
+
+/* Stands before the first item of a header or a list, which must outlive it. */
+static inline struct ibs_item ibs_items_in(const struct ibs_item *outer)
+{
+    struct ibs_item item;
+    item.outer = outer;
+    item.secrets = outer->secrets;
+    item.next = 0;
+    return item;
+}
+
+bool ibs_next_item(struct ibs_item *item);
+/* The same, past all but headers and lists. */
+bool ibs_next_nested_item(struct ibs_item *item);
+/* The item at one place: a field of a header's layout, or an entry of a list. False where it is absent. */
+bool ibs_item_at(const struct ibs_item *outer, uint32_t place, struct ibs_item *item);
+
+static inline bool ibs_field_has_flags(const struct ibs_field *field)
+{
+    return field->kind == IBS_KIND_FLAGS || field->kind == IBS_KIND_FLAGS64;
+}
+
+static inline bool ibs_field_is_nested(const struct ibs_field *field)
+{
+    return field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST;
+}
+
+/* The name of an ENUM's value, or NULL. */
+const char *ibs_item_label(const struct ibs_item *item);
+/* The flag that is set after `previous`, or with NULL the first. NULL past the last. */
+const struct ibs_name *ibs_item_flag(const struct ibs_item *item, const struct ibs_name *previous);
+/* The first of `names` whose bits are all set in a word that is no item, or NULL. */
+const struct ibs_name *ibs_next_flag(const struct ibs_name *names, uint64_t word);
+
+#endif
