@@ -35,6 +35,9 @@ void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_ad
     } else if (packet->ethernet != IBS_ABSENT) {
         *source = ibs_address_of(IBS_ADDRESS_MAC, ibs_ethernet_source(bytes + packet->ethernet));
         *destination = ibs_address_of(IBS_ADDRESS_MAC, ibs_ethernet_destination(bytes + packet->ethernet));
+    } else if (packet->content == IBS_CONTENT_BARE_MAD) {
+        *source = ibs_address_of_lid(packet->source_lid);
+        *destination = ibs_address_of_lid(packet->destination_lid);
     } else {
         *source = *destination = (struct ibs_address){.kind = IBS_ADDRESS_NONE};
     }

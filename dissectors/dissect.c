@@ -447,3 +447,13 @@ void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
     walk.captured = least(walk.captured, walk.length);
     packet->content = (uint8_t)walk_transport(&walk, lrh, lrh + size, IBS_VCRC_SIZE);
 }
+
+void ibs_dissect_bare_mad(const struct ibs_frame *frame, uint32_t source_lid, uint32_t destination_lid,
+                          struct ibs_dissection *packet)
+{
+    start_walk(frame, packet);
+    packet->content = IBS_CONTENT_BARE_MAD;
+    packet->captured = frame->captured;
+    packet->source_lid = (uint16_t)source_lid;
+    packet->destination_lid = (uint16_t)destination_lid;
+}

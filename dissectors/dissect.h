@@ -25,6 +25,7 @@ enum ibs_content {
     IBS_CONTENT_DEEP_TUNNEL,
     IBS_CONTENT_CUT,
     IBS_CONTENT_DAMAGED,
+    IBS_CONTENT_BARE_MAD, /* as a port hands it over, with none of the headers that carried it */
     IBS_CONTENT_COUNT
 };
 
@@ -69,9 +70,14 @@ struct ibs_dissection {
     uint32_t end;            /* just past the ICRC, as sent */
     uint32_t captured;       /* readable bytes, at most through the packet's last CRC */
     uint32_t wire_length;    /* LRH through VCRC, or an Ethernet header (14 bytes) through the ICRC */
+
+    uint16_t source_lid, destination_lid; /* of IBS_CONTENT_BARE_MAD, which has these and `captured` */
 };
 
 void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet);
+/* For a `frame` whose bytes are one MAD. */
+void ibs_dissect_bare_mad(const struct ibs_frame *frame, uint32_t source_lid, uint32_t destination_lid,
+                          struct ibs_dissection *packet);
 
 /* A short key, such as "tcp", and words for people. */
 const char *ibs_content_key(enum ibs_content content);
@@ -82,7 +88,8 @@ size_t ibs_dissection_headers(const struct ibs_dissection *packet, struct ibs_he
 
 /* The captured part of the payload; NULL where there is none. */
 const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint32_t *size);
-/* The same, where the payload is a MAD: a datagram for QP 0 or QP 1. `size` may be less than a MAD header. */
+/* The same, where the payload is a MAD: a datagram for QP 0 or QP 1, or a bare one. `size` may be less than a MAD
+ * header. */
 const uint8_t *ibs_dissection_mad(const struct ibs_dissection *packet, uint32_t *size);
 
 /* Every layout that a header, or a field inside one, can have. NULL past the last. */

@@ -28,6 +28,7 @@ static const struct {
     [IBS_CONTENT_DEEP_TUNNEL] = {"deep_tunnel", "in more than 8 tunnels"},
     [IBS_CONTENT_CUT] = {"cut_short", "cut before any BTH"},
     [IBS_CONTENT_DAMAGED] = {"damaged", "damaged"},
+    [IBS_CONTENT_BARE_MAD] = {"bare_mad", "MAD without its headers"},
 };
 
 static const struct ibs_layout *const network_layouts[] = {
@@ -64,6 +65,10 @@ const uint8_t *ibs_dissection_payload(const struct ibs_dissection *packet, uint3
 const uint8_t *ibs_dissection_mad(const struct ibs_dissection *packet, uint32_t *size)
 {
     const uint8_t *payload = captured_payload(packet, size);
+    if (packet->content == IBS_CONTENT_BARE_MAD) {
+        *size = packet->captured;
+        return packet->bytes;
+    }
     if (!payload || ibs_dissection_opcode(packet)->transport != IBS_UD)
         return NULL;
     if (*size > IBS_MAD_BYTES)
@@ -97,6 +102,8 @@ size_t ibs_dissection_headers(const struct ibs_dissection *packet, struct ibs_he
     if (packet->network_kind != IBS_NETWORK_NONE)
         count = add(headers, count, network_layouts[packet->network_kind], bytes, packet->network);
     count = add(headers, count, &ibs_udp_layout, bytes, packet->udp);
+    if (packet->content == IBS_CONTENT_BARE_MAD)
+        return ibs_mad_headers(bytes, packet->captured, headers, IBS_MAX_HEADERS - 1);
     if (packet->content != IBS_CONTENT_RDMA)
         return count;
 

@@ -211,12 +211,12 @@ static void append_verdict(GString *text, const struct ibs_packet *packet)
 
 void ibs_append_summary(GString *text, const struct ibs_packet *packet)
 {
-    if (packet->dissection.content != IBS_CONTENT_RDMA) {
+    uint32_t size = 0;
+    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
+    if (!mad && packet->dissection.content != IBS_CONTENT_RDMA) {
         append_other(text, packet);
         return;
     }
-    uint32_t size = 0;
-    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
     if (packet->verdict.reassembled)
         ibs_append_mad_summary(text, packet->verdict.reassembled, packet->verdict.reassembled_size);
     else if (mad && size >= ibs_mad_size)
