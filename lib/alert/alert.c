@@ -1,7 +1,5 @@
-/* Makes, shares and writes alerts. */
+/* Makes and shares alerts. */
 #include "lib/alert/alert.h"
-
-#include "lib/records/record_json.h"
 
 enum {
     USUAL_TEXT = 400,
@@ -84,45 +82,4 @@ void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE])
     uint8_t digest[SHA256_SIZE];
     g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
     g_snprintf(id, IBS_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_be64(digest));
-}
-
-void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format)
-{
-    for (size_t i = 0; format->label_names[i]; i++)
-        ibs_json_string(json, format->label_names[i], format->label_values[i]);
-}
-
-void ibs_append_alert_json(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format)
-{
-    struct ibs_json json = {.text = text, .files = format->files, .redact = !format->show_keys};
-    char id[IBS_ALERT_ID_SIZE];
-    ibs_alert_id(alert, id);
-    ibs_json_begin_object(&json, NULL);
-    ibs_json_time(&json, "time", alert->time_ns, alert->time_digits);
-    ibs_json_string(&json, "rule", alert->rule);
-    ibs_json_string(&json, "severity", ibs_severity_key(alert->severity));
-    ibs_json_string(&json, "state", alert->state == IBS_ALERT_RESOLVED ? "resolved" : "firing");
-    ibs_json_string(&json, "message", alert->message);
-    ibs_json_frame(&json, "frame", alert->frame);
-    ibs_json_number(&json, "count", alert->count);
-    ibs_json_time(&json, "first_time", alert->first_time_ns, alert->time_digits);
-    ibs_json_time(&json, "last_time", alert->last_time_ns, alert->time_digits);
-    ibs_json_string(&json, "source", alert->source);
-    ibs_json_string(&json, "where", alert->where);
-    ibs_json_string(&json, "id", id);
-    if (alert->kind)
-        ibs_json_string(&json, "kind", alert->kind);
-    if (format->label_names[0]) {
-        ibs_json_begin_object(&json, "labels");
-        ibs_json_alert_labels(&json, format);
-        ibs_json_end_object(&json);
-    }
-    struct ibs_notice_copy notice;
-    if (ibs_alert_notice(alert, &notice)) {
-        ibs_json_number_or_null(&json, "trap_number", ibs_notice_is_generic(notice.bytes),
-                                ibs_notice_trap_number(notice.bytes));
-        ibs_json_number(&json, "issuer_lid", ibs_notice_issuer_lid(notice.bytes));
-        ibs_json_header(&json, "notice", &notice.header);
-    }
-    ibs_json_end_object(&json);
 }

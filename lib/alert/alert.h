@@ -1,4 +1,4 @@
-/* One alert, and its record. */
+/* One alert, and who gets it. */
 #ifndef IBS_ALERT_ALERT_H
 #define IBS_ALERT_ALERT_H
 
@@ -7,8 +7,8 @@
 #include "dissectors/mad/notice.h"
 #include "lib/base/clock.h"
 #include "lib/base/error.h"
+#include "lib/base/text.h"
 #include "lib/events/finding.h"
-#include "lib/records/json.h"
 
 /* No rule may have this name: it is that of the alerts that sum up others. */
 #define IBS_RATE_CAP_RULE "rate_cap"
@@ -71,11 +71,7 @@ struct ibs_alert_receiver {
 struct ibs_alert_format {
     const char *const *files; /* as in struct ibs_json */
     bool show_keys;
-    char **label_names, **label_values; /* printable; each list ends with NULL */
+    char **label_names, **label_values; /* printable; each list ends with NULL, or is NULL */
 };
-
-void ibs_append_alert_json(GString *text, const struct ibs_alert *alert, const struct ibs_alert_format *format);
-/* The labels as members of the object that is open. */
-void ibs_json_alert_labels(struct ibs_json *json, const struct ibs_alert_format *format);
 
 #endif

@@ -15,7 +15,6 @@
 struct ibs_json {
     GString *text;
     const char *const *files; /* the inputs where there are several, else NULL */
-    bool redact;              /* fields with IBS_TRAIT_SECRET become the string "redacted" */
     bool in_html;             /* escapes <, > and &, for a script element */
     bool needs_comma;
 };

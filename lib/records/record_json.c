@@ -79,13 +79,6 @@ static void write_fields(void *json, const struct ibs_item *outer)
     leave(json, outer->shape == IBS_SHAPE_LIST);
 }
 
-void ibs_json_header(struct ibs_json *json, const char *key, const struct ibs_header *header)
-{
-    struct ibs_item item = ibs_header_item(header, json->redact ? IBS_REDACT_SECRETS : IBS_SHOW_SECRETS);
-    item.key = key;
-    write_fields(json, &item);
-}
-
 void ibs_json_packet_members(struct ibs_json *json, const struct ibs_packet *packet)
 {
     struct ibs_item headers[IBS_MAX_HEADERS];

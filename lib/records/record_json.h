@@ -11,8 +11,6 @@ void ibs_json_record_members(struct ibs_json *json, const struct ibs_schema *sch
 /* One value, as a visitor is told it. */
 void ibs_json_cell(struct ibs_json *json, const char *key, enum ibs_unit unit, const struct ibs_cell *cell);
 
-/* An object of the header's fields; for an SA table, an array of them. */
-void ibs_json_header(struct ibs_json *json, const char *key, const struct ibs_header *header);
 /* `frame`, `time` and every header, inside an object that the caller begins and ends. */
 void ibs_json_packet_members(struct ibs_json *json, const struct ibs_packet *packet);
 

@@ -8,7 +8,6 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/alert/lua/proxy.h"
-#include "lib/records/record_json.h"
 
 static struct ibs_error error;
 
@@ -56,10 +55,6 @@ static void secrets_can_be_redacted(void **state)
     ibs_lua_push_header(*state, &header, IBS_PROXY_REDACT);
     lua_setglobal(*state, "smp");
     assert_int_equal(run(*state, "assert(smp.m_key == 'redacted')"), IBS_LUA_OK);
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    ibs_json_header(&(struct ibs_json){.text = text, .redact = true}, NULL, &header);
-    assert_string_equal(text->str, "{\"m_key\":\"redacted\"}");
 }
 
 static void the_state_works_on_after_a_limit(void **state)

@@ -3,6 +3,7 @@
  * Alertmanager keeps alerts in memory only, and ends each by its own clock. So their times here are those of the wall
  * clock, and a condition is posted again for as long as it lasts, as Prometheus does. */
 #include "cli/watch/sinks/http.h"
+#include "lib/records/json.h"
 
 enum {
     RESENDS_MISSED = 4, /* before a condition ends by itself */
@@ -49,7 +50,8 @@ static void write_labels(struct ibs_json *json, const struct ibs_alert *alert, c
     ibs_json_string(json, "source", alert->source);
     if (!g_strv_contains((const char *const *)format->label_names, "instance"))
         ibs_json_string(json, "instance", g_get_host_name());
-    ibs_json_alert_labels(json, format);
+    for (size_t i = 0; format->label_names[i]; i++)
+        ibs_json_string(json, format->label_names[i], format->label_values[i]);
     ibs_json_end_object(json);
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/watch/sinks/driver.h"
+#include "lib/alert/alert_record.h"
 
 enum {
     EXIT_CHECK_US = 2000

@@ -9,6 +9,7 @@
 #include "cli/render/output.h"
 #include "cli/watch/alert_line.h"
 #include "cli/watch/sinks/driver.h"
+#include "lib/alert/alert_record.h"
 
 struct lines {
     const struct cli_driver_options *options;

@@ -1,6 +1,8 @@
 /* The sinks "webhook" and "slack": one POST for each alert. */
 #include "cli/watch/alert_line.h"
 #include "cli/watch/sinks/http.h"
+#include "lib/alert/alert_record.h"
+#include "lib/records/json.h"
 
 struct webhook {
     struct cli_http *http;

@@ -95,14 +95,6 @@ void ibs_lua_push_header(lua_State *lua, const struct ibs_header *header, unsign
     push_nested(lua, &item);
 }
 
-static GString *scratch_text(void)
-{
-    static GString *text;
-    if (!text)
-        text = g_string_new(NULL);
-    return g_string_truncate(text, 0);
-}
-
 static void push_flags(lua_State *lua, const struct ibs_item *item)
 {
     lua_Integer count = 0;
@@ -134,7 +126,7 @@ static void push_value(lua_State *lua, const struct ibs_item *item)
     case IBS_KIND_MAC:
     case IBS_KIND_TEXT:
     case IBS_KIND_BYTES:
-        text = scratch_text();
+        text = ibs_lua_scratch(lua);
         ibs_append_plain_value(text, item->field, value);
         lua_pushlstring(lua, text->str, text->len);
         break;
@@ -257,7 +249,7 @@ static int index_packet(lua_State *lua)
     } else if (strcmp(key, "file") == 0) {
         lua_pushstring(lua, proxy->file);
     } else if (strcmp(key, "time") == 0) {
-        GString *text = scratch_text();
+        GString *text = ibs_lua_scratch(lua);
         ibs_append_time(text, proxy->packet->frame.time_ns, proxy->packet->frame.time_digits);
         lua_pushlstring(lua, text->str, text->len);
     } else if (!(proxy->lease.options & IBS_PROXY_GLOBALS) || lua_getglobal(lua, key) == LUA_TNIL) {

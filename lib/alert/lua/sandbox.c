@@ -5,8 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-#include <glib.h>
-
 #include "lib/alert/lua/budget.h"
 
 enum {
@@ -38,6 +36,7 @@ struct budget {
 
 struct account {
     struct budget budget;
+    GString *scratch;
     size_t memory;
     owner_tag owner;
     size_t held[IBS_LUA_MAX_OWNERS + 1];
@@ -58,6 +57,11 @@ static struct budget *budget_of(lua_State *lua)
 void ibs_lua_set_owner(lua_State *lua, unsigned owner)
 {
     account_of(lua)->owner = (owner_tag)owner;
+}
+
+GString *ibs_lua_scratch(lua_State *lua)
+{
+    return g_string_truncate(account_of(lua)->scratch, 0);
 }
 
 static bool can_afford(const struct account *account, owner_tag owner, size_t growth)
@@ -155,6 +159,7 @@ lua_State *ibs_lua_new(void)
     lua_State *lua = lua_newstate(allocate, g_new0(struct account, 1));
     if (!lua)
         g_error("no memory for Lua");
+    account_of(lua)->scratch = g_string_new(NULL);
     /* The proxies count packets there. */
     memset(lua_getextraspace(lua), 0, LUA_EXTRASPACE);
     /* Nearly all that a script allocates dies with its event. */
@@ -169,6 +174,7 @@ void ibs_lua_free(lua_State *lua)
         return;
     struct account *account = account_of(lua);
     lua_close(lua);
+    g_string_free(account->scratch, TRUE);
     g_free(account);
 }
 

@@ -3,6 +3,7 @@
 #ifndef IBS_ALERT_LUA_SANDBOX_H
 #define IBS_ALERT_LUA_SANDBOX_H
 
+#include <glib.h>
 #include <lauxlib.h>
 #include <lua.h>
 
@@ -30,6 +31,8 @@ void ibs_lua_free(lua_State *lua);
 
 /* Memory from now on counts as that of this owner, from 1 to IBS_LUA_MAX_OWNERS. */
 void ibs_lua_set_owner(lua_State *lua, unsigned owner);
+/* An empty text that the state owns, so that an error which jumps out of a function leaks nothing. */
+GString *ibs_lua_scratch(lua_State *lua);
 /* Ends a proxy's __index function, whose result is on the stack. */
 int ibs_lua_return_member(lua_State *lua);
 

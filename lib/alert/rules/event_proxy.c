@@ -73,7 +73,7 @@ static void push_integer_if(lua_State *lua, bool known, uint64_t value)
 
 static void push_text(lua_State *lua, const struct ibs_event_scope *scope, int member)
 {
-    GString *text = g_string_truncate(scope->scratch, 0);
+    GString *text = ibs_lua_scratch(lua);
     if (member == TIME)
         ibs_append_time(text, scope->event->time_ns, scope->event->time_digits);
     else
@@ -160,7 +160,7 @@ static int index_event(lua_State *lua)
 static int name_node(lua_State *lua)
 {
     const struct ibs_event_scope *scope = lua_touserdata(lua, lua_upvalueindex(1));
-    GString *text = g_string_truncate(scope->scratch, 0);
+    GString *text = ibs_lua_scratch(lua);
     if (lua_isnil(lua, 1)) {
         lua_pushliteral(lua, "an unknown node");
         return 1;

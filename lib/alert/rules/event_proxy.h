@@ -10,7 +10,6 @@
 struct ibs_event_scope {
     const struct ibs_alert_format *format;
     const struct ibs_event *event; /* NULL between events */
-    GString *scratch;
 };
 
 void ibs_event_proxy_open(lua_State *lua, struct ibs_event_scope *scope);

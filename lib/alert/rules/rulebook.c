@@ -115,12 +115,11 @@ struct ibs_rulebook *ibs_rulebook_load(const struct ibs_rule_files *files, struc
 {
     static const luaL_Reg functions[] = {{"rule", begin_rule}, {"silence", read_silence}, {0}};
     struct ibs_rulebook *rulebook = g_new(struct ibs_rulebook, 1);
-    *rulebook = (struct ibs_rulebook){
-        .rules = g_ptr_array_new_with_free_func(ibs_rule_free),
-        .silences = g_ptr_array_new_with_free_func(ibs_silence_free),
-        .scripts = {.lua = ibs_lua_new(), .scope = {.format = format, .scratch = g_string_new(NULL)}},
-        .names = names,
-        .loading = true};
+    *rulebook = (struct ibs_rulebook){.rules = g_ptr_array_new_with_free_func(ibs_rule_free),
+                                      .silences = g_ptr_array_new_with_free_func(ibs_silence_free),
+                                      .scripts = {.lua = ibs_lua_new(), .scope = {.format = format}},
+                                      .names = names,
+                                      .loading = true};
     lua_State *lua = rulebook->scripts.lua;
     ibs_event_proxy_open(lua, &rulebook->scripts.scope);
     ibs_memory_open(memory, lua);
@@ -141,7 +140,6 @@ void ibs_rulebook_free(struct ibs_rulebook *rulebook)
     if (!rulebook)
         return;
     ibs_lua_free(rulebook->scripts.lua);
-    g_string_free(rulebook->scripts.scope.scratch, TRUE);
     g_ptr_array_unref(rulebook->rules);
     g_ptr_array_unref(rulebook->silences);
     g_free(rulebook);
