@@ -5,8 +5,6 @@
 #include "cli/capture/options.h"
 #include "cli/render/output.h"
 #include "lib/capture/trim.h"
-#include "lib/events/notice.h"
-#include "lib/records/summary/mad.h"
 
 #define NEVER INT64_MAX
 
@@ -49,37 +47,24 @@ static void meet_trouble(struct recorder *recorder, enum ibs_severity severity, 
     cli_say("stopping at %s for this %s: %s", time->str, ibs_severity_key(severity), words);
 }
 
-static void on_sighting(void *context, const struct ibs_sighting *sighting)
+static void hear(void *context, const struct ibs_event *event)
 {
     struct recorder *recorder = context;
-    if (!awaits(recorder, sighting->severity))
+    if (event->type == IBS_ON_NOTICE)
+        cli_input_note_severity(recorder->input, event->severity);
+    if (!awaits(recorder, event->severity))
         return;
-    g_autofree char *words =
-        g_strdup_printf("%s: %s: %s", ibs_finding_types[sighting->kind].key, sighting->subject, sighting->detail);
-    /* A sighting may be of an earlier frame, such as a request that has now timed out. */
-    int64_t now_ns = ibs_scan_now_ns(cli_input_scan(recorder->input));
-    meet_trouble(recorder, sighting->severity, MAX(now_ns, sighting->time_ns), words);
-}
-
-static void on_notice(struct recorder *recorder, const struct ibs_packet *packet)
-{
-    uint32_t size = 0;
-    const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
-    struct ibs_header notice;
-    if (!mad || !ibs_mad_notice(mad, size, &notice))
-        return;
-    enum ibs_severity severity = ibs_notice_severity(&notice);
-    cli_input_note_severity(recorder->input, severity);
-    if (!awaits(recorder, severity))
-        return;
-    /* Not the details, which may hold an M_Key. */
-    struct ibs_notice_source source;
-    ibs_notice_source_of(&notice, &source);
-    g_autoptr(GString) words = g_string_new("trap: ");
-    ibs_append_notice_source(words, &source);
+    g_autoptr(GString) words = g_string_new(event->type == IBS_ON_NOTICE ? "trap" : event->kind);
     ibs_append(words, ": ");
-    ibs_append_notice_title(words, &source);
-    meet_trouble(recorder, severity, packet->frame.time_ns, words->str);
+    if (event->type == IBS_ON_NOTICE) {
+        /* Not the details, which may hold an M_Key. */
+        ibs_append_notice_source(words, &event->notice->source);
+        ibs_append_notice_title(g_string_append(words, ": "), &event->notice->source);
+    } else {
+        ibs_append_subject(words, &event->subject);
+        event->evidence->diagnosis->tell(g_string_append(words, ": "), event->evidence);
+    }
+    meet_trouble(recorder, event->severity, event->time_ns, words->str);
 }
 
 /* These return whether to go on. */
@@ -104,10 +89,8 @@ static bool take_packet(struct recorder *recorder, const struct ibs_packet *pack
         recorder->end_ns = frame->time_ns + recorder->options.max_ns;
     if (frame->time_ns > recorder->end_ns)
         return false;
-    if (packet->verdict.marks & IBS_MARK_NOTICE)
-        on_notice(recorder, packet);
     bool selected = !cli_input_is_selective(recorder->input) || cli_input_selects(recorder->input, packet);
-    return (!selected || write_packet(recorder, packet)) && (!recorder->troubled || recorder->options.linger_ns);
+    return !selected || write_packet(recorder, packet);
 }
 
 static bool take_pause(struct recorder *recorder)
@@ -127,10 +110,8 @@ static bool open_input(struct recorder *recorder)
     cli_input_tune_live(recorder->input, reads_deep ? 0 : (uint32_t)options->snap_length, options->buffer_size);
     if (options->silent)
         cli_input_be_silent(recorder->input);
-    struct ibs_analysis_options analysis = {0};
-    if (options->stops_on_trouble)
-        analysis.listener = (struct ibs_listener){.sighted = on_sighting, .context = recorder};
-    return cli_input_open(recorder->input, &analysis);
+    static const unsigned wanted = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING;
+    return cli_input_open(recorder->input, &(struct ibs_analysis_options){.listener = {hear, NULL, recorder, &wanted}});
 }
 
 static void announce(const struct recorder *recorder)
@@ -166,6 +147,8 @@ static void record(struct recorder *recorder)
         announce(recorder);
     const struct ibs_packet *packet = NULL;
     for (enum ibs_scan_step step; (step = cli_input_next(recorder->input, &packet)) != IBS_SCAN_END;) {
+        if (recorder->troubled && !recorder->options.linger_ns)
+            ibs_scan_stop(cli_input_scan(recorder->input));
         if (step == IBS_SCAN_PACKET ? take_packet(recorder, packet) : take_pause(recorder))
             continue;
         recorder->options.stops_on_trouble = false; /* what the end leaves unanswered is no reason for it */

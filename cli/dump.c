@@ -216,6 +216,7 @@ enum cli_status cli_dump(int argc, char **argv)
     enum cli_status status = CLI_FAILED;
     dump.input = cli_input_new(&command, argc, argv, &status);
     if (dump.input) {
+        cli_input_ask(dump.input, IBS_ASKS_IF_RESENT | IBS_ASKS_WHY);
         status = check_options(&dump) && cli_input_open(dump.input, NULL) ? run(&dump) : CLI_FAILED;
         status = cli_input_close(dump.input, status);
     }

@@ -96,6 +96,7 @@ static enum cli_status run(struct cli_input *input, const struct options *option
     struct ibs_analysis_options analysis = {0};
     if (!options->output || !*options->output)
         return cli_fail("name the report with -o, such as -o report.html, or -o - for standard output");
+    cli_input_ask(input, IBS_ASKS_IF_RESENT);
     if (!cli_parse_link_speed(options->link_speed, &analysis.link_gbps) ||
         !cli_input_allows_output(input, options->output) || !spares_captures(options->output) ||
         !is_writable(options->output) || !cli_input_open(input, &analysis))

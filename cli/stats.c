@@ -86,6 +86,7 @@ enum cli_status cli_stats(int argc, char **argv)
     struct cli_input *input = cli_stats_parse(argc, argv, &settings, &status);
     if (!input)
         return status;
+    cli_input_ask(input, settings.interval_ns ? IBS_ASKS_IF_RESENT : 0);
     if (cli_input_open(input, &(struct ibs_analysis_options){.link_gbps = settings.link_gbps}))
         run(input, &settings);
     return cli_input_close(input, CLI_DONE);

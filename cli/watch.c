@@ -5,6 +5,7 @@
 #include "cli/render/output.h"
 #include "cli/watch/metrics_server.h"
 #include "cli/watch/settings.h"
+#include "lib/analysis/mad/management.h"
 
 /* The share of its time that a live run waits for a slow standard error. */
 enum {
@@ -17,7 +18,6 @@ struct watch {
     struct cli_input *input;
     struct cli_sinks *sinks;
     struct ibs_alerter *alerter;
-    struct ibs_observer *observer;
     struct cli_metric_sources metrics;
     struct cli_metrics_server *server; /* or NULL */
     bool is_live, alerted;
@@ -62,10 +62,9 @@ static void do_chores(const struct watch *watch)
         cli_say("%s; the old rules stay", error.message);
 }
 
-static bool attach(struct watch *watch, struct ibs_analysis *analysis, unsigned options)
+static bool attach(struct watch *watch, struct ibs_analysis *analysis)
 {
     watch->metrics.analysis = analysis;
-    ibs_observer_attach(watch->observer, analysis, options);
     return cli_fabric_files_load(&watch->settings->fabric_files,
                                  ibs_management_fabric(ibs_analysis_management(analysis)));
 }
@@ -79,9 +78,9 @@ static void go_live(struct watch *watch)
 static enum cli_status watch_capture(struct watch *watch)
 {
     struct cli_input *input = watch->input;
-    bool selective = cli_input_is_selective(input);
-    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_observer_listener(watch->observer)}) ||
-        !attach(watch, cli_input_analysis(input), selective ? IBS_OBSERVE_SELECTED : 0))
+    cli_input_select_events(input);
+    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_alerter_listener(watch->alerter)}) ||
+        !attach(watch, cli_input_analysis(input)))
         return CLI_FAILED;
     const struct ibs_scan *scan = cli_input_scan(input);
     if (ibs_scan_is_stream(scan))
@@ -95,10 +94,8 @@ static enum cli_status watch_capture(struct watch *watch)
             const struct ibs_notice_view *coming = ibs_scan_notice_ahead(scan);
             if (coming)
                 ibs_alerter_expect(watch->alerter, coming);
-            ibs_observer_packet(watch->observer, packet, !selective || cli_input_selects(input, packet));
             continue;
         }
-        ibs_observer_tick(watch->observer, ibs_scan_now_ns(scan));
         do_chores(watch);
         if (cli_sinks_output_is_broken(watch->sinks))
             cli_input_stop(input);
@@ -110,7 +107,7 @@ static enum cli_status watch_subscription(struct watch *watch)
 {
     struct ibs_error error = {0};
     struct ibs_subscription *subscription =
-        ibs_subscription_open(&watch->settings->subscription, watch->observer, &error);
+        ibs_subscription_open(&watch->settings->subscription, ibs_alerter_listener(watch->alerter), &error);
     if (subscription && !cli_drop_privileges(cli_input_live(watch->input)->user, &error))
         g_clear_pointer(&subscription, ibs_subscription_close);
     if (!subscription)
@@ -118,7 +115,7 @@ static enum cli_status watch_subscription(struct watch *watch)
     watch->metrics.subscription = subscription;
     cli_catch_stop_signals();
     go_live(watch);
-    bool attached = attach(watch, ibs_subscription_analysis(subscription), IBS_OBSERVE_NO_FRAMES);
+    bool attached = attach(watch, ibs_subscription_analysis(subscription));
     while (attached && ibs_subscription_step(subscription,
                                              cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
         do_chores(watch);
@@ -143,8 +140,7 @@ static enum cli_status run(struct watch *watch)
         if (!cli_sinks_add(watch->sinks, spec, settings->sinks->len == 1, &error))
             return cli_fail("--sink %s: %s", spec->driver->kind, error.message);
     }
-    watch->metrics =
-        (struct cli_metric_sources){.observer = watch->observer, .alerter = watch->alerter, .sinks = watch->sinks};
+    watch->metrics = (struct cli_metric_sources){.alerter = watch->alerter, .sinks = watch->sinks};
     if (settings->metrics && !(watch->server = cli_metrics_listen(settings->metrics, &watch->metrics, &error)))
         return cli_fail("--metrics %s: %s", settings->metrics, error.message);
     return settings->subscribe ? watch_subscription(watch) : watch_capture(watch);
@@ -155,13 +151,11 @@ static enum cli_status run_and_flush(const struct cli_watch_settings *settings, 
     struct watch watch = {.settings = settings, .input = input, .sinks = cli_sinks_new(&settings->format)};
     watch.alerter = ibs_alerter_new(&settings->rule_files, &settings->format,
                                     &(struct ibs_alert_receiver){take_alert, advance_sinks, &watch, cli_messenger});
-    watch.observer = ibs_observer_new(watch.alerter);
     enum cli_status status = run(&watch);
 
     if (watch.is_live)
         cli_limit_waiting_to_say(WAITING_PERCENT_AT_THE_END);
     cli_metrics_close(watch.server);
-    ibs_observer_free(watch.observer);
     cli_sinks_allow_waiting(watch.sinks);
     ibs_alerter_finish(watch.alerter);
     if (!watch.alerted && status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())

@@ -12,9 +12,8 @@ struct selected {
 
 static void note_packet(struct selected *selected, const struct ibs_fabric *fabric, const struct ibs_packet *packet)
 {
-    const struct ibs_node *speaker = ibs_fabric_speaker(fabric, packet->id);
-    if (speaker)
-        g_hash_table_add(selected->speakers, (void *)speaker);
+    if (packet->verdict.speaker)
+        g_hash_table_add(selected->speakers, (void *)ibs_fabric_node(fabric, packet->verdict.speaker - 1));
     if (packet->dissection.lrh == IBS_ABSENT)
         return;
     const uint8_t *lrh = packet->dissection.bytes + packet->dissection.lrh;
@@ -101,7 +100,7 @@ static void choose_links(struct cli_fabric_view *view, const bool *shown)
 
 static void choose_findings(struct cli_fabric_view *view, const bool *shown)
 {
-    g_autoptr(GArray) all = ibs_fabric_degraded_links(view->fabric);
+    g_autoptr(GArray) all = ibs_fabric_ever_degraded_links(view->fabric);
     view->degraded = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
     for (guint i = 0; i < all->len; i++) {
         const struct ibs_degraded_link *link = &g_array_index(all, struct ibs_degraded_link, i);
@@ -111,12 +110,14 @@ static void choose_findings(struct cli_fabric_view *view, const bool *shown)
     view->degraded_by_port = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < view->degraded->len; i++) {
         struct ibs_degraded_link *link = &g_array_index(view->degraded, struct ibs_degraded_link, i);
+        uint32_t mbps = ibs_rate_mbps(ibs_port_rate(link->port));
+        if (!mbps || mbps >= ibs_rate_mbps(link->expected))
+            continue;
         g_hash_table_insert(view->degraded_by_port, (void *)link->port, link);
         if (link->port->peer)
             g_hash_table_insert(view->degraded_by_port, link->port->peer, link);
     }
-    view->findings = ibs_findings_new();
-    ibs_degraded_link_findings(view->degraded, view->findings);
+    view->findings = ibs_degraded_link_findings(view->degraded);
 }
 
 static void choose(struct cli_fabric_view *view, const struct cli_input *input, const struct selected *selected)

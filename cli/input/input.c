@@ -18,6 +18,32 @@ static bool open_port(struct cli_input *input, struct ibs_scan_options *options,
     return options->live != NULL;
 }
 
+void cli_input_ask(struct cli_input *input, unsigned questions)
+{
+    input->questions |= questions;
+}
+
+void cli_input_select_events(struct cli_input *input)
+{
+    input->selects_events = true;
+}
+
+static void hear_if_selected(void *context, const struct ibs_event *event)
+{
+    struct cli_input *input = context;
+    if (event->packet ? cli_input_selects(input, event->packet)
+                      : event->type != IBS_ON_FINDING ||
+                            cli_selection_matches_evidence(input->selection, event->evidence,
+                                                           ibs_analysis_qps(cli_input_analysis(input))))
+        input->listener.hear(input->listener.context, event);
+}
+
+static void pass_time_on(void *context, const struct ibs_clock *clock)
+{
+    const struct ibs_listener *listener = &((struct cli_input *)context)->listener;
+    listener->time_passed(listener->context, clock);
+}
+
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis)
 {
     struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .messenger = cli_messenger};
@@ -25,6 +51,11 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;
     options.analysis.filtered = input->bpf != NULL;
+    options.questions = input->questions | (input->selects_events ? 0 : cli_selection_questions(input->selection));
+    input->listener = options.analysis.listener;
+    if (input->selects_events && input->selective)
+        options.analysis.listener =
+            (struct ibs_listener){hear_if_selected, pass_time_on, input, input->listener.wanted};
     bool live = input->is_live;
     if (!options.analysis.idle_ns && (live || (input->watches && cli_input_reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
@@ -37,7 +68,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
         cli_say("%s", error.message);
         return false;
     }
-    cli_selection_attach(input->selection, &options, cli_input_names(input));
+    cli_selection_attach(input->selection, cli_input_names(input));
     cli_catch_stop_signals();
     return true;
 }
@@ -102,8 +133,8 @@ static enum ibs_scan_step take_pause(struct cli_input *input)
     }
     /* A signal is how a stream is meant to end, but it leaves a file half read. */
     input->interrupted = output_open && !stream;
-    cli_input_stop(input);
-    return IBS_SCAN_END;
+    ibs_scan_stop(input->scan);
+    return IBS_SCAN_PAUSE;
 }
 
 static enum ibs_scan_step after_packets(struct cli_input *input, enum ibs_scan_step step)
@@ -111,14 +142,24 @@ static enum ibs_scan_step after_packets(struct cli_input *input, enum ibs_scan_s
     return step == IBS_SCAN_PAUSE ? take_pause(input) : end(input);
 }
 
+static void start_selection(struct cli_input *input, const struct ibs_packet *packet)
+{
+    if (!input->started)
+        cli_selection_start(input->selection, packet->frame.time_ns);
+    input->started = true;
+}
+
 enum ibs_scan_step cli_input_next(struct cli_input *input, const struct ibs_packet **packet)
 {
+    if (G_UNLIKELY(input->selective) && cli_selection_failed(input->selection))
+        cli_input_stop(input);
     enum ibs_scan_step step = input->ended ? IBS_SCAN_END : ibs_scan_next(input->scan, packet);
     if (step != IBS_SCAN_PACKET)
         return after_packets(input, step);
-    if (!input->started)
-        cli_selection_start(input->selection, (*packet)->frame.time_ns);
-    input->started = true;
+    start_selection(input, *packet);
+    /* What is decided later of a QP goes by whether any of its packets was selected. */
+    if (input->selects_events)
+        cli_input_selects(input, *packet);
     return step;
 }
 
@@ -164,11 +205,13 @@ bool cli_input_selection_needs_packets(const struct cli_input *input)
 
 bool cli_input_selects(struct cli_input *input, const struct ibs_packet *packet)
 {
-    if (!input->selective || cli_selection_matches(input->selection, packet))
+    if (!input->selective)
         return true;
-    if (cli_selection_failed(input->selection))
-        cli_input_stop(input);
-    return false;
+    start_selection(input, packet);
+    if (packet->id != input->tested_frame)
+        input->tested_matches = cli_selection_matches(input->selection, packet);
+    input->tested_frame = packet->id;
+    return input->tested_matches;
 }
 
 bool cli_input_selects_row(const struct cli_input *input, const struct ibs_qp_row *row)

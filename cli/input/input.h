@@ -52,6 +52,11 @@ bool cli_input_allows_output(const struct cli_input *input, const char *path);
 void cli_input_be_silent(struct cli_input *input);
 /* Before cli_input_open(), as for cli_live_open(). */
 void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size);
+/* Before cli_input_open(): packets come only once these, of enum ibs_question, are answered. */
+void cli_input_ask(struct cli_input *input, unsigned questions);
+/* Before cli_input_open(): the listener hears only of what is selected, and hears of it at once. */
+void cli_input_select_events(struct cli_input *input);
+
 /* Opens the scan; from here on SIGINT and SIGTERM end it cleanly. `analysis` may be NULL; the command line adds to it.
  * On failure, go straight to cli_input_close(). */
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis);

@@ -1,7 +1,6 @@
 /* The selecting options, and the test of a packet or a row against them. */
 #include "cli/input/selection.h"
 
-#include "cli/input/lookahead.h"
 #include "cli/input/mad_selection.h"
 #include "cli/input/moment.h"
 #include "cli/render/output.h"
@@ -29,8 +28,8 @@ struct cli_selection {
     GPtrArray *filters;
 
     const char *const *names;
-    struct cli_lookahead *lookahead;
-    GArray *matched_rows; /* bool, by the row's id */
+    GHashTable *nameless_rows; /* the ids of those with a packet that went by before its sender was known */
+    GArray *matched_rows;      /* bool, by the row's id */
     bool failed;
 };
 
@@ -59,6 +58,7 @@ struct cli_selection *cli_selection_new(void)
     selection->qpns = g_array_new(FALSE, FALSE, sizeof(int64_t));
     selection->hosts = g_array_new(FALSE, FALSE, sizeof(struct ibs_address));
     selection->matched_rows = g_array_new(FALSE, TRUE, sizeof(bool));
+    selection->nameless_rows = g_hash_table_new(NULL, NULL);
     selection->filters = g_ptr_array_new_with_free_func(free_filter);
     selection->until_ns = INT64_MAX;
     return selection;
@@ -78,7 +78,7 @@ void cli_selection_free(struct cli_selection *selection)
     g_array_unref(selection->matched_rows);
     g_ptr_array_unref(selection->filters);
     cli_mad_selection_clear(&selection->mads);
-    cli_lookahead_free(selection->lookahead);
+    g_hash_table_unref(selection->nameless_rows);
     g_free(selection);
 }
 
@@ -180,11 +180,15 @@ bool cli_selection_compile(struct cli_selection *selection)
            add_all(selection, typed->traps, add_trap) && compile_range(selection) && compile_filters(selection);
 }
 
-void cli_selection_attach(struct cli_selection *selection, const struct ibs_scan_options *scan,
-                          const char *const *names)
+void cli_selection_attach(struct cli_selection *selection, const char *const *names)
 {
     selection->names = names;
-    selection->lookahead = cli_lookahead_new(scan);
+}
+
+unsigned cli_selection_questions(const struct cli_selection *selection)
+{
+    return (selection->qpns->len ? IBS_ASKS_SOURCE_QP : 0U) |
+           (selection->filters->len ? IBS_ASKS_IF_RESENT | IBS_ASKS_WHY : 0U);
 }
 
 void cli_selection_start(struct cli_selection *selection, int64_t first_ns)
@@ -247,7 +251,7 @@ static bool matches_host(const struct cli_selection *selection, const struct ibs
                            ibs_address_of(IBS_ADDRESS_MAC, ibs_ethernet_destination(ethernet)));
 }
 
-static bool matches_qp(const struct cli_selection *selection, const struct ibs_packet *packet)
+static bool matches_qp(struct cli_selection *selection, const struct ibs_packet *packet)
 {
     const struct ibs_dissection *dissection = &packet->dissection;
     if (dissection->content != IBS_CONTENT_RDMA)
@@ -257,10 +261,16 @@ static bool matches_qp(const struct cli_selection *selection, const struct ibs_p
     const uint8_t *deth = ibs_dissection_extension(dissection, IBS_DETH);
     if (deth)
         return has_qpn(selection, ibs_deth_source_qp(deth));
-    if (packet->verdict.marks & IBS_MARK_SOURCE_QP_KNOWN)
-        return has_qpn(selection, packet->verdict.source_qp);
-    return selection->lookahead && packet->verdict.qp &&
-           has_qpn(selection, cli_lookahead_qpn(selection->lookahead, packet->verdict.qp));
+    const struct ibs_verdict *verdict = &packet->verdict;
+    if (verdict->open_questions & IBS_ASKS_SOURCE_QP)
+        g_hash_table_add(selection->nameless_rows, GUINT_TO_POINTER(verdict->qp));
+    if (!(verdict->marks & IBS_MARK_SOURCE_QP_KNOWN) || !has_qpn(selection, verdict->source_qp))
+        return false;
+    if (g_hash_table_remove(selection->nameless_rows, GUINT_TO_POINTER(verdict->qp)))
+        cli_say("warning: the first packets of QP 0x%x went by too long before a reply named it, and are left out: add "
+                "--qp 0x%x, its peer, to get them",
+                verdict->source_qp, ibs_bth_dest_qp(dissection->bytes + dissection->bth));
+    return true;
 }
 
 static bool matches_filters(struct cli_selection *selection, const struct ibs_packet *packet)
@@ -299,4 +309,15 @@ bool cli_selection_matches_row(const struct cli_selection *selection, const stru
         return row->id < selection->matched_rows->len && g_array_index(selection->matched_rows, bool, row->id);
     return (!selection->qpns->len || has_qpn(selection, row->qpn) || has_qpn(selection, row->peer_qpn)) &&
            (!selection->hosts->len || has_either_host(selection, row->address, row->peer_address));
+}
+
+bool cli_selection_matches_evidence(const struct cli_selection *selection, const struct ibs_evidence *evidence,
+                                    const struct ibs_qps *qps)
+{
+    struct ibs_qp_row row;
+    if (evidence->subject.kind != IBS_ABOUT_QP || !ibs_qps_row(qps, evidence->subject.qp.row, &row))
+        return true;
+    return evidence->time_ns >= selection->since_ns && evidence->time_ns <= selection->until_ns &&
+           (cli_selection_matches_row(selection, &row) ||
+            (ibs_qps_row(qps, row.peer_id, &row) && cli_selection_matches_row(selection, &row)));
 }

@@ -18,7 +18,11 @@ struct cli_input {
     uint32_t snap_length;
     size_t buffer_size;
     struct cli_selection *selection;
-    bool selective;
+    bool selective, selects_events;
+    ibs_frame_id tested_frame; /* the latest */
+    bool tested_matches;
+    struct ibs_listener listener; /* behind the selection */
+    unsigned questions;
 
     enum ibs_severity fail_on;
     bool fail_on_reached;

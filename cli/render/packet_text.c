@@ -23,8 +23,9 @@ static enum cli_style style_of(const struct ibs_verdict *verdict)
     if (verdict->violation ||
         verdict->marks & (IBS_MARK_NAK | IBS_MARK_BAD_ICRC | IBS_MARK_BAD_VCRC | IBS_MARK_MALFORMED))
         return CLI_RED;
-    if (verdict->findings || verdict->marks & (IBS_MARK_RETRANSMISSION | IBS_MARK_RNR_NAK | IBS_MARK_PSN_GAP |
-                                               IBS_MARK_CNP | IBS_MARK_MAD_RETRY | IBS_MARK_NOTICE))
+    if (!ibs_finding_set_is_empty(&verdict->findings) ||
+        verdict->marks & (IBS_MARK_RETRANSMISSION | IBS_MARK_RNR_NAK | IBS_MARK_PSN_GAP | IBS_MARK_CNP |
+                          IBS_MARK_MAD_RETRY | IBS_MARK_NOTICE))
         return CLI_YELLOW;
     return CLI_PLAIN;
 }

@@ -110,36 +110,22 @@ static bool submit(struct cli_printer *printer, uint64_t backlog)
     return cli_output_drain();
 }
 
-static const uint8_t *keep_bytes(struct chunk *chunk, const uint8_t *bytes, size_t size)
-{
-    chunk->used += size;
-    return memcpy(chunk->bytes + chunk->used - size, bytes, size);
-}
-
-static void keep(struct chunk *chunk, const struct ibs_packet *packet)
-{
-    struct ibs_packet *copy = &chunk->packets[chunk->count++];
-    *copy = *packet;
-    copy->frame.bytes = keep_bytes(chunk, packet->frame.bytes, packet->frame.captured);
-    copy->dissection.bytes = copy->frame.bytes;
-    if (packet->verdict.reassembled)
-        copy->verdict.reassembled = keep_bytes(chunk, packet->verdict.reassembled, packet->verdict.reassembled_size);
-}
-
 bool cli_printer_add(struct cli_printer *printer, const struct ibs_packet *packet)
 {
-    size_t size = (size_t)packet->frame.captured + packet->verdict.reassembled_size;
+    size_t size = ibs_packet_size(packet);
     if (!printer->chunks || size > CHUNK_BYTES) {
         if (printer->chunks)
             submit(printer, 0);
         printer->format(cli_output(), packet, printer->context);
         return cli_output_drain();
     }
-    const struct chunk *chunk = &printer->chunks[printer->filled % CHUNKS];
+    struct chunk *chunk = &printer->chunks[printer->filled % CHUNKS];
     bool full = chunk->count == CHUNK_PACKETS || chunk->used + size > CHUNK_BYTES;
     if (full && !submit(printer, CHUNKS - 1))
         return false;
-    keep(&printer->chunks[printer->filled % CHUNKS], packet);
+    chunk = &printer->chunks[printer->filled % CHUNKS];
+    ibs_packet_copy(&chunk->packets[chunk->count++], chunk->bytes + chunk->used, packet);
+    chunk->used += size;
     return true;
 }
 

@@ -39,8 +39,8 @@ static void write_trace(struct ibs_json *json, const struct ibs_trace *trace, co
     ibs_json_address(json, "peer_address", &row->peer_address);
     ibs_json_number(json, "peer_qpn", row->peer_qpn);
     ibs_json_number(json, "packets", trace->packets);
-    ibs_json_number(json, "retransmitted_packets", row->retransmitted_packets);
-    ibs_json_number(json, "wait_ns", row->retry_ns + row->rnr_wait_ns);
+    ibs_json_number(json, "retransmitted_packets", row->counters.retransmitted_packets);
+    ibs_json_number(json, "wait_ns", row->counters.retry_ns + row->counters.rnr_wait_ns);
     ibs_json_bool(json, "troubled", trace->troubled);
     ibs_json_begin_array(json, "points");
     for (guint i = 0; i < trace->points->len; i++) {

@@ -93,9 +93,9 @@ static uint64_t trouble_weight(const struct ibs_qp_row *row, G_GNUC_UNUSED void 
     for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
         fatal += row->failed_messages[kind].count;
     for (size_t code = IBS_NAK_SEQUENCE + 1; code < IBS_NAK_CODES; code++)
-        fatal += row->naks_sent[code];
-    return (fatal << 32) + row->retransmitted_packets + row->naks_sent[IBS_NAK_SEQUENCE] + row->rnr_naks_sent +
-           row->protocol_violations + row->bad_icrc;
+        fatal += row->counters.naks_sent[code];
+    return (fatal << 32) + row->counters.retransmitted_packets + row->counters.naks_sent[IBS_NAK_SEQUENCE] +
+           row->counters.rnr_naks_sent + row->counters.protocol_violations + row->counters.bad_icrc;
 }
 
 static void write_qps(struct ibs_json *json, const struct cli_report *report)

@@ -34,17 +34,18 @@ static bool read_operation(const void *record, struct ibs_cell *cell)
 static bool read_naks(const void *record, struct ibs_cell *cell)
 {
     const struct ibs_qp_row *row = record;
-    cell->number = row->rnr_naks_sent;
+    cell->number = row->counters.rnr_naks_sent;
     for (size_t code = 0; code < IBS_NAK_CODES; code++)
-        cell->number += row->naks_sent[code];
+        cell->number += row->counters.naks_sent[code];
     return true;
 }
 
 static bool read_unexplained_rounds(const void *record, struct ibs_cell *cell)
 {
     const struct ibs_qp_row *row = record;
-    uint64_t explained = row->retries_after_nak + row->retries_after_rnr + row->retries_after_timeout;
-    cell->number = row->retry_rounds - MIN(explained, row->retry_rounds);
+    uint64_t explained =
+        row->counters.retries_after_nak + row->counters.retries_after_rnr + row->counters.retries_after_timeout;
+    cell->number = row->counters.retry_rounds - MIN(explained, row->counters.retry_rounds);
     return true;
 }
 
@@ -108,13 +109,14 @@ const struct cli_shown cli_congestion_view[] = {
 uint64_t cli_retry_weight(const struct ibs_qp_row *row, void *unused)
 {
     (void)unused;
-    return row->retry_ns + row->rnr_wait_ns + row->retry_rounds;
+    return row->counters.retry_ns + row->counters.rnr_wait_ns + row->counters.retry_rounds;
 }
 
 uint64_t cli_congestion_weight(const struct ibs_qp_row *row, void *unused)
 {
     (void)unused;
-    return row->ecn_marked_packets + row->cnps_sent + row->fecn_packets + row->becn_packets;
+    return row->counters.ecn_marked_packets + row->counters.cnps_sent + row->counters.fecn_packets +
+           row->counters.becn_packets;
 }
 
 struct search {

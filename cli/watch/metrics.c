@@ -52,7 +52,7 @@ static void write_events(struct page *page, const struct ibs_event_counts *count
     }
     labelled(page, counts->vendor_notices, "trap=\"vendor\"");
     labelled(page, others, "trap=\"other\"");
-    begin(page, "findings_total", "Sightings of each kind of finding.");
+    begin(page, "findings_total", "Times that evidence of each kind of finding came.");
     for (int kind = 0; kind < IBS_FINDING_KINDS; kind++)
         labelled(page, counts->findings[kind], "kind=\"%s\"", ibs_finding_types[kind].key);
 }
@@ -112,7 +112,7 @@ void cli_append_metrics(GString *text, const struct cli_metric_sources *sources)
     begin(&page, "build_info", "The version of ibscope.");
     labelled(&page, 1, "version=\"%s\"", IBSCOPE_VERSION);
     write_input(&page, sources);
-    write_events(&page, ibs_observer_counts(sources->observer));
+    write_events(&page, ibs_alerter_event_counts(sources->alerter));
     write_rules(&page, sources->alerter);
     write_sinks(&page, sources->sinks);
 }

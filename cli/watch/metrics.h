@@ -3,11 +3,11 @@
 #define CLI_WATCH_METRICS_H
 
 #include "cli/watch/sinks/sinks.h"
+#include "lib/alert/alerter.h"
 #include "lib/sources/subscription/subscription.h"
 
 struct cli_metric_sources {
     const struct ibs_analysis *analysis;
-    const struct ibs_observer *observer;
     const struct ibs_alerter *alerter;
     const struct cli_sinks *sinks;
     const struct ibs_subscription *subscription; /* or NULL */

@@ -13,7 +13,7 @@ struct ibs_alerter {
     GSList *runners_on[IBS_EVENT_TYPES];
     unsigned wanted_types;
     bool load_failed;
-    struct ibs_clock clock;
+    struct ibs_event_counts counts;
     int64_t deadline_ns; /* nothing is due before */
     int64_t advanced_ns; /* when the receiver last heard the time */
 };
@@ -45,7 +45,7 @@ static void clear_lists(struct ibs_alerter *alerter)
 {
     for (int type = 0; type < IBS_EVENT_TYPES; type++)
         g_clear_slist(&alerter->runners_on[type], NULL);
-    alerter->wanted_types = 0;
+    alerter->wanted_types = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING; /* to count them */
 }
 
 void ibs_alerter_finish(struct ibs_alerter *alerter)
@@ -128,10 +128,10 @@ static void close_windows(struct ibs_alerter *alerter)
     }
 }
 
-static void catch_up_with_clock(struct ibs_alerter *alerter)
+static void catch_up_with_clock(struct ibs_alerter *alerter, int64_t now_ns)
 {
     struct ibs_runner_shared *shared = &alerter->shared;
-    shared->now_ns = alerter->clock.now_ns;
+    shared->now_ns = now_ns;
     close_windows(alerter);
     if (shared->receiver.advance && shared->now_ns - alerter->advanced_ns >= IBS_SECOND_NS / 100) {
         shared->receiver.advance(shared->receiver.context, shared->now_ns);
@@ -140,17 +140,12 @@ static void catch_up_with_clock(struct ibs_alerter *alerter)
 }
 
 /* The clock skips part of a long silence, so what closes there is timed by the offset from before it. */
-void ibs_alerter_set_time(struct ibs_alerter *alerter, int64_t time_ns)
+static void follow_clock(void *context, const struct ibs_clock *clock)
 {
-    if (ibs_clock_set(&alerter->clock, time_ns))
-        catch_up_with_clock(alerter);
-    alerter->shared.time_offset_ns =
-        MIN(alerter->clock.current.time_ns, IBS_CLOCK_LATEST_NS) - alerter->clock.current.at_ns;
-}
-
-unsigned ibs_alerter_wanted_types(const struct ibs_alerter *alerter)
-{
-    return alerter->wanted_types;
+    struct ibs_alerter *alerter = context;
+    if (clock->now_ns > alerter->shared.now_ns)
+        catch_up_with_clock(alerter, clock->now_ns);
+    alerter->shared.time_offset_ns = MIN(clock->current.time_ns, IBS_CLOCK_LATEST_NS) - clock->current.at_ns;
 }
 
 void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_notice_view *notice)
@@ -164,10 +159,21 @@ void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_noti
     }
 }
 
-void ibs_alerter_show(struct ibs_alerter *alerter, const struct ibs_event *event)
+static void count_notice(struct ibs_event_counts *counts, const struct ibs_notice_source *source)
 {
-    if (event->time_ns > alerter->clock.current.time_ns)
-        ibs_alerter_set_time(alerter, event->time_ns);
+    if (ibs_notice_is_subnet_trap(source) && source->trap_number < IBS_COUNTED_TRAPS)
+        counts->traps[source->trap_number]++;
+    else
+        ++*(source->generic ? &counts->other_notices : &counts->vendor_notices);
+}
+
+static void hear(void *context, const struct ibs_event *event)
+{
+    struct ibs_alerter *alerter = context;
+    if (event->type == IBS_ON_NOTICE)
+        count_notice(&alerter->counts, &event->notice->source);
+    else if (event->type == IBS_ON_FINDING)
+        alerter->counts.findings[event->evidence->diagnosis->kind]++;
     for (const GSList *next = alerter->runners_on[event->type]; next; next = next->next) {
         struct ibs_rule_runner *runner = next->data;
         if (!ibs_rule_selects(runner->rule, event) || ibs_rule_runner_count_repeat(runner, event))
@@ -175,6 +181,16 @@ void ibs_alerter_show(struct ibs_alerter *alerter, const struct ibs_event *event
         ibs_rule_runner_show(runner, event);
         alerter->deadline_ns = MIN(alerter->deadline_ns, ibs_windows_deadline(runner->windows));
     }
+}
+
+struct ibs_listener ibs_alerter_listener(struct ibs_alerter *alerter)
+{
+    return (struct ibs_listener){hear, follow_clock, alerter, &alerter->wanted_types};
+}
+
+const struct ibs_event_counts *ibs_alerter_event_counts(const struct ibs_alerter *alerter)
+{
+    return &alerter->counts;
 }
 
 bool ibs_alerter_counts(const struct ibs_alerter *alerter, size_t index, struct ibs_rule_counts *counts)

@@ -18,14 +18,22 @@ void ibs_alerter_free(struct ibs_alerter *alerter);
 bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error);
 bool ibs_alerter_load_failed(const struct ibs_alerter *alerter);
 
-/* The time of each frame, and of a stream while it is silent. */
-void ibs_alerter_set_time(struct ibs_alerter *alerter, int64_t time_ns);
-/* A bit for each enum ibs_event_type that any rule is on. */
-unsigned ibs_alerter_wanted_types(const struct ibs_alerter *alerter);
+/* For the options of an analysis. */
+struct ibs_listener ibs_alerter_listener(struct ibs_alerter *alerter);
 /* As ibs_aging_expect(), for a notice that is soon to be shown. */
 void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_notice_view *notice);
-void ibs_alerter_show(struct ibs_alerter *alerter, const struct ibs_event *event);
 
+enum {
+    IBS_COUNTED_TRAPS = IBS_TRAP_BAD_SWITCH_P_KEY + 1
+};
+
+struct ibs_event_counts {
+    uint64_t traps[IBS_COUNTED_TRAPS]; /* of subnet management, by number */
+    uint64_t vendor_notices, other_notices;
+    uint64_t findings[IBS_FINDING_KINDS];
+};
+
+const struct ibs_event_counts *ibs_alerter_event_counts(const struct ibs_alerter *alerter);
 /* False past the last rule. */
 bool ibs_alerter_counts(const struct ibs_alerter *alerter, size_t index, struct ibs_rule_counts *counts);
 

@@ -38,7 +38,7 @@ void ibs_rule_runner_close(struct ibs_rule_runner *runner, bool retire);
 static inline struct ibs_alert_source ibs_plain_source(const struct ibs_rule *rule, const struct ibs_event *event)
 {
     return rule->window.keying == IBS_KEY_BY_NOTICE ? ibs_alert_source_of_notice(event->notice)
-                                                    : ibs_alert_source_of_lid(event->lid);
+                                                    : ibs_alert_source_of_lid(ibs_event_port(event)->lid);
 }
 
 /* The short way for an event that its rule selects: true where it needed no Lua, and was only counted. */

@@ -5,21 +5,25 @@
 #include "lib/analysis/capture_findings.h"
 #include "lib/analysis/cm/connections.h"
 #include "lib/analysis/mad/management.h"
+#include "lib/analysis/mad/packet_events.h"
 #include "lib/analysis/pause/pauses.h"
 #include "lib/analysis/qp/qps.h"
 
 enum {
-    SWEEPS_PER_IDLE_TIME = 4
+    SWEEPS_PER_IDLE_TIME = 4,
+    SUBJECTS_WITHOUT_END = 1 << 16,
+    USUAL_TIME_DIGITS = 6
 };
 
 #define TICK_NS (20 * IBS_MILLISECOND_NS)
+#define REVIEW_NS (100 * IBS_MILLISECOND_NS)
 
 struct ibs_analysis {
     struct ibs_analysis_options options;
     struct ibs_capture_counts counts;
-    int64_t next_tick_ns; /* on the capture's clock */
-    struct ibs_clock clock;
-    int64_t next_sweep_ns; /* on that one */
+    struct ibs_event_stream events;
+    int64_t next_tick_ns; /* in the capture's own times */
+    int64_t next_review_ns, next_sweep_ns;
     bool finished;
     struct ibs_qps *qps;
     struct ibs_management *management;
@@ -36,10 +40,15 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
     if (options)
         analysis->options = *options;
     ibs_digester_init(&analysis->digester, analysis->options.verify_crc);
-    analysis->qps = ibs_qps_new(&analysis->digester);
-    analysis->management = ibs_management_new(&analysis->options);
-    analysis->connections = ibs_connections_new(&analysis->options, analysis->qps);
-    analysis->pauses = ibs_pauses_new(&analysis->options);
+    struct ibs_event_stream *events = &analysis->events;
+    bool is_endless = analysis->options.idle_ns != 0;
+    *events = (struct ibs_event_stream){
+        .time_digits = USUAL_TIME_DIGITS, .listener = analysis->options.listener, .reviser = analysis->options.reviser};
+    ibs_stream_init(events, is_endless ? SUBJECTS_WITHOUT_END : IBS_MAX_FLOWS);
+    analysis->qps = ibs_qps_new(&analysis->digester, events);
+    analysis->management = ibs_management_new(events, is_endless);
+    analysis->connections = ibs_connections_new(events, analysis->qps);
+    analysis->pauses = ibs_pauses_new(events, analysis->options.link_gbps);
     return analysis;
 }
 
@@ -51,6 +60,7 @@ void ibs_analysis_free(struct ibs_analysis *analysis)
     ibs_connections_free(analysis->connections);
     ibs_management_free(analysis->management);
     ibs_qps_free(analysis->qps);
+    ibs_stream_clear(&analysis->events);
     g_free(analysis);
 }
 
@@ -63,12 +73,17 @@ IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
 G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
 {
     analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
-    ibs_management_tick(analysis->management, now_ns);
+    ibs_stream_set_time(&analysis->events, now_ns);
+    ibs_management_tick(analysis->management);
+    int64_t clock_ns = analysis->events.clock.now_ns;
+    if (clock_ns >= analysis->next_review_ns) {
+        analysis->next_review_ns = clock_ns + REVIEW_NS;
+        ibs_qps_review(analysis->qps);
+    }
     int64_t idle_ns = analysis->options.idle_ns;
-    struct ibs_clock *clock = &analysis->clock;
-    if (!idle_ns || !ibs_clock_set(clock, now_ns) || clock->now_ns < analysis->next_sweep_ns)
+    if (!idle_ns || clock_ns < analysis->next_sweep_ns)
         return;
-    analysis->next_sweep_ns = clock->now_ns + idle_ns / SWEEPS_PER_IDLE_TIME;
+    analysis->next_sweep_ns = clock_ns + idle_ns / SWEEPS_PER_IDLE_TIME;
     ibs_qps_expire(analysis->qps, now_ns - idle_ns);
     ibs_connections_expire(analysis->connections, now_ns - idle_ns);
 }
@@ -100,7 +115,6 @@ IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_step
     if (G_UNLIKELY(digest->time_ns < counts->first_ns || !counts->frames))
         counts->first_ns = digest->time_ns;
     counts->last_ns = MAX(counts->last_ns, digest->time_ns);
-    counts->time_digits = MAX(counts->time_digits, step->frame->time_digits);
     counts->frames++;
     counts->contents[digest->content]++;
     counts->truncated += digest->flags & IBS_DIGEST_TRUNCATED;
@@ -125,12 +139,19 @@ static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *pac
            ibs_connections_feed(analysis->connections, packet, mad->bytes, mad->size, error);
 }
 
+IBS_INLINE void move_clock(struct ibs_analysis *analysis, const struct ibs_frame *frame)
+{
+    analysis->events.time_digits = analysis->counts.time_digits = MAX(analysis->counts.time_digits, frame->time_digits);
+    if (G_UNLIKELY(frame->time_ns >= analysis->next_tick_ns || frame->time_ns < earliest_without_tick(analysis)))
+        ibs_analysis_tick(analysis, frame->time_ns);
+    else
+        ibs_stream_set_time(&analysis->events, frame->time_ns);
+}
+
 /* Returns false past the limit on QPs. `*flow` stays as it is for a frame that is not RDMA. */
 IBS_INLINE bool feed_digest(struct ibs_analysis *analysis, const struct ibs_step *step, const struct ibs_flow **flow)
 {
     const struct ibs_digest *digest = step->digest;
-    if (G_UNLIKELY(digest->time_ns >= analysis->next_tick_ns || digest->time_ns < earliest_without_tick(analysis)))
-        ibs_analysis_tick(analysis, digest->time_ns);
     if (G_LIKELY(digest->content == IBS_CONTENT_RDMA)) {
         *flow = ibs_qps_feed(analysis->qps, step);
         if (G_UNLIKELY(!*flow))
@@ -160,13 +181,18 @@ static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet
                         const struct ibs_mad_view *mad, struct ibs_error *error)
 {
     packet->verdict = (struct ibs_verdict){0};
-    const struct ibs_step step = {digest, &packet->frame, packet->id, &packet->verdict, &analysis->options};
+    const struct ibs_step step = {digest, &packet->frame, packet->id, &packet->verdict, &analysis->qps->context};
     const struct ibs_flow *flow = NULL;
-    if (!feed_digest(analysis, &step, &flow))
-        return ibs_qps_fail(error);
+    move_clock(analysis, &packet->frame);
+    analysis->events.packet = packet;
+    bool fed = feed_digest(analysis, &step, &flow) || ibs_qps_fail(error);
     if (flow)
         complete_verdict(packet, flow);
-    return !needs_dissection(digest) || feed_dissected(analysis, packet, mad, error);
+    fed = fed && (!needs_dissection(digest) || feed_dissected(analysis, packet, mad, error));
+    ibs_stream_end_packet(&analysis->events);
+    if (fed && flow && analysis->events.listener.hear && !(packet->verdict.marks & IBS_MARK_DUPLICATE))
+        ibs_tell_packet(&analysis->events, packet, digest->flags & IBS_DIGEST_MAD ? mad : NULL);
+    return fed;
 }
 
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
@@ -200,6 +226,7 @@ struct block {
     const struct ibs_digested *digested;
     struct ibs_analysis *analysis;
     struct ibs_error *error;
+    uint64_t counted; /* of the packets on the fast path */
 };
 
 /* The fast path stays closed to a packet that would move the capture's start or make the clock tick. */
@@ -210,12 +237,30 @@ static void open_fast_path(struct block *block)
     block->fast.open_for_ns = (uint64_t)ibs_elapsed_ns(block->fast.open_from_ns, analysis->next_tick_ns);
 }
 
+/* They move the clock as their turns on the general path would have. */
+static void count_fast_packets(struct block *block)
+{
+    struct ibs_fast_totals *totals = &block->fast.totals;
+    struct ibs_capture_counts *counts = &block->analysis->counts;
+    uint64_t packets = totals->packets - block->counted;
+    if (!packets)
+        return;
+    counts->frames += packets;
+    counts->contents[IBS_CONTENT_RDMA] += packets;
+    counts->truncated += totals->truncated;
+    counts->last_ns = MAX(counts->last_ns, totals->last_ns);
+    ibs_stream_set_time(&block->analysis->events, totals->last_ns);
+    block->counted = totals->packets;
+    *totals = (struct ibs_fast_totals){.packets = totals->packets};
+}
+
 static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
 {
     const struct ibs_digest *digest = &fast->digests[index];
     struct block *block = (struct block *)fast;
     if (digest->flags & IBS_DIGEST_FILTERED)
         return true;
+    count_fast_packets(block);
     bool fed;
     if (needs_dissection(digest)) {
         struct ibs_packet packet = {.id = fast->first + index, .frame = fast->frames[index]};
@@ -224,8 +269,9 @@ static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
     } else {
         struct ibs_verdict verdict = {0};
         const struct ibs_step step = {digest, &fast->frames[index], fast->first + index, &verdict,
-                                      &block->analysis->options};
+                                      &block->analysis->qps->context};
         const struct ibs_flow *flow;
+        move_clock(block->analysis, step.frame);
         fed = feed_digest(block->analysis, &step, &flow) || ibs_qps_fail(block->error);
     }
     open_fast_path(block);
@@ -236,19 +282,17 @@ bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, 
                              const struct ibs_digested *digested, struct ibs_error *error)
 {
     struct block block = {
-        {first, frames, digested->digests, digested->count, .feed = feed_general_path}, digested, analysis, error};
+        {first, frames, digested->digests, digested->count, .feed = feed_general_path}, digested, analysis, error, 0};
     open_fast_path(&block);
     bool fed = ibs_qps_feed_block(analysis->qps, &block.fast);
-    struct ibs_capture_counts *counts = &analysis->counts;
-    counts->frames += block.fast.totals.packets;
-    counts->contents[IBS_CONTENT_RDMA] += block.fast.totals.packets;
-    counts->truncated += block.fast.totals.truncated;
-    counts->last_ns = MAX(counts->last_ns, block.fast.totals.last_ns);
+    count_fast_packets(&block);
     return fed;
 }
 
 void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped)
 {
+    if (dropped > analysis->counts.dropped)
+        ibs_tell_drops(&analysis->events, dropped - analysis->counts.dropped);
     analysis->counts.dropped = dropped;
     analysis->counts.drops_known = true;
 }
@@ -258,11 +302,12 @@ void ibs_analysis_finish(struct ibs_analysis *analysis)
     if (analysis->finished)
         return;
     analysis->finished = true;
-    /* A later time than this is from before the clock was set back. */
-    if (analysis->counts.last_ns <= analysis->next_tick_ns)
-        ibs_management_tick(analysis->management, analysis->counts.last_ns);
+    const struct ibs_capture_counts *counts = &analysis->counts;
     ibs_management_finish(analysis->management);
     ibs_qps_finish(analysis->qps);
+    ibs_pauses_finish(analysis->pauses, counts->last_ns - counts->first_ns);
+    if (!counts->contents[IBS_CONTENT_RDMA])
+        ibs_tell_no_rdma(&analysis->events, counts, analysis->options.filtered);
 }
 
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis)
@@ -302,12 +347,5 @@ const struct ibs_pauses *ibs_analysis_pauses(const struct ibs_analysis *analysis
 
 GPtrArray *ibs_analysis_findings(const struct ibs_analysis *analysis)
 {
-    GPtrArray *findings = ibs_findings_new();
-    ibs_qps_findings(analysis->qps, &analysis->options, findings);
-    ibs_connections_findings(analysis->connections, findings);
-    ibs_management_findings(analysis->management, findings);
-    ibs_pauses_findings(analysis->pauses, analysis->counts.last_ns - analysis->counts.first_ns, findings);
-    ibs_capture_findings(&analysis->counts, &analysis->options, findings);
-    ibs_findings_sort(findings);
-    return findings;
+    return ibs_cases_findings(analysis->events.cases, analysis->options.filtered);
 }

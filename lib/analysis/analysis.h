@@ -3,8 +3,7 @@
 #define IBS_ANALYSIS_ANALYSIS_H
 
 #include "lib/base/error.h"
-#include "lib/events/finding.h"
-#include "lib/events/packet.h"
+#include "lib/events/event.h"
 
 struct ibs_analysis_options {
     bool verify_crc;
@@ -12,6 +11,7 @@ struct ibs_analysis_options {
     int64_t idle_ns;  /* forget QPs and other state that stay idle for this long; 0: never */
     double link_gbps; /* for the time that pause frames stand for; 0: 100 */
     struct ibs_listener listener;
+    struct ibs_reviser reviser;
 };
 
 struct ibs_capture_counts {
@@ -40,7 +40,8 @@ const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *anal
 /* Takes the first of `next`, and prepares for those after it. */
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digested *next, struct ibs_error *error);
-/* For frames whose verdicts nobody needs. */
+/* For frames whose verdicts nobody needs, which can take the fast path. Only MADs and pauses among them are events by
+ * themselves, and nothing is asked about them. */
 bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                              const struct ibs_digested *digested, struct ibs_error *error);
 
@@ -57,7 +58,7 @@ const struct ibs_qps *ibs_analysis_qps(const struct ibs_analysis *analysis);
 struct ibs_management *ibs_analysis_management(const struct ibs_analysis *analysis);
 const struct ibs_connections *ibs_analysis_connections(const struct ibs_analysis *analysis);
 const struct ibs_pauses *ibs_analysis_pauses(const struct ibs_analysis *analysis);
-/* A new list of struct ibs_finding, worst first. */
+/* A new list of struct ibs_finding, worst first: what is decided by now. */
 GPtrArray *ibs_analysis_findings(const struct ibs_analysis *analysis);
 
 #endif

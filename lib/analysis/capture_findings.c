@@ -2,9 +2,11 @@
 
 #include "lib/base/text.h"
 
-static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filtered, GPtrArray *findings)
+/* The variant says whether a BPF filter was at work, and the details are the counts. */
+static void tell_no_rdma(GString *text, const struct ibs_evidence *evidence)
 {
-    g_autoptr(GString) text = g_string_new(filtered ? "The BPF filter let through " : "The capture holds ");
+    const struct ibs_capture_counts *counts = evidence->details;
+    ibs_append(text, evidence->variant ? "The BPF filter let through " : "The capture holds ");
     ibs_append_count(text, counts->frames, "frame");
     const char *separator = " (";
     for (enum ibs_content content = 0; content < IBS_CONTENT_COUNT; content++) {
@@ -15,27 +17,37 @@ static void explain_no_rdma(const struct ibs_capture_counts *counts, bool filter
         separator = ", ";
     }
     ibs_append(text, counts->frames ? "), and no RDMA packet" : "");
-
-    struct ibs_finding *finding =
-        ibs_findings_add(findings, IBS_FINDING_NO_RDMA_TRAFFIC, 0, counts->frames, "%s", text->str);
-    if (filtered)
-        finding->advice = "Run it without -f to see whether the filter dropped the RDMA packets.";
-    else if (counts->contents[IBS_CONTENT_CUT] > counts->frames / 2)
-        finding->advice = "The snap length is too short to reach the BTH: capture at least 128 bytes of each frame.";
-    else if (counts->contents[IBS_CONTENT_IPOIB])
-        finding->advice = "An IPoIB interface shows only its IP packets: capture the port itself with ibdump or "
-                          "'ibscope capture -d DEVICE'.";
 }
 
-void ibs_capture_findings(const struct ibs_capture_counts *counts, const struct ibs_analysis_options *options,
-                          GPtrArray *findings)
+static void tell_drops(GString *text, const struct ibs_evidence *evidence)
 {
-    if (!counts->contents[IBS_CONTENT_RDMA])
-        explain_no_rdma(counts, options->filtered, findings);
-    if (counts->dropped) {
-        g_autoptr(GString) frames = g_string_new(NULL);
-        ibs_append_count(frames, counts->dropped, "frame");
-        ibs_findings_add(findings, IBS_FINDING_CAPTURE_LOSS, 0, counts->dropped,
-                         "The capture itself reports %s dropped", frames->str);
-    }
+    ibs_append_count(g_string_append(text, "The capture itself reports "), evidence->count, "frame");
+    ibs_append(text, " dropped");
+}
+
+static const struct ibs_diagnosis no_rdma = {IBS_FINDING_NO_RDMA_TRAFFIC, .tell = tell_no_rdma};
+static const struct ibs_diagnosis drops = {IBS_FINDING_CAPTURE_LOSS, .tell = tell_drops};
+static const struct ibs_subject capture = {.kind = IBS_ABOUT_CAPTURE};
+
+void ibs_tell_drops(struct ibs_event_stream *events, uint64_t count)
+{
+    struct ibs_evidence evidence = ibs_evidence_of(&drops, &capture, 0, events->clock.current.time_ns);
+    evidence.count = count;
+    ibs_stream_tell_evidence(events, &evidence);
+}
+
+void ibs_tell_no_rdma(struct ibs_event_stream *events, const struct ibs_capture_counts *counts, bool filtered)
+{
+    struct ibs_evidence evidence = ibs_evidence_of(&no_rdma, &capture, 0, counts->first_ns);
+    evidence.count = counts->frames;
+    evidence.variant = filtered;
+    evidence.details = counts;
+    if (filtered)
+        evidence.advice = "Run it without -f to see whether the filter dropped the RDMA packets.";
+    else if (counts->contents[IBS_CONTENT_CUT] > counts->frames / 2)
+        evidence.advice = "The snap length is too short to reach the BTH: capture at least 128 bytes of each frame.";
+    else if (counts->contents[IBS_CONTENT_IPOIB])
+        evidence.advice = "An IPoIB interface shows only its IP packets: capture the port itself with ibdump or "
+                          "'ibscope capture -d DEVICE'.";
+    ibs_stream_tell_evidence(events, &evidence);
 }

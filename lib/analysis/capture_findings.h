@@ -3,8 +3,10 @@
 #define IBS_ANALYSIS_CAPTURE_FINDINGS_H
 
 #include "lib/analysis/analysis.h"
+#include "lib/events/stream.h"
 
-void ibs_capture_findings(const struct ibs_capture_counts *counts, const struct ibs_analysis_options *options,
-                          GPtrArray *findings);
+void ibs_tell_drops(struct ibs_event_stream *events, uint64_t count);
+/* The counts must last as long as the stream. */
+void ibs_tell_no_rdma(struct ibs_event_stream *events, const struct ibs_capture_counts *counts, bool filtered);
 
 #endif

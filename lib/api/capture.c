@@ -30,6 +30,7 @@ struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned fl
     ibs_record_init(&capture->qp, options.paths);
     ibs_record_init(&capture->finding, options.paths);
 
+    options.questions = IBS_ASKS_IF_RESENT | IBS_ASKS_WHY;
     if (flags & ~IBS_OPEN_VERIFY_CRC)
         ibs_fail(&capture->error, IBS_FAULT_UNUSABLE, "libibscope %s does not know the flags %#x: use a later version",
                  IBSCOPE_VERSION, flags & ~IBS_OPEN_VERIFY_CRC);

@@ -30,7 +30,7 @@ static void note_earlier_time(struct ibs_clock *clock, int64_t time_ns)
     clock->current = (struct ibs_time_base){time_ns, clock->now_ns};
 }
 
-bool ibs_clock_set(struct ibs_clock *clock, int64_t time_ns)
+void ibs_clock_set(struct ibs_clock *clock, int64_t time_ns)
 {
     if (G_UNLIKELY(is_of_former(clock, time_ns)))
         *clock = (struct ibs_clock){.now_ns = clock->now_ns, .current = clock->former, .former = clock->current};
@@ -38,12 +38,10 @@ bool ibs_clock_set(struct ibs_clock *clock, int64_t time_ns)
     int64_t at_ns = MIN(clock->current.at_ns + step_ns, IBS_CLOCK_LATEST_NS);
     if (G_UNLIKELY(at_ns < clock->now_ns - IBS_CLOCK_JITTER_NS)) {
         note_earlier_time(clock, time_ns);
-        return false;
+        return;
     }
     clock->is_behind = false;
     if (step_ns > 0)
         clock->current = (struct ibs_time_base){time_ns, at_ns};
-    bool moves = at_ns > clock->now_ns;
     clock->now_ns = MAX(clock->now_ns, at_ns);
-    return moves;
 }

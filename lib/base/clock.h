@@ -33,8 +33,8 @@ struct ibs_clock {
     int64_t behind_since_ns;
 };
 
-/* Takes the capture's time, and returns whether `now_ns` moved. Earlier times count as a step back only once they have
+/* Takes the capture's time. Earlier times count as a step back only once they have
  * run on for a while. */
-bool ibs_clock_set(struct ibs_clock *clock, int64_t time_ns);
+void ibs_clock_set(struct ibs_clock *clock, int64_t time_ns);
 
 #endif

@@ -113,6 +113,15 @@ void ibs_append_count(GString *text, uint64_t count, const char *noun)
         ibs_append_char(text, 's');
 }
 
+void ibs_list_count(GString *text, size_t start, uint64_t count, const char *noun, const char *rest)
+{
+    if (!count)
+        return;
+    ibs_append(text, text->len > start ? ", " : "");
+    ibs_append_count(text, count, noun);
+    ibs_append(text, rest);
+}
+
 void ibs_append_padding(GString *text, size_t start, size_t width)
 {
     size_t used = text->len - start;

@@ -89,6 +89,8 @@ void ibs_append_hex(GString *text, uint64_t value, unsigned digits);
 void ibs_append_hex_bytes(GString *text, const uint8_t *bytes, size_t size);
 /* "1 packet", "2 packets". */
 void ibs_append_count(GString *text, uint64_t count, const char *noun);
+/* Adds "3 things" and `rest` to the list that begins at `start`, unless the count is 0. */
+void ibs_list_count(GString *text, size_t start, uint64_t count, const char *noun, const char *rest);
 /* Spaces, until the text from `start` on is `width` bytes long. */
 void ibs_append_padding(GString *text, size_t start, size_t width);
 

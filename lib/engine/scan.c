@@ -1,5 +1,6 @@
 #include "lib/engine/scan.h"
 
+#include "lib/engine/held_packets.h"
 #include "lib/engine/read_ahead.h"
 
 struct ibs_scan {
@@ -10,6 +11,7 @@ struct ibs_scan {
     const struct ibs_batch *batch;
     size_t at; /* the batch's next frame */
     struct ibs_packet packet;
+    struct ibs_held_packets *held;
     struct ibs_error error;
     bool ended;
     double progress;
@@ -26,6 +28,8 @@ struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ib
     scan->options = *options;
     scan->options.analysis.filtered |= options->bpf != NULL;
     scan->inputs = inputs;
+    scan->held = ibs_held_new(options->questions, ibs_inputs_have_stream(inputs));
+    scan->options.analysis.reviser = ibs_held_reviser(scan->held);
     scan->analysis = ibs_analysis_new(&scan->options.analysis);
     return scan;
 }
@@ -37,6 +41,7 @@ void ibs_scan_close(struct ibs_scan *scan)
     g_clear_pointer(&scan->ahead, ibs_read_ahead_free);
     ibs_inputs_close(scan->inputs);
     ibs_analysis_free(scan->analysis);
+    ibs_held_free(scan->held);
     g_free(scan);
 }
 
@@ -144,7 +149,7 @@ static struct ibs_digested rest_of_batch(const struct ibs_scan *scan)
     return ibs_digested_from(&(struct ibs_digested){batch->digests, batch->mads, batch->block.frame_count}, scan->at);
 }
 
-enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet)
+IBS_INLINE enum ibs_scan_step analyse_next(struct ibs_scan *scan)
 {
     enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
     if (step != IBS_SCAN_PACKET)
@@ -162,7 +167,26 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
     struct ibs_error error;
     if (!ibs_analysis_feed_digested(scan->analysis, &scan->packet, &next, &error))
         return fail_at_limit(scan, &error);
-    *packet = &scan->packet;
+    return IBS_SCAN_PACKET;
+}
+
+enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet)
+{
+    if (!scan->options.questions) {
+        *packet = &scan->packet;
+        return analyse_next(scan);
+    }
+    while (!(*packet = ibs_held_release(scan->held, scan->analysis, scan->ended))) {
+        if (scan->ended)
+            return IBS_SCAN_END;
+        enum ibs_scan_step step = analyse_next(scan);
+        if (step == IBS_SCAN_PAUSE)
+            return step;
+        if (step == IBS_SCAN_PACKET && !ibs_held_take(scan->held, &scan->packet)) {
+            *packet = &scan->packet;
+            break;
+        }
+    }
     return IBS_SCAN_PACKET;
 }
 
@@ -199,7 +223,7 @@ struct ibs_analysis *ibs_scan_analysis(const struct ibs_scan *scan)
 
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan)
 {
-    return scan->now_ns;
+    return ibs_held_oldest_ns(scan->held, scan->now_ns);
 }
 
 bool ibs_scan_is_stream(const struct ibs_scan *scan)

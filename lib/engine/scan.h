@@ -6,11 +6,12 @@
 #include "lib/capture/source.h"
 
 struct ibs_scan_options {
-    const char *const *paths; /* in order, ending with NULL; they must outlive the scan */
-    struct ibs_source *live;  /* in place of `paths`; the scan takes it over */
-    const char *bpf;          /* or NULL */
-    int quiet_ms;             /* how long a stream may stay silent before IBS_SCAN_PAUSE; 0: 100 */
-    struct ibs_analysis_options analysis;
+    const char *const *paths;             /* in order, ending with NULL; they must outlive the scan */
+    struct ibs_source *live;              /* in place of `paths`; the scan takes it over */
+    const char *bpf;                      /* or NULL */
+    int quiet_ms;                         /* how long a stream may stay silent before IBS_SCAN_PAUSE; 0: 100 */
+    struct ibs_analysis_options analysis; /* its `reviser` is the scan's own */
+    unsigned questions;             /* enum ibs_question: ibs_scan_next() holds packets back until these are answered */
     struct ibs_messenger messenger; /* hears of what is odd but no fault, such as files whose times overlap */
 };
 
@@ -26,20 +27,21 @@ struct ibs_scan;
 struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ibs_error *error);
 void ibs_scan_close(struct ibs_scan *scan);
 
-/* Analyses the next frame, RDMA or not. The packet is valid until the next call. */
+/* The next frame, RDMA or not, analysed. The packet is valid until the next call. */
 enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet);
 /* The same for a whole block of frames, and much faster, for callers that want only the totals. Never IBS_SCAN_PACKET.
  */
 enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan);
 /* After IBS_SCAN_PACKET: the notice a few frames on, if there is one, for a caller that has memory to fetch for it. */
 const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan);
-/* Ends the scan early. The analysis is finished, as it is at IBS_SCAN_END. */
+/* Ends the scan early. The analysis is finished, as it is at IBS_SCAN_END, and packets that were held still follow. */
 void ibs_scan_stop(struct ibs_scan *scan);
 
 /* After IBS_SCAN_END: IBS_FAULT_NONE, or why the capture was not read in full. */
 const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan);
 struct ibs_analysis *ibs_scan_analysis(const struct ibs_scan *scan);
-/* The capture's clock: the latest frame's time, which on a stream runs on while it is silent. 0 before any frame. */
+/* The time up to which packets have been given out, which on a stream runs on while it is silent. 0 before any frame.
+ */
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan);
 bool ibs_scan_is_stream(const struct ibs_scan *scan);
 /* From 0 to 1. False for a stream. */

@@ -2,6 +2,7 @@
 #ifndef IBS_EVENTS_NOTICE_H
 #define IBS_EVENTS_NOTICE_H
 
+#include "dissectors/link.h"
 #include "dissectors/mad/notice.h"
 #include "lib/events/finding.h"
 
@@ -22,6 +23,12 @@ struct ibs_notice_source {
 static inline bool ibs_notice_is_subnet_trap(const struct ibs_notice_source *source)
 {
     return source->generic && source->mgmt_class == IBS_CLASS_SMP;
+}
+
+/* Whom it is about: the LID that it names, or else its issuer's. */
+static inline uint32_t ibs_notice_lid(const struct ibs_notice_source *source)
+{
+    return source->has_lid && source->lid != IBS_PERMISSIVE_LID ? source->lid : source->issuer_lid;
 }
 
 /* These take the header that ibs_mad_notice() finds. */

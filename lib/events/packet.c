@@ -4,6 +4,15 @@
 
 #include "dissectors/mad/mad.h"
 
+void ibs_packet_copy(struct ibs_packet *copy, uint8_t *bytes, const struct ibs_packet *packet)
+{
+    const struct ibs_verdict *verdict = &packet->verdict;
+    *copy = *packet;
+    copy->dissection.bytes = copy->frame.bytes = memcpy(bytes, packet->frame.bytes, packet->frame.captured);
+    if (verdict->reassembled)
+        copy->verdict.reassembled = memcpy(bytes + packet->frame.captured, verdict->reassembled, verdict->reassembled_size);
+}
+
 /* Puts the headers of the whole transfer, past those that this segment has too, in place of the segment's own data. */
 static size_t show_reassembled(const struct ibs_verdict *verdict, struct ibs_header *headers, size_t count)
 {

@@ -11,6 +11,15 @@ struct ibs_packet {
     struct ibs_verdict verdict;
 };
 
+/* The bytes that it points to. */
+static inline size_t ibs_packet_size(const struct ibs_packet *packet)
+{
+    return (size_t)packet->frame.captured + packet->verdict.reassembled_size;
+}
+
+/* The copy points into `bytes`, which has room for ibs_packet_size(). */
+void ibs_packet_copy(struct ibs_packet *copy, uint8_t *bytes, const struct ibs_packet *packet);
+
 /* The dissection's headers, then "analysis". On the last segment of an RMPP transfer, the attribute or the table is
  * that of the whole transfer, and its bytes lie in `verdict.reassembled`. */
 size_t ibs_packet_headers(const struct ibs_packet *packet, struct ibs_header headers[IBS_MAX_HEADERS]);

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "lib/events/finding.h"
-
 static const struct ibs_verdict *verdict_in(const struct ibs_header *header)
 {
     return (const void *)header->bytes;
@@ -62,7 +60,7 @@ static bool answers(const struct ibs_verdict *verdict)
 
 NUMBERS(READER)
 MARKS(MARK_READER)
-READER(findings, FLAGS, "", verdict->findings, verdict->findings)
+READER(findings, FLAGS, "", !ibs_finding_set_is_empty(&verdict->findings), verdict->findings.words[0])
 
 static bool read_violation(const struct ibs_header *header, struct ibs_value *value)
 {
@@ -72,8 +70,8 @@ static bool read_violation(const struct ibs_header *header, struct ibs_value *va
     return violation != NULL;
 }
 
-#define FINDING_NAME(KIND, key) {1U << IBS_FINDING_##KIND, #key},
-static const struct ibs_name finding_names[] = {IBS_FINDING_KEYS(FINDING_NAME){0, NULL}};
+#define FINDING_NAME(KIND, key, ...) {1U << IBS_FINDING_##KIND, #key},
+static const struct ibs_name finding_names[] = {IBS_FINDING_TABLE(FINDING_NAME){0, NULL}};
 
 #define NUMBER_ROW(field, kind, label, ...) \
     IBS_DERIVED_ROW(verdict, field, IBS_NOWHERE, kind, label, .compute = read_##field)
@@ -94,4 +92,13 @@ const struct ibs_layout ibs_verdict_layout = {"analysis", "Analysis", 0, fields,
 struct ibs_header ibs_verdict_header(const struct ibs_verdict *verdict)
 {
     return (struct ibs_header){.layout = &ibs_verdict_layout, .bytes = (const uint8_t *)verdict};
+}
+
+void ibs_verdict_revise(struct ibs_verdict *verdict, const struct ibs_revision *revision)
+{
+    verdict->open_questions &= ~(uint32_t)revision->question;
+    if (verdict->marks & revision->marks_cleared)
+        verdict->marks = (verdict->marks & ~revision->marks_cleared) | revision->marks_set;
+    if (revision->finding != IBS_FINDING_KINDS)
+        ibs_finding_set_add(&verdict->findings, revision->finding);
 }

@@ -1,8 +1,9 @@
-/* What the analysis concluded about one packet, from the packets up to it. */
+/* What the analysis concluded about one packet, and what later packets add to that. */
 #ifndef IBS_EVENTS_VERDICT_H
 #define IBS_EVENTS_VERDICT_H
 
 #include "dissectors/dissect.h"
+#include "lib/events/finding.h"
 
 enum ibs_mark {
     IBS_MARK_RETRANSMISSION = 1 << 0,
@@ -27,9 +28,18 @@ enum ibs_mark {
     IBS_MARK_NOTICE_COPY = 1 << 19, /* a TrapRepress, a resent Trap, or the Report of a Trap already seen */
 };
 
+/* What only later packets can tell of this one. */
+enum ibs_question {
+    IBS_ASKS_IF_RESENT = 1 << 0, /* it is marked as reordered, and may prove to have started a resend */
+    IBS_ASKS_WHY = 1 << 1,       /* a NAK or the start of a retry, whose finding is not decided yet */
+    IBS_ASKS_SOURCE_QP = 1 << 2,
+};
+
 struct ibs_verdict {
+    struct ibs_finding_set findings; /* those that this packet is evidence of */
+    uint32_t open_questions; /* enum ibs_question */
+    uint32_t speaker; /* of an SMP's answer: the node that it tells of, counted from 1; 0: none */
     uint32_t marks;            /* enum ibs_mark */
-    uint32_t findings;         /* 1 << enum ibs_finding_kind, for each that this packet is evidence of */
     uint32_t qp;               /* the sending QP's row, counted from 1; 0: none */
     uint32_t connection;       /* from 1, and the same in both directions once they are paired; 0: none */
     uint32_t source_qp;        /* with IBS_MARK_SOURCE_QP_KNOWN */
@@ -45,6 +55,23 @@ struct ibs_verdict {
     const uint8_t *reassembled;
     uint32_t reassembled_size;
 };
+
+/* The answer to one question about an earlier packet. */
+struct ibs_revision {
+    ibs_frame_id frame;
+    enum ibs_question question;
+    uint32_t marks_cleared, marks_set; /* the latter take the place of any of the former */
+    enum ibs_finding_kind finding; /* or IBS_FINDING_KINDS */
+};
+
+/* Keeps verdicts, and wants these questions answered. All but IBS_ASKS_SOURCE_QP are, once each. */
+struct ibs_reviser {
+    unsigned questions;
+    void (*revise)(void *context, const struct ibs_revision *revision);
+    void *context;
+};
+
+void ibs_verdict_revise(struct ibs_verdict *verdict, const struct ibs_revision *revision);
 
 /* The verdict as the header "analysis", so that its fields go wherever those of the wire go. */
 extern const struct ibs_layout ibs_verdict_layout;

@@ -12,9 +12,11 @@ struct position {
 struct capture {
     struct ibs_analysis *analysis; /* NULL while no file is open */
     struct plugin_verdicts *verdicts;
-    GHashTable *late_findings; /* by frame number: a mask */
-    GPtrArray *findings;       /* NULL until the analysis is finished */
-    GHashTable *summaries;     /* by frame number: a GSList of `findings` */
+    const struct ibs_packet *in_hand;
+    struct ibs_finding_set decided; /* by that packet, of earlier ones */
+    GHashTable *late_findings;      /* by frame number: a mask */
+    GPtrArray *findings;            /* NULL until the analysis is finished */
+    GHashTable *summaries;          /* by frame number: a GSList of `findings` */
     struct position latest;
     uint32_t failed_frame;
     struct ibs_error failure;
@@ -25,26 +27,40 @@ static struct capture capture;
 static struct position known_end;
 static plugin_boolean verify_crc;
 
-static uint32_t late_findings_of(uint32_t frame)
+static bool is_of_its_connection(const struct ibs_subject *subject, const struct ibs_packet *packet)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(capture.late_findings, GUINT_TO_POINTER(frame)));
+    struct ibs_qp_row row;
+    return packet && subject->kind == IBS_ABOUT_QP && plugin_capture_qp(subject->qp.row, &row) &&
+           row.connection == packet->verdict.connection;
 }
 
-static void note_sighting(void *context G_GNUC_UNUSED, const struct ibs_sighting *sighting)
+static void hear(void *context G_GNUC_UNUSED, const struct ibs_event *event)
 {
-    uint32_t frame = (uint32_t)sighting->frame;
-    if (frame == capture.latest.frame && !capture.summaries)
+    enum ibs_finding_kind kind = event->evidence->diagnosis->kind;
+    void *frame = GUINT_TO_POINTER((uint32_t)event->frame);
+    if (event->packet)
         return;
-    uint32_t findings = late_findings_of(frame) | 1U << sighting->kind;
-    g_hash_table_insert(capture.late_findings, GUINT_TO_POINTER(frame), GUINT_TO_POINTER(findings));
+    if (is_of_its_connection(&event->subject, capture.in_hand))
+        ibs_finding_set_add(&capture.decided, kind);
+    if (!g_hash_table_contains(capture.late_findings, frame))
+        g_hash_table_insert(capture.late_findings, frame, g_new0(struct ibs_finding_set, 1));
+    ibs_finding_set_add(g_hash_table_lookup(capture.late_findings, frame), kind);
+}
+
+static void revise(void *context G_GNUC_UNUSED, const struct ibs_revision *revision)
+{
+    plugin_verdicts_revise(capture.verdicts, revision);
 }
 
 static void open_capture(void)
 {
-    struct ibs_analysis_options options = {.verify_crc = verify_crc, .listener.sighted = note_sighting};
+    static const unsigned wanted = 1U << IBS_ON_FINDING;
+    struct ibs_analysis_options options = {.verify_crc = verify_crc,
+                                           .listener = {hear, .wanted = &wanted},
+                                           .reviser = {IBS_ASKS_IF_RESENT | IBS_ASKS_WHY, revise, NULL}};
     capture.analysis = ibs_analysis_new(&options);
     capture.verdicts = plugin_verdicts_new();
-    capture.late_findings = g_hash_table_new(NULL, NULL);
+    capture.late_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 static void close_capture(void)
@@ -86,13 +102,17 @@ void plugin_capture_register(module_t *preferences)
     register_postseq_cleanup_routine(plugin_capture_finish);
 }
 
-static void feed(uint32_t frame, struct ibs_packet *packet)
+static void feed(uint32_t frame, struct ibs_packet *packet, struct plugin_hindsight *hindsight)
 {
     if (!capture.analysis)
         open_capture();
     capture.latest = (struct position){frame, packet->frame.time_ns};
+    capture.in_hand = packet;
+    capture.decided = (struct ibs_finding_set){0};
     if (!capture.failed_frame && !ibs_analysis_feed(capture.analysis, packet, &capture.failure))
         capture.failed_frame = frame;
+    capture.in_hand = NULL;
+    hindsight->findings = capture.decided;
     if (capture.failed_frame) {
         ibs_dissect(&packet->frame, &packet->dissection);
         packet->verdict = (struct ibs_verdict){0};
@@ -109,7 +129,9 @@ static void recall(uint32_t frame, struct ibs_packet *packet, struct plugin_hind
         plugin_capture_finish();
     packet->verdict = plugin_verdicts_of(capture.verdicts, frame);
     hindsight->reply = plugin_verdicts_reply_to(capture.verdicts, frame);
-    hindsight->findings = late_findings_of(frame);
+    const struct ibs_finding_set *late = g_hash_table_lookup(capture.late_findings, GUINT_TO_POINTER(frame));
+    if (late)
+        hindsight->findings = *late;
     if (capture.summaries)
         hindsight->summaries = g_hash_table_lookup(capture.summaries, GUINT_TO_POINTER(frame));
 }
@@ -121,7 +143,7 @@ void plugin_capture_analyse(const packet_info *pinfo, struct ibs_packet *packet,
     if (PINFO_FD_VISITED(pinfo))
         recall(pinfo->num, packet, hindsight);
     else
-        feed(pinfo->num, packet);
+        feed(pinfo->num, packet, hindsight);
 }
 
 const char *plugin_capture_failure(uint32_t frame)
@@ -145,5 +167,5 @@ GPtrArray *plugin_capture_findings(void)
 {
     if (capture.findings)
         return g_ptr_array_ref(capture.findings);
-    return capture.analysis ? ibs_analysis_findings(capture.analysis) : ibs_findings_new();
+    return capture.analysis ? ibs_analysis_findings(capture.analysis) : g_ptr_array_new();
 }

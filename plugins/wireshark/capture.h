@@ -7,10 +7,10 @@
 #include "lib/analysis/qp/row.h"
 #include "plugins/wireshark/epan.h"
 
-/* What later frames showed about one frame. On the first pass that is nothing. */
+/* What later frames showed about one frame. On the first pass, only the findings that the frame itself decides. */
 struct plugin_hindsight {
-    uint32_t reply;          /* the frame that acknowledges or answers it, or 0 */
-    uint32_t findings;       /* as in a verdict */
+    uint32_t reply;                  /* the frame that acknowledges or answers it, or 0 */
+    struct ibs_finding_set findings; /* beyond those of its verdict */
     const GSList *summaries; /* const struct ibs_finding *: those of the whole capture that start at this frame */
 };
 

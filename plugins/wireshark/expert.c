@@ -128,11 +128,11 @@ void plugin_expert_show(packet_info *pinfo, proto_item *item, const struct ibs_p
     if (marks & IBS_MARK_NOTICE)
         show_trap(pinfo, item, packet);
 
-    uint32_t findings = packet->verdict.findings | hindsight->findings;
+    struct ibs_finding_set later = hindsight->findings;
     for (const GSList *summary = hindsight->summaries; summary; summary = summary->next)
-        findings |= 1U << ((const struct ibs_finding *)summary->data)->kind;
-    for (unsigned kind = 0; findings >> kind; kind++)
-        if (findings >> kind & 1)
+        ibs_finding_set_add(&later, ((const struct ibs_finding *)summary->data)->kind);
+    for (enum ibs_finding_kind kind = 0; kind < IBS_FINDING_KINDS; kind++)
+        if (ibs_finding_set_has(&packet->verdict.findings, kind) || ibs_finding_set_has(&later, kind))
             expert_add_info(pinfo, item, &finding_items[kind]);
     for (const GSList *summary = hindsight->summaries; summary; summary = summary->next)
         show_summary(item, summary->data);

@@ -98,6 +98,13 @@ struct ibs_verdict plugin_verdicts_of(const struct plugin_verdicts *verdicts, ui
     return verdict;
 }
 
+void plugin_verdicts_revise(struct plugin_verdicts *verdicts, const struct ibs_revision *revision)
+{
+    struct ibs_verdict verdict = plugin_verdicts_of(verdicts, (uint32_t)revision->frame);
+    ibs_verdict_revise(&verdict, revision);
+    g_array_index(verdicts->entries, struct entry, revision->frame).start = pack(verdicts->words, &verdict);
+}
+
 uint32_t plugin_verdicts_reply_to(const struct plugin_verdicts *verdicts, uint32_t frame)
 {
     return entry_of(verdicts, frame).reply;

@@ -9,10 +9,13 @@
 
 static const int64_t idle_ns = 1000000000;
 
-static void check_sighting(G_GNUC_UNUSED void *context, const struct ibs_sighting *sighting)
+static void check_event(G_GNUC_UNUSED void *context, const struct ibs_event *event)
 {
-    fuzz_check_text(sighting->subject, strlen(sighting->subject));
-    fuzz_check_text(sighting->detail, strlen(sighting->detail));
+    g_autoptr(GString) text = g_string_new(NULL);
+    ibs_append_subject(text, &event->subject);
+    if (event->type == IBS_ON_FINDING)
+        event->evidence->diagnosis->tell(text, event->evidence);
+    fuzz_check_text(text->str, text->len);
 }
 
 static void check_rows(const struct ibs_analysis *analysis)
@@ -23,8 +26,8 @@ static void check_rows(const struct ibs_analysis *analysis)
         struct ibs_qp_row row;
         if (!ibs_qps_row(qps, id, &row))
             continue;
-        g_assert_cmpuint(row.retransmitted_packets + row.reordered_packets, <=, row.packets);
-        g_assert_cmpuint(row.retry_rounds, <=, row.retransmitted_packets);
+        g_assert_cmpuint(row.counters.retransmitted_packets + row.counters.reordered_packets, <=, row.packets);
+        g_assert_cmpuint(row.counters.retry_rounds, <=, row.counters.retransmitted_packets);
         g_assert_cmpint(row.first_ns, <=, row.last_ns);
         packets += row.packets;
     }
@@ -62,6 +65,6 @@ static void analyse(const uint8_t *data, size_t size, const struct ibs_analysis_
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     analyse(data, size, &(struct ibs_analysis_options){0});
-    analyse(data, size, &(struct ibs_analysis_options){.idle_ns = idle_ns, .listener.sighted = check_sighting});
+    analyse(data, size, &(struct ibs_analysis_options){.idle_ns = idle_ns, .listener.hear = check_event});
     return 0;
 }

@@ -23,29 +23,39 @@ struct mad {
 };
 
 struct bench {
-    struct ibs_analysis_options options;
+    struct ibs_event_stream events;
     struct ibs_management *management;
     ibs_frame_id frame;
     int64_t now_ns;
-    GPtrArray *findings, *sightings;
+    GPtrArray *findings, *heard;
 };
 
-static inline void keep_sighting(void *context, const struct ibs_sighting *sighting)
+static inline void keep_event(void *context, const struct ibs_event *event)
 {
     struct bench *bench = context;
-    g_ptr_array_add(bench->sightings,
-                    g_strdup_printf("%s %s|%s|%s", ibs_severity_key(sighting->severity),
-                                    ibs_finding_types[sighting->kind].key, sighting->subject, sighting->detail));
+    GString *line = g_string_new(NULL);
+    if (event->type == IBS_ON_CHANGE && event->change->port) {
+        g_string_printf(line, "%s port %u after trap %d", event->kind, event->change->port->number,
+                        (int)event->change->trap_frame);
+    } else if (event->type == IBS_ON_FINDING) {
+        g_string_printf(line, "%s %s|", ibs_severity_key(event->severity), event->kind);
+        ibs_append_subject(line, &event->subject);
+        event->evidence->diagnosis->tell(g_string_append_c(line, '|'), event->evidence);
+    }
+    if (line->len)
+        g_ptr_array_add(bench->heard, g_strdup(line->str));
+    g_string_free(line, TRUE);
 }
 
 static inline int set_up(void **state)
 {
     struct bench *bench = *state = g_new0(struct bench, 1);
-    bench->options.listener = (struct ibs_listener){keep_sighting, bench};
-    bench->management = ibs_management_new(&bench->options);
+    bench->events.listener = (struct ibs_listener){keep_event, .context = bench};
+    ibs_stream_init(&bench->events, 1 << 16);
+    bench->management = ibs_management_new(&bench->events, false);
     bench->now_ns = INT64_C(1700000000000000000);
-    bench->findings = ibs_findings_new();
-    bench->sightings = g_ptr_array_new_with_free_func(g_free);
+    bench->findings = g_ptr_array_new();
+    bench->heard = g_ptr_array_new_with_free_func(g_free);
     return 0;
 }
 
@@ -53,8 +63,9 @@ static inline int tear_down(void **state)
 {
     struct bench *bench = *state;
     ibs_management_free(bench->management);
+    ibs_stream_clear(&bench->events);
     g_ptr_array_unref(bench->findings);
-    g_ptr_array_unref(bench->sightings);
+    g_ptr_array_unref(bench->heard);
     g_free(bench);
     return 0;
 }
@@ -97,6 +108,7 @@ static inline struct ibs_verdict send_cut(struct bench *bench, uint32_t from, ui
     struct ibs_packet packet = {.id = ++bench->frame, .frame.time_ns = bench->now_ns, .dissection.bytes = lrh};
     struct ibs_error error;
     struct ibs_mad_view view;
+    ibs_stream_set_time(&bench->events, bench->now_ns);
     ibs_mad_view_of(&packet.dissection, exact, size, bench->now_ns, &view);
     assert_true(ibs_management_feed(bench->management, &packet, &view, &error));
     return packet.verdict;
@@ -110,7 +122,8 @@ static inline struct ibs_verdict send_mad(struct bench *bench, uint32_t from, ui
 static inline void wait_ms(struct bench *bench, int64_t milliseconds)
 {
     bench->now_ns += milliseconds * 1000000;
-    ibs_management_tick(bench->management, bench->now_ns);
+    ibs_stream_set_time(&bench->events, bench->now_ns);
+    ibs_management_tick(bench->management);
 }
 
 /* Shows that the capture holds both directions. */
@@ -124,7 +137,8 @@ static inline void answered_query(struct bench *bench)
 static inline guint finish(struct bench *bench)
 {
     ibs_management_finish(bench->management);
-    ibs_management_findings(bench->management, bench->findings);
+    g_ptr_array_unref(bench->findings);
+    bench->findings = ibs_cases_findings(bench->events.cases, false);
     return bench->findings->len;
 }
 

@@ -1,22 +1,13 @@
-/* What the fabric tells listeners and observers while a capture is read, and its lookups. */
+/* What the fabric tells a listener while a capture is read, and its lookups. */
 #include "lib/engine/scan.h"
 #include "tests/unit/management_bench.h"
-
-static void keep_change(void *context, const struct ibs_change *change)
-{
-    struct bench *bench = context;
-    g_ptr_array_add(bench->sightings, g_strdup_printf("%s port %u after trap %d", ibs_change_key(change->kind),
-                                                      change->port->number, (int)change->trap_frame));
-}
 
 static struct ibs_scan *scan_of(struct bench *bench, const char *const *paths)
 {
     struct ibs_error error;
     struct ibs_scan *scan =
-        ibs_scan_open(&(struct ibs_scan_options){.paths = paths, .analysis = bench->options}, &error);
+        ibs_scan_open(&(struct ibs_scan_options){.paths = paths, .analysis.listener = bench->events.listener}, &error);
     assert_non_null(scan);
-    ibs_management_observe(ibs_analysis_management(ibs_scan_analysis(scan)),
-                           &(struct ibs_management_observer){.changed = keep_change, .context = bench});
     while (ibs_scan_next_block(scan) != IBS_SCAN_END)
         continue;
     return scan;
@@ -35,11 +26,11 @@ static void changes_are_told_as_they_happen_and_a_degraded_link_once(void **stat
     struct bench *bench = *state;
     const char *const paths[] = {CAPTURES "/mad/sweep.pcap", CAPTURES "/mad/linkflap.pcap", NULL};
     ibs_scan_close(scan_of(bench, paths));
-    assert_int_equal(count_starting(bench->sightings, "warning degraded_link|MF0;leaf02:MSB7800/U1 port 3|"), 1);
-    assert_int_equal(count_starting(bench->sightings, "warning"), 1);
-    assert_int_equal(count_starting(bench->sightings, "link_down port 3 "), 3);
-    assert_int_equal(count_starting(bench->sightings, "link_up port 3 "), 3);
-    assert_int_equal(count_starting(bench->sightings, "link_down port 3 after trap 27"), 1);
+    assert_int_equal(count_starting(bench->heard, "warning degraded_link|MF0;leaf02:MSB7800/U1 port 3|"), 1);
+    assert_int_equal(count_starting(bench->heard, "warning"), 1);
+    assert_int_equal(count_starting(bench->heard, "link_down port 3 "), 3);
+    assert_int_equal(count_starting(bench->heard, "link_up port 3 "), 3);
+    assert_int_equal(count_starting(bench->heard, "link_down port 3 after trap 27"), 1);
 }
 
 static void a_healthy_sweep_has_no_management_finding(void **state)
@@ -49,7 +40,7 @@ static void a_healthy_sweep_has_no_management_finding(void **state)
     struct ibs_scan *scan = scan_of(bench, paths);
     const struct ibs_mad_totals *counts = ibs_management_totals(ibs_analysis_management(ibs_scan_analysis(scan)));
     assert_true(counts->requests == 1794 / 2 && counts->answered == 1794 / 2 && !counts->errors);
-    assert_int_equal(count_starting(bench->sightings, "warning mad") + count_starting(bench->sightings, "info mad"), 0);
+    assert_int_equal(count_starting(bench->heard, "warning mad") + count_starting(bench->heard, "info mad"), 0);
     ibs_scan_close(scan);
 }
 

@@ -9,8 +9,6 @@
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/qp/row.h"
 
-#define IBS_SECOND_NS INT64_C(1000000000)
-
 enum {
     IDLE_SECONDS = 600,
     BUSY_QP = 0x11,

@@ -148,8 +148,14 @@ static char *transcribe(const char *path, GRand *random, int block_limit)
     ibs_analysis_finish(run.analysis);
     struct ibs_qp_row row;
     for (uint32_t id = 1; ibs_qps_row(ibs_analysis_qps(run.analysis), id, &row); id++) {
-        const uint64_t counts[] = {row.qpn,     row.packets,      row.payload_bytes,         row.wire_bytes,
-                                   row.last_ns, row.retry_rounds, row.retransmitted_packets, row.missed_by_capture};
+        const uint64_t counts[] = {row.qpn,
+                                   row.packets,
+                                   row.payload_bytes,
+                                   row.wire_bytes,
+                                   row.last_ns,
+                                   row.counters.retry_rounds,
+                                   row.counters.retransmitted_packets,
+                                   row.counters.missed_by_capture};
         ibs_append_hex_bytes(run.text, (const uint8_t *)counts, sizeof counts);
     }
     g_autoptr(GPtrArray) findings = ibs_analysis_findings(run.analysis);

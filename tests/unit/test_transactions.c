@@ -82,25 +82,16 @@ static void directed_routes_match_by_path(void **state)
     assert_string_equal(finding_at(bench, 0)->message, "SubnDR Get(NodeInfo) to dr:0,1,9 got no answer");
 }
 
-static void note_unanswered(void *context, const struct ibs_unanswered *request)
-{
-    *(struct ibs_unanswered *)context = *request;
-}
-
 static void silence_is_told_when_the_wait_is_over(void **state)
 {
     struct bench *bench = *state;
-    struct ibs_unanswered seen = {0};
-    ibs_management_observe(bench->management,
-                           &(struct ibs_management_observer){.unanswered = note_unanswered, .context = &seen});
     answered_query(bench);
     send_mad(bench, HOST, SM, mad_of(SMP, GET, 0x20, 7));
     wait_ms(bench, 1980);
-    assert_int_equal(seen.frame, 0);
+    assert_int_equal(bench->heard->len, 0);
     wait_ms(bench, 20);
-    assert_true(seen.frame == 3 && seen.topic.attribute_id == 0x20 && seen.responder.address.bytes[1] == SM);
-    assert_int_equal(bench->sightings->len, 1);
-    assert_string_equal(bench->sightings->pdata[0],
+    assert_int_equal(bench->heard->len, 1);
+    assert_string_equal(bench->heard->pdata[0],
                         "warning mad_unanswered|lid:1|Subn Get(SMInfo) from lid:15 to lid:1 got no answer");
 }
 
@@ -180,7 +171,7 @@ static void a_req_is_retried_at_linux_s_pace(void **state)
     assert_true(totals(bench)->requests == 1 && totals(bench)->retries == 15 && totals(bench)->unanswered == 1);
 }
 
-static void equal_troubles_fold_with_the_worst_port_first(void **state)
+static void equal_failures_fold_with_the_worst_port_first(void **state)
 {
     struct bench *bench = *state;
     answered_query(bench);
@@ -191,7 +182,7 @@ static void equal_troubles_fold_with_the_worst_port_first(void **state)
     const struct ibs_finding *finding = finding_at(bench, 0);
     assert_true(finding->count == 5000 && finding->subject_count == 20 && finding->frame == 3);
     assert_string_equal(finding->subjects->pdata[0], "lid:119");
-    assert_int_equal(bench->sightings->len, 1000);
+    assert_int_equal(bench->heard->len, 5000);
 }
 
 static void everyday_statuses_are_no_warning(void **state)
@@ -213,12 +204,12 @@ static void everyday_statuses_are_no_warning(void **state)
         send_mad(bench, HOST, SM, request);
         struct ibs_verdict verdict =
             send_mad(bench, SM, HOST, with_status(with_method(request, GET_RESP), cases[i].status));
-        assert_int_equal(verdict.findings, cases[i].severity == IBS_INFO ? 0 : 1U << IBS_FINDING_MAD_ERROR);
+        assert_int_equal(ibs_finding_set_has(&verdict.findings, IBS_FINDING_MAD_ERROR), cases[i].severity != IBS_INFO);
     }
     assert_int_equal(finish(bench), G_N_ELEMENTS(cases));
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_int_equal(finding_at(bench, i)->severity, cases[i].severity);
-    assert_string_equal(finding_at(bench, 1)->message,
+        assert_int_equal(finding_at(bench, i)->severity, cases[finding_at(bench, i)->frame / 2 - 1].severity);
+    assert_string_equal(finding_at(bench, 0)->message,
                         "SubnAdm Get(PathRecord) from lid:15 to lid:1 was answered \"no resources\"");
 }
 
@@ -276,7 +267,7 @@ int main(void)
         BENCH_TEST(some_methods_need_no_answer),
         BENCH_TEST(a_connection_uses_one_id_for_all_its_messages),
         BENCH_TEST(a_req_is_retried_at_linux_s_pace),
-        BENCH_TEST(equal_troubles_fold_with_the_worst_port_first),
+        BENCH_TEST(equal_failures_fold_with_the_worst_port_first),
         BENCH_TEST(everyday_statuses_are_no_warning),
         BENCH_TEST(the_busiest_requester_comes_first_with_what_it_asks),
         BENCH_TEST(a_flood_stays_within_the_limits_and_raises_no_alarm),

@@ -97,13 +97,13 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
         push_integer_if(lua, is_trap, is_trap ? event->notice->source.trap_number : 0);
         break;
     case LID:
-        push_integer_if(lua, event->lid != 0, event->lid);
+        push_integer_if(lua, ibs_event_port(event)->lid != 0, ibs_event_port(event)->lid);
         break;
     case PORT:
-        push_integer_if(lua, event->port != IBS_NO_PORT, (uint64_t)event->port);
+        push_integer_if(lua, ibs_event_port(event)->number != IBS_NO_PORT, (uint64_t)ibs_event_port(event)->number);
         break;
     case GUID:
-        push_integer_if(lua, event->guid != 0, event->guid);
+        push_integer_if(lua, ibs_event_port(event)->guid != 0, ibs_event_port(event)->guid);
         break;
     case STATE:
         lua_pushstring(lua, is_sm ? ibs_manager_state_key(event->sm.state) : NULL);
@@ -124,7 +124,7 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
 
 static void push_of_packet(lua_State *lua, const struct ibs_event_scope *scope, const char *name)
 {
-    const struct ibs_packet *packet = scope->event->packet;
+    const struct ibs_packet *packet = scope->event->type == IBS_ON_FINDING ? NULL : scope->event->packet;
     const char *const *files = scope->format->files;
     struct ibs_error error;
     if (!packet) {

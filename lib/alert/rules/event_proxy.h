@@ -3,7 +3,7 @@
 #define IBS_ALERT_RULES_EVENT_PROXY_H
 
 #include "lib/alert/alert.h"
-#include "lib/alert/event.h"
+#include "lib/alert/event_text.h"
 #include "lib/alert/lua/sandbox.h"
 
 /* What the proxies of one state read. It lives as long as the state. */

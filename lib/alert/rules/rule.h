@@ -2,7 +2,7 @@
 #ifndef IBS_ALERT_RULES_RULE_H
 #define IBS_ALERT_RULES_RULE_H
 
-#include "lib/alert/event.h"
+#include "lib/alert/event_text.h"
 #include "lib/alert/lua/sandbox.h"
 #include "lib/alert/rules/members.h"
 #include "lib/alert/windows.h"

@@ -29,7 +29,7 @@ struct record {
 };
 
 struct ibs_connections {
-    const struct ibs_analysis_options *options;
+    struct ibs_event_stream *events;
     struct ibs_qps *qps;
     uint64_t seed;
     GPtrArray *records;
@@ -65,10 +65,10 @@ static struct record *find(const struct ibs_connections *connections, const stru
     return g_hash_table_lookup(connections->by_key, &key);
 }
 
-struct ibs_connections *ibs_connections_new(const struct ibs_analysis_options *options, struct ibs_qps *qps)
+struct ibs_connections *ibs_connections_new(struct ibs_event_stream *events, struct ibs_qps *qps)
 {
     struct ibs_connections *connections = g_new(struct ibs_connections, 1);
-    *connections = (struct ibs_connections){options, qps, ibs_hash_seed(), g_ptr_array_new(),
+    *connections = (struct ibs_connections){events, qps, ibs_hash_seed(), g_ptr_array_new(),
                                             g_hash_table_new(key_hash, keys_equal)};
     return connections;
 }
@@ -244,16 +244,18 @@ static void end(struct ibs_connections *connections, struct record *record, cons
         disconnect_qps(connections->qps, record);
 }
 
-static void append_ends(GString *text, const struct ibs_connection *connection)
+/* The one fact is the reason. The variant is too, but those that have no name are one. */
+static void tell_reject(GString *text, const struct ibs_evidence *evidence)
 {
-    ibs_append_address(text, &connection->active);
-    ibs_append(text, " > ");
-    ibs_append_address(text, &connection->passive);
-    if (connection->port != IBS_UNKNOWN)
-        g_string_append_printf(text, " port %d", connection->port);
-    else if (connection->service_id)
-        g_string_append_printf(text, " service 0x%016" G_GINT64_MODIFIER "x", connection->service_id);
+    const char *name = ibs_name_of(ibs_cm_reject_reason_names, evidence->facts[0]);
+    ibs_append_count(text, evidence->count, "connection");
+    if (!name && evidence->count > 1)
+        ibs_append(text, " rejected for reasons that have no name");
+    else
+        g_string_append_printf(text, " rejected: %s (reason %u)", name ? name : "unknown", (unsigned)evidence->facts[0]);
 }
+
+static const struct ibs_diagnosis rejected = {IBS_FINDING_CM_REJECTED, tell_reject, .lists_bare_subjects = true};
 
 /* A REJ whose REQ came before the capture is a reject all the same. */
 static struct record *record_without_request(struct ibs_connections *connections, const struct message *message)
@@ -279,7 +281,7 @@ static void take_reject(struct ibs_connections *connections, const struct messag
 {
     struct ibs_packet *packet = message->packet;
     struct record *record = find_for_either_side(connections, message);
-    packet->verdict.findings |= 1U << IBS_FINDING_CM_REJECTED;
+    ibs_finding_set_add(&packet->verdict.findings, IBS_FINDING_CM_REJECTED);
     if (!record && connections->records->len < IBS_MAX_CONNECTIONS)
         record = record_without_request(connections, message);
     if (!record || has_ended(record))
@@ -289,10 +291,14 @@ static void take_reject(struct ibs_connections *connections, const struct messag
     const char *name = record->connection.reject_reason_name = ibs_name_of(ibs_cm_reject_reason_names, reason);
     record->connection.reject_reason = (int32_t)reason;
 
-    g_autoptr(GString) subject = g_string_new(NULL);
-    append_ends(subject, &record->connection);
-    ibs_listener_tell(&connections->options->listener, IBS_FINDING_CM_REJECTED, packet->id, packet->frame.time_ns,
-                      subject->str, name ? name : "unknown reason");
+    const struct ibs_connection *asked = &record->connection;
+    struct ibs_subject service = {IBS_ABOUT_SERVICE,
+                                  .service = {asked->active, asked->passive, asked->port, asked->service_id}};
+    struct ibs_evidence evidence = ibs_evidence_of(&rejected, &service, packet->id, packet->frame.time_ns);
+    evidence.count = 1;
+    evidence.facts[0] = reason;
+    evidence.variant = name ? reason : UINT32_MAX;
+    ibs_stream_tell_evidence(connections->events, &evidence);
 }
 
 bool ibs_connections_feed(struct ibs_connections *connections, struct ibs_packet *packet, const uint8_t *mad,
@@ -334,43 +340,4 @@ void ibs_connections_expire(struct ibs_connections *connections, int64_t before_
         g_free(record);
     }
     g_ptr_array_set_size(records, kept);
-}
-
-static void word_rejects(struct ibs_finding *finding, const struct ibs_connection *connection)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    ibs_append_count(text, finding->count, "connection");
-    if (!connection->reject_reason_name && finding->count > 1)
-        ibs_append(text, " rejected for reasons that have no name");
-    else
-        g_string_append_printf(text, " rejected: %s (reason %d)",
-                               connection->reject_reason_name ? connection->reject_reason_name : "unknown",
-                               connection->reject_reason);
-    g_free(finding->message);
-    finding->message = g_strdup(text->str);
-}
-
-void ibs_connections_findings(const struct ibs_connections *connections, GPtrArray *findings)
-{
-    /* Reasons that have no name are folded together. */
-    g_autoptr(GHashTable) by_reason = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) ends = g_string_new(NULL);
-    for (size_t i = 0; i < ibs_connections_count(connections); i++) {
-        const struct ibs_connection *connection = ibs_connections_at(connections, i);
-        if (connection->state != IBS_CONNECTION_REJECTED)
-            continue;
-        struct ibs_finding *finding = g_hash_table_lookup(by_reason, connection->reject_reason_name);
-        if (!finding) {
-            finding = ibs_findings_add(findings, IBS_FINDING_CM_REJECTED, connection->end_frame, 0, "%s", "");
-            g_hash_table_insert(by_reason, (void *)connection->reject_reason_name, finding);
-        }
-        finding->count++;
-        finding->frame = MIN(finding->frame, connection->end_frame);
-        word_rejects(finding, connection);
-        g_string_truncate(ends, 0);
-        append_ends(ends, connection);
-        if (g_hash_table_add(subjects, g_strdup_printf("%d %s", connection->reject_reason, ends->str)))
-            ibs_finding_add_subject(finding, "%s", ends->str);
-    }
 }

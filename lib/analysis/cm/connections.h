@@ -2,8 +2,9 @@
 #ifndef IBS_ANALYSIS_CM_CONNECTIONS_H
 #define IBS_ANALYSIS_CM_CONNECTIONS_H
 
-#include "lib/analysis/analysis.h"
 #include "lib/analysis/qp/row.h"
+#include "lib/base/error.h"
+#include "lib/events/stream.h"
 
 enum ibs_connection_state {
     IBS_CONNECTION_REQUESTED,
@@ -41,14 +42,13 @@ const struct ibs_connection *ibs_connections_at(const struct ibs_connections *co
 /* "requested", "accepted", "established", "rejected" or "disconnected". */
 const char *ibs_connection_state_key(enum ibs_connection_state state);
 
-/* For the analysis. The options must outlive it. */
-struct ibs_connections *ibs_connections_new(const struct ibs_analysis_options *options, struct ibs_qps *qps);
+/* For the analysis. Both must outlive it. */
+struct ibs_connections *ibs_connections_new(struct ibs_event_stream *events, struct ibs_qps *qps);
 void ibs_connections_free(struct ibs_connections *connections);
 /* Takes a MAD of the CM class. Fails past a stated limit. */
 bool ibs_connections_feed(struct ibs_connections *connections, struct ibs_packet *packet, const uint8_t *mad,
                           uint32_t size, struct ibs_error *error);
 /* Forgets the connections whose last message came before `before_ns`. */
 void ibs_connections_expire(struct ibs_connections *connections, int64_t before_ns);
-void ibs_connections_findings(const struct ibs_connections *connections, GPtrArray *findings);
 
 #endif

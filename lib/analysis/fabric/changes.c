@@ -3,18 +3,9 @@
 #include "lib/analysis/fabric/model.h"
 #include "lib/base/memory.h"
 
-void ibs_fabric_observe(struct ibs_fabric *fabric, void (*changed)(void *context, const struct ibs_change *change),
-                        void *context)
-{
-    fabric->changed = changed;
-    fabric->context = context;
-}
-
 /* Its place in the list, from 1; 0 where it is not kept. */
 static uint32_t keep(struct ibs_fabric *fabric, const struct ibs_change *change)
 {
-    if (fabric->changed)
-        return 0;
     if (fabric->changes->len == IBS_FABRIC_MAX_CHANGES) {
         fabric->changes_omitted++;
         return 0;
@@ -34,8 +25,7 @@ void ibs_fabric_add_change(struct ibs_fabric *fabric, struct ibs_change change)
             g_array_index(fabric->changes, struct ibs_change, trap - 1).explained = true;
     }
     keep(fabric, &change);
-    if (fabric->changed)
-        fabric->changed(fabric->context, &change);
+    ibs_fabric_tell_change(fabric, &change);
 }
 
 void ibs_fabric_expect_link_trap(const struct ibs_fabric *fabric, uint32_t lid)

@@ -76,6 +76,11 @@ static struct ibs_rate best_common(struct ibs_ability a, struct ibs_ability b, u
     return ibs_best_common_rate(a, b);
 }
 
+static ibs_frame_id evidence_of(const struct ibs_port *port)
+{
+    return port->rate_frame || !port->peer ? port->rate_frame : port->peer->rate_frame;
+}
+
 static bool judge(const struct ibs_port *port, const struct usual_rates *usual, uint32_t widest,
                   struct ibs_degraded_link *link)
 {
@@ -88,7 +93,7 @@ static bool judge(const struct ibs_port *port, const struct usual_rates *usual, 
     struct ibs_rate supported = best_common(a->rates.supported, b->rates.supported, widest);
     struct ibs_rate enabled = best_common(a->rates.enabled, b->rates.enabled, widest);
     if (rate.lanes == 1 && supported.lanes > 1) {
-        *link = (struct ibs_degraded_link){port, IBS_DEGRADED_ONE_LANE, supported};
+        *link = (struct ibs_degraded_link){port, IBS_DEGRADED_ONE_LANE, rate, supported, evidence_of(port)};
         return true;
     }
     /* Of a slow link with one end unread, that end may simply be older hardware. */
@@ -96,7 +101,7 @@ static bool judge(const struct ibs_port *port, const struct usual_rates *usual, 
         return false;
     bool trained_down = ibs_rate_mbps(enabled) > mbps;
     *link = (struct ibs_degraded_link){port, trained_down ? IBS_DEGRADED_TRAINED_DOWN : IBS_DEGRADED_HELD_BACK,
-                                       trained_down ? enabled : supported};
+                                       rate, trained_down ? enabled : supported, evidence_of(port)};
     return ibs_rate_mbps(link->expected) > mbps;
 }
 
@@ -106,7 +111,7 @@ static int worst_first(const void *left, const void *right)
     const struct ibs_degraded_link *b = right;
     if (a->cause != b->cause)
         return ibs_order(a->cause, b->cause);
-    return ibs_order(ibs_rate_mbps(ibs_port_rate(a->port)), ibs_rate_mbps(ibs_port_rate(b->port)));
+    return ibs_order(ibs_rate_mbps(a->rate), ibs_rate_mbps(b->rate));
 }
 
 GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric)
@@ -137,78 +142,100 @@ GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric)
     return links;
 }
 
+GArray *ibs_fabric_ever_degraded_links(const struct ibs_fabric *fabric)
+{
+    GArray *links = g_array_copy(fabric->ever_degraded);
+    g_array_sort(links, worst_first);
+    return links;
+}
+
 static const struct {
     const char *one, *several;
-    enum ibs_severity severity;
-    const char *advice;
 } causes[IBS_DEGRADATIONS] = {
     [IBS_DEGRADED_ONE_LANE] = {"runs on one lane, though its ports can do more",
-                               "run on one lane, though their ports can do more", IBS_WARNING, NULL},
+                               "run on one lane, though their ports can do more"},
     [IBS_DEGRADED_TRAINED_DOWN] = {"runs below its neighbours and below what both of its ports have enabled",
-                                   "run below their neighbours and below what both of their ports have enabled",
-                                   IBS_WARNING, NULL},
+                                   "run below their neighbours and below what both of their ports have enabled"},
     [IBS_DEGRADED_HELD_BACK] = {"runs below its neighbours because a port has its better widths or speeds disabled",
-                                "run below their neighbours because ports have their better widths or speeds disabled",
-                                IBS_INFO,
-                                "If that is not meant, compare what is enabled with what is supported: "
-                                "ibportstate LID PORT query."},
+                                "run below their neighbours because ports have their better widths or speeds disabled"},
 };
 
-static ibs_frame_id evidence_of(const struct ibs_port *port)
+/* The facts. The variant is the cause. */
+enum {
+    LANES,
+    SPEED
+};
+
+static struct ibs_rate rate_in(const struct ibs_evidence *evidence)
 {
-    return port->rate_frame || !port->peer ? port->rate_frame : port->peer->rate_frame;
+    return (struct ibs_rate){(uint8_t)evidence->facts[LANES], (uint8_t)evidence->facts[SPEED]};
 }
 
-static void append_link(GString *text, const struct ibs_degraded_link *link)
+static uint64_t weigh_slowness(const struct ibs_evidence *evidence)
 {
-    ibs_append_cable(text, link->port);
-    ibs_append(text, " at ");
-    ibs_append_rate(text, ibs_port_rate(link->port));
+    return UINT32_MAX - ibs_rate_mbps(rate_in(evidence));
 }
 
-static void add_finding(GPtrArray *findings, const struct ibs_degraded_link *links, size_t count)
+static void append_link(GString *text, const struct ibs_evidence *evidence)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    struct ibs_rate now = ibs_port_rate(evidence->subject.port.cable);
+    ibs_append_cable(text, evidence->subject.port.cable);
+    ibs_append_rate(g_string_append(text, " at "), rate_in(evidence));
+    if (ibs_rate_mbps(now) > ibs_rate_mbps(rate_in(evidence)))
+        ibs_append_rate(g_string_append(text, ", later at "), now);
+}
+
+static void tell_link(GString *text, const struct ibs_evidence *evidence)
+{
+    append_link(text, evidence);
+    g_string_append_printf(text, " %s", causes[evidence->variant].one);
+}
+
+static void sum_up(GString *text, const struct ibs_case *whole)
+{
+    uint64_t count = whole->subject_count;
+    uint64_t cause = whole->total.variant;
     ibs_append_count(text, count, "link");
-    g_string_append_printf(text, " %s: ", count == 1 ? causes[links->cause].one : causes[links->cause].several);
-    ibs_frame_id first = evidence_of(links->port);
-    for (size_t i = 0; i < count; i++) {
-        first = MIN(first, evidence_of(links[i].port));
-        if (i < LINKS_IN_MESSAGE)
-            append_link(g_string_append(text, i ? "; " : ""), &links[i]);
-    }
+    g_string_append_printf(text, " %s: ", count == 1 ? causes[cause].one : causes[cause].several);
+    for (size_t i = 0; i < MIN(whole->worst_count, (size_t)LINKS_IN_MESSAGE); i++)
+        append_link(g_string_append(text, i ? "; " : ""), &whole->worst[i]);
     if (count > LINKS_IN_MESSAGE)
-        g_string_append_printf(text, "; and %zu more", count - LINKS_IN_MESSAGE);
-    struct ibs_finding *finding = ibs_findings_add(findings, IBS_FINDING_DEGRADED_LINK, first, count, "%s", text->str);
-    finding->severity = causes[links->cause].severity;
-    if (causes[links->cause].advice)
-        finding->advice = causes[links->cause].advice;
-    for (size_t i = 0; i < count; i++) {
-        ibs_append_port(g_string_truncate(text, 0), links[i].port);
-        ibs_finding_add_subject(finding, "%s", text->str);
-    }
+        g_string_append_printf(text, "; and %" G_GUINT64_FORMAT " more", count - LINKS_IN_MESSAGE);
 }
 
-void ibs_degraded_link_findings(const GArray *links, GPtrArray *findings)
+static const struct ibs_diagnosis degraded = {IBS_FINDING_DEGRADED_LINK, tell_link, sum_up,
+                                              .lists_bare_subjects = true, .weigh = weigh_slowness};
+
+static struct ibs_evidence evidence_for(const struct ibs_degraded_link *link, int64_t time_ns)
 {
-    const struct ibs_degraded_link *all = (const void *)links->data;
-    for (size_t start = 0, end = 0; start < links->len; start = end) {
-        while (end < links->len && all[end].cause == all[start].cause)
-            end++;
-        add_finding(findings, all + start, end - start);
+    struct ibs_subject subject = ibs_port_subject(link->port);
+    struct ibs_evidence evidence = ibs_evidence_of(&degraded, &subject, link->frame, time_ns);
+    evidence.variant = link->cause;
+    evidence.count = 1;
+    evidence.facts[LANES] = link->rate.lanes;
+    evidence.facts[SPEED] = link->rate.speed;
+    if (link->cause == IBS_DEGRADED_HELD_BACK) {
+        evidence.severity = IBS_INFO;
+        evidence.advice =
+            "If that is not meant, compare what is enabled with what is supported: ibportstate LID PORT query.";
     }
+    return evidence;
 }
 
-static void tell(const struct ibs_listener *listener, const struct ibs_degraded_link *link, int64_t time_ns)
+GPtrArray *ibs_degraded_link_findings(const GArray *links)
 {
-    g_autoptr(GString) subject = g_string_new(NULL);
-    g_autoptr(GString) detail = g_string_new(NULL);
-    ibs_append_port(subject, link->port);
-    append_link(detail, link);
-    g_string_append_printf(detail, " %s", causes[link->cause].one);
-    listener->sighted(listener->context,
-                      &(struct ibs_sighting){IBS_FINDING_DEGRADED_LINK, causes[link->cause].severity,
-                                             evidence_of(link->port), time_ns, subject->str, detail->str});
+    GPtrArray *findings = g_ptr_array_new_with_free_func(ibs_finding_free);
+    for (enum ibs_degradation cause = 0; cause < IBS_DEGRADATIONS; cause++) {
+        struct ibs_cases *cases = ibs_cases_new(IBS_FABRIC_MAX_PORTS);
+        for (guint i = 0; i < links->len; i++) {
+            struct ibs_evidence evidence = evidence_for(&g_array_index(links, struct ibs_degraded_link, i), 0);
+            if (evidence.variant == cause)
+                ibs_cases_add(cases, &evidence);
+        }
+        g_ptr_array_extend_and_steal(findings, ibs_cases_findings(cases, false));
+        ibs_cases_free(cases);
+    }
+    return findings;
 }
 
 /* A review visits every port, so a large fabric gets one only after traffic in proportion. */
@@ -219,20 +246,28 @@ static bool review_is_due(const struct ibs_fabric *fabric, int64_t now_ns)
             now_ns - fabric->first_unreviewed_ns >= LONGEST_DELAY_NS);
 }
 
-void ibs_fabric_tell_degraded(struct ibs_fabric *fabric, const struct ibs_listener *listener,
-                              const struct ibs_clock *clock, bool ended)
+static void tell_if_new(struct ibs_fabric *fabric, const struct ibs_degraded_link *link)
 {
-    if (!fabric->unreviewed || !listener->sighted || !(ended || review_is_due(fabric, clock->now_ns)))
+    struct ibs_port *port = &link->port->node->ports[link->port->number];
+    bool is_first = !(port->told_causes >> link->cause & 1);
+    if (!is_first && port->told_mbps == ibs_rate_mbps(link->rate))
+        return;
+    port->told_mbps = ibs_rate_mbps(link->rate);
+    port->told_causes |= (uint8_t)(1U << link->cause);
+    if (is_first)
+        g_array_append_vals(fabric->ever_degraded, link, 1);
+    struct ibs_evidence evidence = evidence_for(link, fabric->events->clock.current.time_ns);
+    evidence.count = is_first;
+    ibs_stream_tell_evidence(fabric->events, &evidence);
+}
+
+void ibs_fabric_review_links(struct ibs_fabric *fabric, bool ended)
+{
+    if (!ended && !(fabric->unreviewed && review_is_due(fabric, fabric->events->clock.now_ns)))
         return;
     fabric->unreviewed = false;
     fabric->mads_since_review = 0;
     g_autoptr(GArray) links = ibs_fabric_degraded_links(fabric);
-    for (guint i = 0; i < links->len; i++) {
-        const struct ibs_degraded_link *link = &g_array_index(links, struct ibs_degraded_link, i);
-        struct ibs_port *port = &link->port->node->ports[link->port->number];
-        uint32_t mbps = ibs_rate_mbps(ibs_port_rate(port));
-        if (port->told_mbps != mbps)
-            tell(listener, link, clock->current.time_ns);
-        port->told_mbps = mbps;
-    }
+    for (guint i = 0; i < links->len; i++)
+        tell_if_new(fabric, &g_array_index(links, struct ibs_degraded_link, i));
 }

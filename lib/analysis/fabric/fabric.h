@@ -24,7 +24,8 @@ struct ibs_port {
     bool fdr10;
     bool link_down;     /* by the latest word from either end */
     bool faces_capture; /* its cable leads to the port where the capture was taken */
-    uint32_t told_mbps; /* the degraded rate that the listener last heard of */
+    uint8_t told_causes; /* a bit for each enum ibs_degradation that it was found to have */
+    uint32_t told_mbps; /* the rate that it had then */
 };
 
 struct ibs_node {
@@ -66,7 +67,7 @@ enum ibs_change_kind {
     IBS_CHANGE_DESCRIPTION,
     IBS_CHANGE_MANAGER_STATE,
     IBS_CHANGE_MANAGER_SILENT, /* for each poll that it misses */
-    IBS_CHANGE_LINK_TRAP,      /* a trap 128; not told to observers, who see the notice itself */
+    IBS_CHANGE_LINK_TRAP,      /* a trap 128; no event, since the notice is one */
     IBS_CHANGE_KINDS
 };
 
@@ -119,8 +120,6 @@ const struct ibs_port *ibs_fabric_port_by_lid(const struct ibs_fabric *fabric, u
 const struct ibs_port *ibs_fabric_port_by_guid(const struct ibs_fabric *fabric, uint64_t guid);
 /* A LID or a GID. */
 const struct ibs_port *ibs_fabric_port_by_address(const struct ibs_fabric *fabric, const struct ibs_address *address);
-/* The node that the frame just analysed told of, where that was an SMP's answer. */
-const struct ibs_node *ibs_fabric_speaker(const struct ibs_fabric *fabric, ibs_frame_id frame);
 /* A printable name for a node's or a port's GUID, also one that only the name map knows. */
 const char *ibs_fabric_name(const struct ibs_fabric *fabric, uint64_t guid);
 const struct ibs_port *ibs_node_port(const struct ibs_node *node, uint32_t number);
@@ -151,13 +150,16 @@ enum ibs_degradation {
 struct ibs_degraded_link {
     const struct ibs_port *port; /* its `peer` may be unknown */
     enum ibs_degradation cause;
-    struct ibs_rate expected;
+    struct ibs_rate rate, expected;
+    ibs_frame_id frame; /* the first that showed the rate */
 };
 
 /* A new array of struct ibs_degraded_link, by cause, then the slowest first. */
 GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric);
-/* Adds one finding for each cause in such an array, in its order. A finding's count is that of its links. */
-void ibs_degraded_link_findings(const GArray *links, GPtrArray *findings);
+/* The same for those that any whole sweep showed so, restored since or not. */
+GArray *ibs_fabric_ever_degraded_links(const struct ibs_fabric *fabric);
+/* A new list of one finding for each cause in such an array, in its order. A finding's count is that of its links. */
+GPtrArray *ibs_degraded_link_findings(const GArray *links);
 
 /* Keys as in JSON: "ca", "active", "master", "link_down". NULL for an unknown state. */
 const char *ibs_node_type_key(enum ibs_node_type type);

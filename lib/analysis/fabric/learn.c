@@ -197,10 +197,6 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
             ibs_fabric_note_link_trap(fabric, source->lid);
     } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) && tells_of_fabric(&mad->topic)) {
         read_answer(fabric, mad);
+        mad->packet->verdict.speaker = fabric->speaker ? fabric->speaker->index + 1 : 0;
     }
-}
-
-const struct ibs_node *ibs_fabric_speaker(const struct ibs_fabric *fabric, ibs_frame_id frame)
-{
-    return fabric->frame == frame ? fabric->speaker : NULL;
 }

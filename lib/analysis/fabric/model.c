@@ -22,10 +22,14 @@ static void free_node(void *data)
     g_free(node);
 }
 
-struct ibs_fabric *ibs_fabric_new(void)
+struct ibs_fabric *ibs_fabric_new(struct ibs_event_stream *events)
 {
     struct ibs_fabric *fabric = g_new0(struct ibs_fabric, 1);
     fabric->nodes = g_ptr_array_new_with_free_func(free_node);
+    fabric->events = events;
+    fabric->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    fabric->peers_when_down = g_hash_table_new(NULL, NULL);
+    fabric->ever_degraded = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
     fabric->changes = g_array_new(FALSE, FALSE, sizeof(struct ibs_change));
     ibs_aging_init(&fabric->by_guid, sizeof(uint64_t), sizeof(struct guid_item), IBS_FABRIC_MAX_GUIDS);
     ibs_fabric_init_routes(fabric);
@@ -41,6 +45,9 @@ void ibs_fabric_free(struct ibs_fabric *fabric)
     ibs_aging_clear(&fabric->by_route);
     g_ptr_array_unref(fabric->nodes);
     g_array_unref(fabric->changes);
+    g_array_unref(fabric->ever_degraded);
+    g_hash_table_unref(fabric->suspects);
+    g_hash_table_unref(fabric->peers_when_down);
     g_free(fabric->by_lid);
     g_free(fabric->link_traps);
     g_free(fabric);

@@ -24,6 +24,7 @@ struct ibs_link_trap {
 };
 
 struct ibs_fabric {
+    struct ibs_event_stream *events;
     GPtrArray *nodes;
     size_t port_count, block_count;
     const char *limit_passed; /* in words, or NULL */
@@ -41,9 +42,10 @@ struct ibs_fabric {
     GArray *changes;
     uint64_t changes_omitted;
     struct ibs_link_trap *link_traps; /* by LID */
-    void (*changed)(void *context, const struct ibs_change *change);
-    void *context;
+    GHashTable *suspects;        /* the port that changed last, by the LID of its switch */
+    GHashTable *peers_when_down; /* by each end of a link that is down: the other, or NULL */
 
+    GArray *ever_degraded; /* struct ibs_degraded_link */
     bool unreviewed; /* a link has changed since degraded ones were last looked for */
     int64_t first_unreviewed_ns, last_unreviewed_ns;
     uint64_t mads_since_review;
@@ -78,6 +80,10 @@ void ibs_fabric_add_change(struct ibs_fabric *fabric, struct ibs_change change);
 void ibs_fabric_note_link_trap(struct ibs_fabric *fabric, uint32_t lid);
 /* The trap 128 of this port's switch that came after the port's latest reading, or NULL. */
 const struct ibs_link_trap *ibs_fabric_trap_since_reading(const struct ibs_fabric *fabric, const struct ibs_port *port);
+
+/* change_events.c */
+struct ibs_subject ibs_port_subject(const struct ibs_port *port);
+void ibs_fabric_tell_change(struct ibs_fabric *fabric, const struct ibs_change *change);
 
 /* managers.c. `route` may be NULL, and `lid` 0. */
 void ibs_fabric_read_sm_info(struct ibs_fabric *fabric, const uint8_t *sm_info, uint32_t lid,

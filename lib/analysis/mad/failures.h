@@ -1,28 +1,15 @@
-/* Folds unanswered requests and error statuses into findings, and tells the listener of each. */
+/* The findings mad_unanswered and mad_error: one for each topic and status, with the ports at fault as subjects. */
 #ifndef IBS_ANALYSIS_MAD_FAILURES_H
 #define IBS_ANALYSIS_MAD_FAILURES_H
 
-#include "lib/analysis/analysis.h"
 #include "lib/analysis/mad/mad_view.h"
-#include "lib/base/aging_table.h"
+#include "lib/events/stream.h"
 
-struct ibs_mad_failures {
-    const struct ibs_analysis_options *options;
-    struct ibs_aging_table groups, subjects;
-    int64_t budget_start_ns;
-    uint32_t budget_spent;
-};
-
-void ibs_failures_init(struct ibs_mad_failures *failures, const struct ibs_analysis_options *options);
-void ibs_failures_clear(struct ibs_mad_failures *failures);
-
-void ibs_failures_unanswered(struct ibs_mad_failures *failures, const struct ibs_unanswered *request);
-/* Any answer; it is a failure where its status is an error. */
-void ibs_failures_check_status(struct ibs_mad_failures *failures, const struct ibs_mad_topic *asked,
-                               const struct ibs_mad_view *answer);
-/* An RMPP STOP or ABORT. */
-void ibs_failures_transfer_ended(struct ibs_mad_failures *failures, const struct ibs_mad_view *mad,
-                                 uint32_t rmpp_status);
-void ibs_failures_findings(const struct ibs_mad_failures *failures, GPtrArray *findings);
+void ibs_tell_unanswered(struct ibs_event_stream *events, const struct ibs_unanswered *request);
+/* Takes any answer. */
+void ibs_tell_error_status(struct ibs_event_stream *events, const struct ibs_mad_topic *asked,
+                           const struct ibs_mad_view *answer);
+/* Takes an RMPP STOP or ABORT. */
+void ibs_tell_transfer_ended(struct ibs_event_stream *events, const struct ibs_mad_view *mad, uint32_t rmpp_status);
 
 #endif

@@ -10,43 +10,28 @@
 #define EXPIRY_STEP_NS (10 * IBS_MILLISECOND_NS)
 
 struct ibs_management {
-    struct ibs_clock clock;
+    struct ibs_event_stream *events;
+    bool is_endless;
     int64_t expired_ns;
-    struct ibs_mad_view latest;
-    ibs_frame_id latest_frame;
     struct ibs_mad_summary summary;
-    struct ibs_mad_failures failures;
     struct ibs_matcher matcher;
     struct ibs_reassembly reassembly;
     struct ibs_notice_log *notices;
     struct ibs_fabric *fabric;
-    const struct ibs_analysis_options *options;
-    struct ibs_management_observer observer;
 };
 
-static void pass_on_unanswered(void *context, const struct ibs_unanswered *request)
-{
-    struct ibs_management *management = context;
-    ibs_fabric_note_silence(management->fabric, request);
-    if (management->observer.unanswered)
-        management->observer.unanswered(management->observer.context, request);
-}
-
-struct ibs_management *ibs_management_new(const struct ibs_analysis_options *options)
+struct ibs_management *ibs_management_new(struct ibs_event_stream *events, bool is_endless)
 {
     struct ibs_management *management = g_new0(struct ibs_management, 1);
-    management->options = options;
-    management->matcher = (struct ibs_matcher){.summary = &management->summary,
-                                               .clock = &management->clock,
-                                               .failures = &management->failures,
-                                               .unanswered = pass_on_unanswered,
-                                               .context = management};
+    management->events = events;
+    management->is_endless = is_endless;
+    management->notices = ibs_notice_log_new();
+    events->fabric = management->fabric = ibs_fabric_new(events);
+    management->matcher =
+        (struct ibs_matcher){.summary = &management->summary, .events = events, .fabric = management->fabric};
     ibs_summary_init(&management->summary);
-    ibs_failures_init(&management->failures, options);
     ibs_matcher_init(&management->matcher);
     ibs_reassembly_init(&management->reassembly, &management->summary.totals);
-    management->notices = ibs_notice_log_new();
-    management->fabric = ibs_fabric_new();
     return management;
 }
 
@@ -58,7 +43,6 @@ void ibs_management_free(struct ibs_management *management)
     ibs_notice_log_free(management->notices);
     ibs_reassembly_clear(&management->reassembly);
     ibs_matcher_clear(&management->matcher);
-    ibs_failures_clear(&management->failures);
     ibs_summary_clear(&management->summary);
     g_free(management);
 }
@@ -86,7 +70,7 @@ static enum ibs_match follow_transaction(struct ibs_management *management, cons
     case IBS_RMPP_STOP:
     case IBS_RMPP_ABORT:
         ibs_reassembly_abort(&management->reassembly, mad);
-        ibs_failures_transfer_ended(&management->failures, mad, ibs_rmpp_status(rmpp));
+        ibs_tell_transfer_ended(management->events, mad, ibs_rmpp_status(rmpp));
         return IBS_MATCH_STRAY;
     case IBS_RMPP_ACK:
         return IBS_MATCH_STRAY;
@@ -107,60 +91,40 @@ void ibs_management_expect(struct ibs_management *management, const struct ibs_m
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
                          struct ibs_error *error)
 {
-    ibs_management_tick(management, mad->time_ns);
+    ibs_management_tick(management);
     management->summary.totals.mads++;
     if (mad->size < ibs_mad_size) {
         management->summary.totals.too_short++;
         return true;
     }
-    struct ibs_mad_view *view = &management->latest;
-    management->latest_frame = packet->id;
-    *view = *mad;
+    struct ibs_mad_view in_turn = *mad;
+    struct ibs_mad_view *view = &in_turn;
     view->packet = packet;
-    view->now_ns = management->clock.now_ns;
+    view->now_ns = management->events->clock.now_ns;
     enum ibs_match match = follow_transaction(management, view);
     if (view->has_notice)
         ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY);
     ibs_fabric_feed(management->fabric, view);
     /* What watches without end goes on with the map that it has. */
-    return management->options->idle_ns || ibs_fabric_is_within_limits(management->fabric, error);
+    return management->is_endless || ibs_fabric_is_within_limits(management->fabric, error);
 }
 
-void ibs_management_tick(struct ibs_management *management, int64_t time_ns)
+void ibs_management_tick(struct ibs_management *management)
 {
-    const struct ibs_clock *clock = &management->clock;
-    if (!ibs_clock_set(&management->clock, time_ns) || clock->now_ns - management->expired_ns < EXPIRY_STEP_NS)
+    int64_t now_ns = management->events->clock.now_ns;
+    if (now_ns - management->expired_ns < EXPIRY_STEP_NS)
         return;
-    management->expired_ns = clock->now_ns;
+    management->expired_ns = now_ns;
     ibs_matcher_tick(&management->matcher);
-    ibs_reassembly_tick(&management->reassembly, clock->now_ns);
-    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, clock, false);
+    ibs_reassembly_tick(&management->reassembly, now_ns);
+    ibs_fabric_review_links(management->fabric, false);
 }
 
 void ibs_management_finish(struct ibs_management *management)
 {
     ibs_matcher_finish(&management->matcher);
     ibs_reassembly_finish(&management->reassembly);
-    ibs_fabric_tell_degraded(management->fabric, &management->options->listener, &management->clock, true);
-}
-
-void ibs_management_findings(const struct ibs_management *management, GPtrArray *findings)
-{
-    ibs_failures_findings(&management->failures, findings);
-    g_autoptr(GArray) degraded = ibs_fabric_degraded_links(management->fabric);
-    ibs_degraded_link_findings(degraded, findings);
-}
-
-void ibs_management_observe(struct ibs_management *management, const struct ibs_management_observer *observer)
-{
-    management->observer = *observer;
-    ibs_fabric_observe(management->fabric, observer->changed, observer->context);
-}
-
-const struct ibs_mad_view *ibs_management_view_of(const struct ibs_management *management,
-                                                  const struct ibs_packet *packet)
-{
-    return management->latest_frame == packet->id ? &management->latest : NULL;
+    ibs_fabric_review_links(management->fabric, true);
 }
 
 struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management)

@@ -128,7 +128,7 @@ static bool waited_in_vain(const struct ibs_matcher *matcher, const struct reque
     if (request->tries >= TELLING_TRIES)
         return true;
     return !request->answer_optional &&
-           matcher->clock->now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&
+           matcher->events->clock.now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&
            answer_would_show(matcher, request);
 }
 
@@ -140,12 +140,11 @@ static void give_up(struct ibs_matcher *matcher, struct request *request)
                                             .responder = request->responder,
                                             .frame = request->frame,
                                             .sent_ns = request->sent_ns,
-                                            .time_ns = matcher->clock->current.time_ns,
-                                            .now_ns = matcher->clock->now_ns,
+                                            .time_ns = matcher->events->clock.current.time_ns,
                                             .tries = request->tries};
         ibs_summary_unanswered(matcher->summary, &unanswered);
-        ibs_failures_unanswered(matcher->failures, &unanswered);
-        matcher->unanswered(matcher->context, &unanswered);
+        ibs_tell_unanswered(matcher->events, &unanswered);
+        ibs_fabric_note_silence(matcher->fabric, &unanswered);
     }
     ibs_aging_remove(&matcher->open[wait_of(&request->key)], request);
 }
@@ -225,7 +224,7 @@ static bool take_answer(struct ibs_matcher *matcher, const struct ibs_mad_view *
         return true;
     }
     ibs_summary_answer(matcher->summary, &request->topic, mad, verdict->latency_ns);
-    ibs_failures_check_status(matcher->failures, &request->topic, mad);
+    ibs_tell_error_status(matcher->events, &request->topic, mad);
     ibs_aging_remove(open, request);
     return true;
 }
@@ -244,14 +243,14 @@ enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_ma
     if (!seen_before) {
         struct ibs_mad_topic asked = ibs_topic_asked(&mad->topic);
         ibs_summary_stray(matcher->summary, &asked, mad);
-        ibs_failures_check_status(matcher->failures, &asked, mad);
+        ibs_tell_error_status(matcher->events, &asked, mad);
     }
     return IBS_MATCH_STRAY;
 }
 
 void ibs_matcher_tick(struct ibs_matcher *matcher)
 {
-    int64_t now_ns = matcher->clock->now_ns;
+    int64_t now_ns = matcher->events->clock.now_ns;
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         for (struct request *request; (request = ibs_aging_expired(&matcher->open[wait], now_ns, wait_ns[wait]));)
             give_up(matcher, request);

@@ -2,6 +2,7 @@
 #ifndef IBS_ANALYSIS_MAD_MATCHER_H
 #define IBS_ANALYSIS_MAD_MATCHER_H
 
+#include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/mad/failures.h"
 #include "lib/analysis/mad/summary.h"
 
@@ -17,10 +18,8 @@ struct ibs_matcher {
     struct ibs_aging_table open[IBS_WAITS];
     bool ids_were_shared;
     struct ibs_mad_summary *summary;
-    const struct ibs_clock *clock;
-    struct ibs_mad_failures *failures;
-    void (*unanswered)(void *context, const struct ibs_unanswered *request);
-    void *context;
+    struct ibs_event_stream *events;
+    struct ibs_fabric *fabric;
 };
 
 enum ibs_match {

@@ -53,7 +53,7 @@ struct ibs_unanswered {
     struct ibs_mad_peer requester, responder;
     ibs_frame_id frame; /* of the first try */
     int64_t sent_ns;
-    int64_t time_ns, now_ns; /* when it was given up, as a struct ibs_clock has them */
+    int64_t time_ns; /* when it was given up */
     uint32_t tries;
 };
 

@@ -13,13 +13,21 @@ enum {
 struct entry {
     struct ibs_pause_row row;
     uint32_t hash;
-    ibs_frame_id first_pause;
     int64_t last_ns;
     uint64_t last_pause_ns; /* what the latest frame asked for */
+    /* Paused time is judged second by second, so that hours of health do not hide a storm. */
+    struct spell {
+        ibs_frame_id frame;
+        int64_t time_ns, start_ns;
+        uint64_t paused_ns;
+        bool is_heavy;
+    } spell;
+    bool was_heavy;
 };
 
 struct ibs_pauses {
-    const struct ibs_analysis_options *options;
+    struct ibs_event_stream *events;
+    double link_gbps;
     uint64_t seed;
     GPtrArray *entries;
     GHashTable *index;
@@ -37,10 +45,10 @@ static int entries_equal(const void *left, const void *right)
     return a->priority == b->priority && memcmp(&a->sender, &b->sender, sizeof a->sender) == 0;
 }
 
-struct ibs_pauses *ibs_pauses_new(const struct ibs_analysis_options *options)
+struct ibs_pauses *ibs_pauses_new(struct ibs_event_stream *events, double link_gbps)
 {
     struct ibs_pauses *pauses = g_new(struct ibs_pauses, 1);
-    *pauses = (struct ibs_pauses){options, ibs_hash_seed(), g_ptr_array_new_with_free_func(g_free),
+    *pauses = (struct ibs_pauses){events, link_gbps > 0 ? link_gbps : IBS_DEFAULT_LINK_GBPS, ibs_hash_seed(), g_ptr_array_new_with_free_func(g_free),
                                   g_hash_table_new(entry_hash, entries_equal)};
     return pauses;
 }
@@ -64,14 +72,75 @@ const struct ibs_pause_row *ibs_pauses_at(const struct ibs_pauses *pauses, size_
 
 double ibs_pauses_link_gbps(const struct ibs_pauses *pauses)
 {
-    return pauses->options->link_gbps > 0 ? pauses->options->link_gbps : IBS_DEFAULT_LINK_GBPS;
+    return pauses->link_gbps;
 }
 
-static void append_sender(GString *text, const struct ibs_pause_row *row)
+enum {
+    PAUSED_NS
+};
+
+static void append_paused_time(GString *text, const struct ibs_evidence *evidence)
 {
-    ibs_append_address(text, &row->sender);
-    if (row->priority != IBS_ALL_PRIORITIES)
-        g_string_append_printf(text, " priority %d", row->priority);
+    ibs_append(text, "stopped its link partner for ");
+    ibs_append_duration(text, (int64_t)evidence->sums[PAUSED_NS]);
+    g_string_append_printf(text, ", if the link runs at %g Gb/s", ibs_pauses_link_gbps(evidence->details));
+}
+
+static void tell_pauses(GString *text, const struct ibs_evidence *evidence)
+{
+    if (evidence->role == IBS_ESCALATION) {
+        append_paused_time(g_string_append(text, "it "), evidence);
+        return;
+    }
+    ibs_append_count(text, evidence->count, "pause");
+    if (evidence->sums[PAUSED_NS])
+        ibs_append_duration(g_string_append(text, ", "), (int64_t)evidence->sums[PAUSED_NS]);
+}
+
+static void sum_up(GString *text, const struct ibs_case *whole)
+{
+    ibs_append_count(text, whole->total.count, "pause request");
+    append_paused_time(g_string_append(text, "; the worst sender and priority "), &whole->worst[0]);
+}
+
+static uint64_t weigh_time(const struct ibs_evidence *evidence)
+{
+    return evidence->sums[PAUSED_NS];
+}
+
+static const struct ibs_diagnosis paused = {IBS_FINDING_PFC_PAUSE, tell_pauses, sum_up, .weigh = weigh_time};
+
+static void tell(struct ibs_pauses *pauses, const struct entry *entry, enum ibs_evidence_role role,
+                 const struct spell *span)
+{
+    struct ibs_subject subject = {IBS_ABOUT_PRIORITY, .priority = {entry->row.sender, entry->row.priority}};
+    struct ibs_evidence evidence = ibs_evidence_of(&paused, &subject, span->frame, span->time_ns);
+    evidence.role = role;
+    evidence.severity = role == IBS_ESCALATION ? IBS_WARNING : evidence.severity;
+    evidence.count = role == IBS_NEWS;
+    evidence.sums[PAUSED_NS] = span->paused_ns;
+    evidence.details = pauses;
+    ibs_stream_tell_evidence(pauses->events, &evidence);
+}
+
+static void escalate_if_heavy(struct ibs_pauses *pauses, struct entry *entry, int64_t duration_ns)
+{
+    if (entry->spell.is_heavy || entry->spell.paused_ns < (uint64_t)duration_ns / 100 * HEAVY_PAUSE_PERCENT)
+        return;
+    entry->was_heavy = entry->spell.is_heavy = true;
+    tell(pauses, entry, IBS_ESCALATION, &entry->spell);
+}
+
+/* How long a pause lasted is known only at the sender's next frame. */
+static void end_pause(struct ibs_pauses *pauses, struct entry *entry, uint64_t since_ns)
+{
+    uint64_t lasted_ns = MIN(since_ns, entry->last_pause_ns);
+    entry->row.paused_ns -= entry->last_pause_ns - lasted_ns;
+    if (!lasted_ns)
+        return;
+    entry->spell.paused_ns += lasted_ns;
+    tell(pauses, entry, IBS_ADDENDUM, &(struct spell){.paused_ns = lasted_ns});
+    escalate_if_heavy(pauses, entry, IBS_SECOND_NS);
 }
 
 static struct entry *entry_for(struct ibs_pauses *pauses, const struct ibs_packet *packet, int priority)
@@ -100,9 +169,7 @@ static bool count_frame(struct ibs_pauses *pauses, struct ibs_packet *packet, in
                         "limit: drop them with -f 'not ether proto 0x8808'",
                         IBS_MAX_PAUSE_ROWS);
     int64_t now_ns = packet->frame.time_ns;
-    uint64_t since_ns = (uint64_t)MAX(now_ns - entry->last_ns, 0);
-    if (since_ns < entry->last_pause_ns)
-        entry->row.paused_ns -= entry->last_pause_ns - since_ns;
+    end_pause(pauses, entry, (uint64_t)ibs_elapsed_ns(entry->last_ns, now_ns));
     entry->last_ns = now_ns;
     entry->last_pause_ns = (uint64_t)(quanta * BITS_PER_QUANTUM / ibs_pauses_link_gbps(pauses));
     entry->row.paused_ns += entry->last_pause_ns;
@@ -112,15 +179,11 @@ static bool count_frame(struct ibs_pauses *pauses, struct ibs_packet *packet, in
     if (!quanta)
         return true;
 
-    if (!entry->first_pause)
-        entry->first_pause = packet->id;
-    packet->verdict.findings |= 1U << IBS_FINDING_PFC_PAUSE;
-    if (pauses->options->listener.sighted) {
-        g_autoptr(GString) subject = g_string_new(NULL);
-        append_sender(subject, &entry->row);
-        ibs_listener_tell(&pauses->options->listener, IBS_FINDING_PFC_PAUSE, packet->id, now_ns, subject->str,
-                          "it asked its link partner to pause");
-    }
+    struct spell from_here = {.frame = packet->id, .time_ns = now_ns, .start_ns = pauses->events->clock.now_ns};
+    if (!entry->spell.frame || from_here.start_ns - entry->spell.start_ns >= IBS_SECOND_NS)
+        entry->spell = from_here;
+    ibs_finding_set_add(&packet->verdict.findings, IBS_FINDING_PFC_PAUSE);
+    tell(pauses, entry, IBS_NEWS, &from_here);
     return true;
 }
 
@@ -136,49 +199,13 @@ bool ibs_pauses_feed(struct ibs_pauses *pauses, struct ibs_packet *packet, struc
     return true;
 }
 
-static int longest_first(const void *left, const void *right)
+void ibs_pauses_finish(struct ibs_pauses *pauses, int64_t duration_ns)
 {
-    const struct ibs_pause_row *a = *(struct ibs_pause_row *const *)left;
-    const struct ibs_pause_row *b = *(struct ibs_pause_row *const *)right;
-    return (a->paused_ns < b->paused_ns) - (a->paused_ns > b->paused_ns);
-}
-
-void ibs_pauses_findings(const struct ibs_pauses *pauses, int64_t duration_ns, GPtrArray *findings)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    struct ibs_pause_row total = {.first_frame = UINT64_MAX};
-    for (unsigned i = 0; i < pauses->entries->len; i++) {
+    for (guint i = 0; i < pauses->entries->len; i++) {
         struct entry *entry = pauses->entries->pdata[i];
-        struct ibs_pause_row *row = &entry->row;
-        if (!row->pauses)
-            continue;
-        g_ptr_array_add(rows, row);
-        total.pauses += row->pauses;
-        total.paused_ns = MAX(total.paused_ns, row->paused_ns);
-        total.first_frame = MIN(total.first_frame, entry->first_pause);
-    }
-    if (!rows->len)
-        return;
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    ibs_append_count(text, total.pauses, "pause request");
-    ibs_append(text, "; the worst sender and priority stopped its link partner for ");
-    ibs_append_duration(text, (int64_t)total.paused_ns);
-    struct ibs_finding *finding =
-        ibs_findings_add(findings, IBS_FINDING_PFC_PAUSE, total.first_frame, total.pauses,
-                         "%s, if the link runs at %g Gb/s", text->str, ibs_pauses_link_gbps(pauses));
-    if (total.paused_ns >= (uint64_t)duration_ns / 100 * HEAVY_PAUSE_PERCENT)
-        finding->severity = IBS_WARNING;
-
-    g_ptr_array_sort(rows, longest_first);
-    for (unsigned i = 0; i < rows->len; i++) {
-        const struct ibs_pause_row *row = rows->pdata[i];
-        g_string_truncate(text, 0);
-        append_sender(text, row);
-        ibs_append(text, ": ");
-        ibs_append_count(text, row->pauses, "pause");
-        ibs_append(text, ", ");
-        ibs_append_duration(text, (int64_t)row->paused_ns);
-        ibs_finding_add_subject(finding, "%s", text->str);
+        end_pause(pauses, entry, UINT64_MAX);
+        entry->spell.paused_ns = entry->row.paused_ns;
+        if (entry->row.pauses && !entry->was_heavy)
+            escalate_if_heavy(pauses, entry, duration_ns);
     }
 }

@@ -67,7 +67,7 @@ static bool sender_may_repeat(const struct ibs_flow *flow, const struct ibs_dige
                (unproven && opcode->message == IBS_READ && answered_since);
     }
     if (opcode->traits & IBS_OP_RESPONSE && peer)
-        return unproven && peer->faults && peer->faults->retransmitted;
+        return unproven && peer->faults && peer->faults->counters.retransmitted_packets;
     return unproven;
 }
 

@@ -13,7 +13,7 @@ enum {
 };
 
 enum {
-    UNSETTLING = IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING | IBS_FLOW_STALLED | IBS_FLOW_CLOSED,
+    UNSETTLING = IBS_FLOW_RECOVERING | IBS_FLOW_LATE | IBS_FLOW_CLOSED,
 };
 
 IBS_INLINE bool is_calm(const struct ibs_flow *flow, uint32_t wanted)
@@ -209,7 +209,7 @@ IBS_INLINE bool is_plainly_its_flow(const struct ibs_flow *flow, const struct ib
     if (G_LIKELY(!digest->gids))
         return true;
     const uint8_t *gids = frame->bytes + digest->gids;
-    return ibs_flow_has_gids(flow, gids, gids + IBS_GID_SIZE);
+    return flow->path && ibs_flow_has_gids(flow, gids, gids + IBS_GID_SIZE); /* a guess may have expired since */
 }
 
 /* By its hash alone; or NULL. */

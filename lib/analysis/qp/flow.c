@@ -1,8 +1,7 @@
-/* Naming a flow, and noting its troubles. */
+/* Naming a flow, and telling of it. */
 #include "lib/analysis/qp/flow.h"
 
 #include "dissectors/link.h"
-#include "lib/base/text.h"
 
 int32_t ibs_step_source_port(const struct ibs_step *step)
 {
@@ -25,69 +24,49 @@ int32_t ibs_flow_qpn(const struct ibs_flow *flow)
     return flow->paired_by == IBS_PAIRED_BY_DETH ? (int32_t)(flow->key.source_qp & IBS_QPN_MASK) : IBS_UNKNOWN;
 }
 
-static void append_end(GString *text, const struct ibs_address *address, int32_t qpn)
+struct ibs_subject ibs_flow_subject(const struct ibs_flow *flow)
 {
-    ibs_append_address(text, address);
-    if (qpn != IBS_UNKNOWN) {
-        ibs_append(text, " QP ");
-        ibs_append_hex(text, (uint64_t)qpn, 1);
-    }
+    return (struct ibs_subject){IBS_ABOUT_QP, .qp = {.address = flow->path->source,
+                                                     .peer_address = flow->path->destination,
+                                                     .qpn = ibs_flow_qpn(flow),
+                                                     .peer_qpn = flow->key.dest_qp & IBS_QPN_MASK,
+                                                     .row = flow->id,
+                                                     .first_frame = flow->first_frame}};
 }
 
-void ibs_append_flow(GString *text, const struct ibs_flow *flow)
+struct ibs_evidence ibs_flow_evidence(const struct ibs_flow *flow, const struct ibs_diagnosis *diagnosis,
+                                      ibs_frame_id frame, int64_t time_ns)
 {
-    append_end(text, &flow->path->source, ibs_flow_qpn(flow));
-    ibs_append(text, " > ");
-    append_end(text, &flow->path->destination, (int32_t)(flow->key.dest_qp & IBS_QPN_MASK));
+    struct ibs_subject subject = ibs_flow_subject(flow);
+    return ibs_evidence_of(diagnosis, &subject, frame, time_ns);
 }
 
-struct ibs_flow_faults *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind)
+struct ibs_evidence ibs_step_evidence(const struct ibs_flow *flow, const struct ibs_step *step,
+                                      const struct ibs_diagnosis *diagnosis)
 {
-    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
-    if (!faults->first_frames[kind])
-        faults->first_frames[kind] = step->id;
-    return faults;
+    struct ibs_evidence evidence = ibs_flow_evidence(flow, diagnosis, step->id, step->digest->time_ns);
+    evidence.count = 1;
+    return evidence;
 }
 
-void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail)
+void ibs_step_tell(const struct ibs_step *step, const struct ibs_evidence *evidence)
 {
-    ibs_flow_suspect(flow, step, kind);
-    step->verdict->findings |= 1U << kind;
-
-    const struct ibs_listener *listener = &step->options->listener;
-    if (!listener->sighted)
-        return;
-    g_autoptr(GString) subject = g_string_new(NULL);
-    ibs_append_flow(subject, flow);
-    ibs_listener_tell(listener, kind, step->id, step->digest->time_ns, subject->str, detail);
+    ibs_finding_set_add(&step->verdict->findings, evidence->diagnosis->kind);
+    ibs_stream_tell_evidence(step->context->events, evidence);
 }
 
-const char *ibs_violation_text(enum ibs_violation violation)
+void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context, const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum)
 {
-    static const char *const texts[IBS_VIOLATIONS] = {
-        [IBS_VIOLATION_VERSION] = "the BTH's version is not 0",
-        [IBS_VIOLATION_PADDING] = "the padding is wrong for the payload",
-        [IBS_VIOLATION_STRAY_PAYLOAD] = "a payload follows an opcode that has none",
-        [IBS_VIOLATION_ATOMIC_WRITE_LENGTH] = "an ATOMIC WRITE does not carry 8 bytes",
-        [IBS_VIOLATION_EMPTY_LAST] = "a LAST packet has no payload",
-        [IBS_VIOLATION_NOT_MTU] = "a FIRST or MIDDLE payload is not the path MTU",
-        [IBS_VIOLATION_OVER_MTU] = "a payload is longer than the path MTU",
-        [IBS_VIOLATION_RETH_LENGTH] = "the data disagrees with the RETH's length",
-        [IBS_VIOLATION_NO_FIRST] = "a MIDDLE or LAST packet follows no FIRST of its kind",
-        [IBS_VIOLATION_NO_LAST] = "a message starts before the one before has ended",
-        [IBS_VIOLATION_PSN_REUSED] = "a request uses a PSN that another operation took",
-    };
-    return texts[violation];
+    struct ibs_evidence evidence = ibs_flow_evidence(flow, diagnosis, 0, 0);
+    evidence.role = IBS_ADDENDUM;
+    evidence.count = count;
+    evidence.sums[0] = first_sum;
+    ibs_stream_tell_evidence(context->events, &evidence);
 }
 
-void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_violation violation)
+void ibs_flow_review_later(struct ibs_flow *flow, struct ibs_qp_context *context)
 {
-    /* One packet is one violation, and a corrupt packet is not its sender's fault. */
-    if (step->verdict->violation || step->digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC))
-        return;
-    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
-    if (!faults->violations++)
-        faults->first_violation = violation;
-    step->verdict->violation = ibs_violation_text(violation);
-    ibs_flow_sight(flow, step, IBS_FINDING_PROTOCOL_VIOLATION, step->verdict->violation);
+    if (!(flow->flags & IBS_FLOW_UNDER_REVIEW))
+        g_ptr_array_add(context->under_review, flow);
+    flow->flags |= IBS_FLOW_UNDER_REVIEW;
 }

@@ -5,10 +5,15 @@
 
 #include <stdalign.h>
 
-#include "lib/analysis/analysis.h"
 #include "lib/analysis/digest/digest.h"
 #include "lib/analysis/qp/row.h"
-#include "lib/base/clock.h"
+#include "lib/events/stream.h"
+
+/* Longer than any reordering, and shorter than the ACK timeouts in use. */
+#define IBS_SURE_TIMEOUT_NS (20 * IBS_MILLISECOND_NS)
+/* 4.096 us times 2 to the power of 31. */
+#define IBS_LONGEST_ACK_TIMEOUT_NS (INT64_C(4096) << 31)
+#define IBS_IF_FILTERED "The BPF filter dropped packets first, and may be the cause"
 
 /* No requester has this many PSNs outstanding: a PSN further off belongs to something else. */
 enum {
@@ -72,19 +77,32 @@ enum ibs_retry_cause {
     IBS_CAUSE_UNKNOWN,
     IBS_CAUSES
 };
-enum ibs_refusal {
-    IBS_REFUSAL_UNSUPPORTED,
-    IBS_REFUSAL_MISALIGNED,
-    IBS_REFUSAL_NO_RESOURCES,
-    IBS_REFUSAL_OTHER,
-    IBS_REFUSALS
-};
-
 /* What resending has cost. */
-struct ibs_losses {
+struct ibs_resend_costs {
+    uint64_t naks; /* sequence NAKs that do not merely follow an RNR NAK */
     uint64_t rounds[IBS_CAUSES];
     uint64_t packets; /* retransmitted, and neither an RNR NAK nor a reused PSN explains it */
     uint64_t retry_ns;
+    ibs_frame_id frame; /* the first of those NAKs and packets, or 0 */
+    int64_t time_ns;
+};
+
+/* From a NAK or a resend until the QP recovers, or its time runs out. Only then is the cause named. */
+struct ibs_episode {
+    int64_t psn; /* it has recovered once this is acknowledged */
+    int64_t start_ns, latest_ns; /* on the struct ibs_clock */
+    struct ibs_resend_costs costs; /* less those of the stall */
+    /* The latest rounds from one PSN, with no reply between them. */
+    struct {
+        int64_t psn, next;
+        uint64_t sends, steady_sends; /* the latter came no more slowly than the one before */
+        int64_t start_ns;
+        int64_t wait_ns;    /* before the latest */
+        ibs_frame_id frame;
+        int64_t time_ns;
+        struct ibs_resend_costs costs;
+        const struct ibs_diagnosis *silence; /* once that is told */
+    } stall;
 };
 
 /* What only holes and fatal NAKs need. */
@@ -100,44 +118,46 @@ struct ibs_message_faults {
 /* What healthy flows never need, allocated at the first sign of a fault. */
 struct ibs_flow_faults {
     struct ibs_message_faults messages;
-    ibs_frame_id first_frames[IBS_FINDING_KINDS];
+    struct ibs_qp_counters counters;
+    GArray *questions; /* about earlier packets; see questions.c */
 
-    uint64_t retransmitted, rnr_wait_ns;
-    struct ibs_losses losses;
-    uint64_t reordered;
-    /* The latest reordered requests, in rising order with no other between them. They may prove to start a resend. */
-    struct {
-        int64_t end, next;
-        uint64_t packets;
-    } late;
-    uint64_t skipped_responses;
+    struct ibs_episode episode;
     enum ibs_retry_cause cause; /* of the round in progress */
     int64_t nak_psn;
     /* Each RNR NAK starts a timer, which can bring a resend even after an ACK has made it needless. */
     struct {
         int64_t psn;
         uint32_t resends_due;
+        bool was_told;
     } rnr;
-
-    /* Rounds from one PSN with no reply between them. */
+    /* The latest reordered requests, in rising order with no other between them. They may prove to start a resend. */
     struct {
-        int64_t psn, next;
-        uint64_t sends;
-        struct ibs_losses before;
+        int64_t end, next;
+        uint64_t packets;
         ibs_frame_id frame;
-    } stall;
+        int64_t time_ns, latest_ns;
+    } late;
+    /* What the capture seems to have missed. */
+    struct {
+        uint64_t told, skipped_responses;
+        ibs_frame_id frame;
+        int64_t time_ns, latest_ns;
+        bool unsettled;
+    } missed;
+    /* Since the first congestion mark that is not judged yet. */
+    struct {
+        uint64_t marks, packets_before;
+        ibs_frame_id frame;
+        int64_t time_ns, start_ns;
+        bool was_heavy;
+    } marking;
 
-    uint64_t naks_sent[IBS_NAK_CODES], rnr_naks_sent;
     uint32_t rnr_psn; /* of the latest RNR NAK sent */
     /* Its first reply in view was a sequence NAK, for a request from before the capture. */
     bool opened_with_nak;
     uint32_t opening_psn;
-    /* NAKs that it got, or that it sent to a requester that is unknown. */
-    uint64_t loss_naks; /* sequence NAKs that do not merely follow an RNR NAK */
-    uint64_t rnr_naks_suffered, refusals;
-    enum ibs_refusal refusal;
-
-    uint64_t ecn, cnps, fecn, becn, atomics_answered, bad_icrc, bad_crc, copies, violations;
+    uint64_t copies;
+    bool had_bad_crc, was_silent;
     enum ibs_violation first_violation;
 };
 
@@ -156,6 +176,11 @@ enum ibs_flow_flag {
     IBS_FLOW_NO_RESPONDER_RESOURCES = 1 << 11,
     IBS_FLOW_CLOSED = 1 << 12, /* a newer flow has its key */
     IBS_FLOW_DESCRIBED = 1 << 13,
+    IBS_FLOW_IN_EPISODE = 1 << 14,
+    IBS_FLOW_LATE = 1 << 15, /* `late` is not decided */
+    IBS_FLOW_UNDER_REVIEW = 1 << 16,
+
+    IBS_FLOW_RECOVERING = IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING | IBS_FLOW_STALLED | IBS_FLOW_IN_EPISODE
 };
 
 enum {
@@ -169,8 +194,8 @@ struct ibs_flow {
     int64_t last_ns;
     uint64_t fingerprint; /* of the latest packet */
     struct ibs_flow *peer;
-    uint32_t interface;
-    uint16_t flags;
+    uint32_t flags;
+    uint16_t interface;
     uint8_t transport;
     uint8_t copy_score; /* rises with each copy and falls with each original */
 
@@ -201,13 +226,19 @@ struct ibs_flow {
     uint8_t paired_by;
 };
 
+/* What all flows share. */
+struct ibs_qp_context {
+    struct ibs_event_stream *events;
+    GPtrArray *under_review; /* the flows with a verdict that time may decide */
+};
+
 /* The packet in hand. */
 struct ibs_step {
     const struct ibs_digest *digest;
     const struct ibs_frame *frame;
     ibs_frame_id id;
     struct ibs_verdict *verdict;
-    const struct ibs_analysis_options *options;
+    struct ibs_qp_context *context;
 };
 
 IBS_INLINE int32_t ibs_psn_distance(uint32_t psn, int64_t from)
@@ -232,14 +263,24 @@ int32_t ibs_step_source_port(const struct ibs_step *step);
 struct ibs_flow_faults *ibs_flow_faults(struct ibs_flow *flow);
 /* IBS_UNKNOWN until it is paired. */
 int32_t ibs_flow_qpn(const struct ibs_flow *flow);
-/* "192.0.2.1 QP 0x11 > 192.0.2.2 QP 0x14" */
-void ibs_append_flow(GString *text, const struct ibs_flow *flow);
-/* The packet in hand is the first frame of a finding, should later ones bear it out. */
-struct ibs_flow_faults *ibs_flow_suspect(struct ibs_flow *flow, const struct ibs_step *step,
-                                         enum ibs_finding_kind kind);
-/* The packet in hand is evidence of a faults of this flow. `detail` is static. */
-void ibs_flow_sight(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_finding_kind kind, const char *detail);
-void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_violation violation);
-const char *ibs_violation_text(enum ibs_violation violation);
+struct ibs_subject ibs_flow_subject(const struct ibs_flow *flow);
+
+/* As ibs_evidence_of(). */
+struct ibs_evidence ibs_flow_evidence(const struct ibs_flow *flow, const struct ibs_diagnosis *diagnosis,
+                                      ibs_frame_id frame, int64_t time_ns);
+/* The packet in hand, counted once. */
+struct ibs_evidence ibs_step_evidence(const struct ibs_flow *flow, const struct ibs_step *step,
+                                      const struct ibs_diagnosis *diagnosis);
+/* Marks the packet in hand, too. */
+void ibs_step_tell(const struct ibs_step *step, const struct ibs_evidence *evidence);
+/* Adds to the count and to the first sum of what was told of the flow. */
+void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context, const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum);
+/* Has the flow looked at as time passes, until nothing is left to decide. */
+void ibs_flow_review_later(struct ibs_flow *flow, struct ibs_qp_context *context);
+
+IBS_INLINE int64_t ibs_context_now_ns(const struct ibs_qp_context *context)
+{
+    return context->events->clock.now_ns;
+}
 
 #endif

@@ -105,7 +105,7 @@ static void file_stale(struct ibs_candidates *candidates)
 {
     for (unsigned i = 0; i < candidates->stale->len; i++) {
         struct ibs_flow *flow = candidates->stale->pdata[i];
-        flow->flags &= (uint16_t)~IBS_FLOW_CANDIDATE_STALE;
+        flow->flags &= ~(uint32_t)IBS_FLOW_CANDIDATE_STALE;
         unfile(candidates, flow);
         if (!flow->peer && !(flow->flags & IBS_FLOW_CLOSED))
             file(candidates, flow);

@@ -4,10 +4,11 @@
 #include "dissectors/link.h"
 #include "lib/analysis/qp/sequence.h"
 
-struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester)
+struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events)
 {
     struct ibs_qps *qps = g_new0(struct ibs_qps, 1);
     ibs_flow_table_init(&qps->table, digester);
+    qps->context = (struct ibs_qp_context){events, g_ptr_array_new()};
     ibs_candidates_init(&qps->candidates);
     ibs_copies_init(&qps->copies);
     return qps;
@@ -18,6 +19,8 @@ static void free_contents(struct ibs_flow *flow)
     ibs_runs_settle(flow);
     ibs_histogram_clear(&flow->retired.sizes);
     ibs_histogram_clear(&flow->latencies);
+    if (flow->faults && flow->faults->questions)
+        g_array_unref(flow->faults->questions);
     g_clear_pointer(&flow->faults, g_free);
     g_clear_pointer(&flow->candidate, g_free);
 }
@@ -27,6 +30,7 @@ void ibs_qps_free(struct ibs_qps *qps)
     for (uint32_t id = 1; id <= qps->table.last_id; id++)
         if (ibs_flow_table_at(&qps->table, id)->path)
             free_contents(ibs_flow_table_at(&qps->table, id));
+    g_ptr_array_unref(qps->context.under_review);
     ibs_candidates_clear(&qps->candidates);
     ibs_copies_clear(&qps->copies);
     ibs_flow_table_clear(&qps->table);
@@ -53,6 +57,14 @@ static void close_connection(struct ibs_qps *qps, struct ibs_flow *flow)
         close_flow(qps, flow->peer);
 }
 
+static void rename_in_findings(const struct ibs_qps *qps, const struct ibs_flow *flow)
+{
+    if (!flow->faults)
+        return;
+    struct ibs_subject subject = ibs_flow_subject(flow);
+    ibs_cases_rename(qps->context.events->cases, &subject);
+}
+
 /* `first` gives its connection index to both. */
 static void pair(struct ibs_qps *qps, struct ibs_flow *first, struct ibs_flow *second, enum ibs_pairing how)
 {
@@ -61,6 +73,8 @@ static void pair(struct ibs_qps *qps, struct ibs_flow *first, struct ibs_flow *s
     first->paired_by = second->paired_by = (uint8_t)how;
     ibs_candidates_withdraw(&qps->candidates, first);
     ibs_candidates_withdraw(&qps->candidates, second);
+    rename_in_findings(qps, first);
+    rename_in_findings(qps, second);
     if (!first->connection)
         first->connection = ++qps->last_connection;
     first->connection = second->connection =
@@ -199,44 +213,16 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
     step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
 }
 
-G_GNUC_NO_INLINE static void count_signals(struct ibs_flow *flow, const struct ibs_step *step)
-{
-    const struct ibs_digest *digest = step->digest;
-    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
-    bool is_cnp = ibs_opcodes[digest->opcode].traits & IBS_OP_CNP;
-    faults->ecn += (digest->flags & IBS_DIGEST_ECN) != 0;
-    faults->fecn += (digest->flags & IBS_DIGEST_FECN) != 0;
-    faults->becn += (digest->flags & IBS_DIGEST_BECN) != 0 && !is_cnp;
-    faults->cnps += is_cnp;
-    step->verdict->marks |=
-        (is_cnp ? IBS_MARK_CNP : 0U) | (digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN) ? IBS_MARK_CONGESTED : 0U);
-    if (is_cnp || digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN))
-        ibs_flow_sight(flow, step, IBS_FINDING_CONGESTION,
-                       is_cnp ? "it sent a CNP" : "a packet carries a congestion mark");
-    if (digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC)) {
-        faults->bad_crc++;
-        faults->bad_icrc += (digest->flags & IBS_DIGEST_BAD_ICRC) != 0;
-        ibs_flow_sight(flow, step, IBS_FINDING_BAD_CRC, digest->flags & IBS_DIGEST_BAD_ICRC ? "bad ICRC" : "bad VCRC");
-    }
-    if (digest->violation)
-        ibs_flow_violate(flow, step, digest->violation);
-}
-
-G_GNUC_NO_INLINE static void count_copy(struct ibs_flow *flow, const struct ibs_step *step)
-{
-    step->verdict->marks |= IBS_MARK_DUPLICATE;
-    if (!ibs_flow_faults(flow)->copies++)
-        ibs_flow_sight(flow, step, IBS_FINDING_DUPLICATE_PACKETS, "the capture holds a packet twice");
-}
-
 IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
-    const uint16_t signals =
-        IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN | IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC;
-    if (G_UNLIKELY((digest->flags & signals) | digest->violation | (opcode->traits & IBS_OP_CNP)))
-        count_signals(flow, step);
+    if (G_UNLIKELY((digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN)) | (opcode->traits & IBS_OP_CNP)))
+        ibs_congestion_note(flow, step);
+    if (G_UNLIKELY(digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC)))
+        ibs_bad_crc_note(flow, step);
+    if (G_UNLIKELY(digest->violation))
+        ibs_flow_violate(flow, step, digest->violation);
     if (G_UNLIKELY(digest->flags & IBS_DIGEST_UNSOUND || opcode->transport != flow->transport))
         return;
     if (opcode->traits & IBS_OP_RESPONSE) {
@@ -267,7 +253,7 @@ struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
     if (G_UNLIKELY(!(flow->flags & IBS_FLOW_DESCRIBED)))
         describe_flow(flow, step);
     if (G_UNLIKELY(ibs_copies_is_copy(&qps->copies, flow, digest))) {
-        count_copy(flow, step);
+        ibs_coverage_note_copy(flow, step);
         return flow;
     }
     flow = confirm_flow(qps, flow, step);
@@ -320,9 +306,46 @@ void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2])
     }
 }
 
+void ibs_qps_review(struct ibs_qps *qps)
+{
+    struct ibs_qp_context *context = &qps->context;
+    int kept = 0;
+    for (guint i = 0; i < context->under_review->len; i++) {
+        struct ibs_flow *flow = context->under_review->pdata[i];
+        if (!(flow->flags & IBS_FLOW_UNDER_REVIEW))
+            continue;
+        bool undecided = ibs_late_review(flow, context);
+        undecided |= ibs_episode_review(flow, context);
+        undecided |= ibs_congestion_review(flow, context);
+        undecided |= ibs_coverage_review(flow, context);
+        if (undecided)
+            context->under_review->pdata[kept++] = flow;
+        else
+            flow->flags &= ~(uint32_t)IBS_FLOW_UNDER_REVIEW;
+    }
+    g_ptr_array_set_size(context->under_review, kept);
+}
+
+static void conclude(struct ibs_qps *qps, struct ibs_flow *flow)
+{
+    struct ibs_qp_context *context = &qps->context;
+    ibs_runs_settle(flow);
+    if (flow->flags & IBS_FLOW_LATE)
+        ibs_late_decide(flow, context, false);
+    if (flow->faults) {
+        ibs_episode_conclude(flow, context);
+        ibs_congestion_conclude(flow, context);
+        ibs_bad_crc_conclude(flow, context);
+        ibs_atomic_conclude(flow, context);
+    }
+    ibs_coverage_conclude(flow, context);
+    flow->flags &= ~(uint32_t)IBS_FLOW_UNDER_REVIEW;
+}
+
 static void forget(struct ibs_qps *qps, struct ibs_flow *flow)
 {
     qps->expired += flow->packets != 0;
+    conclude(qps, flow);
     close_flow(qps, flow);
     free_contents(flow);
     ibs_flow_table_remove(&qps->table, flow);
@@ -345,5 +368,5 @@ void ibs_qps_finish(struct ibs_qps *qps)
 {
     for (uint32_t id = 1; id <= qps->table.last_id; id++)
         if (ibs_flow_table_at(&qps->table, id)->path)
-            ibs_runs_settle(ibs_flow_table_at(&qps->table, id));
+            conclude(qps, ibs_flow_table_at(&qps->table, id));
 }

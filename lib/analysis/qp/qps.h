@@ -1,30 +1,33 @@
-/* The per-QP analysis, as the rest of the analysis drives it. Readers use qp_row.h. */
+/* The per-QP analysis, as the rest of the analysis drives it. Readers use row.h. */
 #ifndef IBS_ANALYSIS_QP_QPS_H
 #define IBS_ANALYSIS_QP_QPS_H
 
 #include "lib/analysis/qp/copies.h"
 #include "lib/analysis/qp/pairing.h"
 #include "lib/analysis/qp/table.h"
+#include "lib/base/error.h"
 
 struct ibs_qps {
     struct ibs_flow_table table;
     struct ibs_candidates candidates;
     struct ibs_copies copies;
+    struct ibs_qp_context context;
     uint32_t last_connection;
     uint64_t expired;
 };
 
-/* The digester must outlive it. */
-struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester);
+/* Both must outlive it. */
+struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events);
 void ibs_qps_free(struct ibs_qps *qps);
 
 /* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
 struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
 /* Starts to fetch from memory the flow of a packet whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
+/* Tells what the passing of time has decided. */
+void ibs_qps_review(struct ibs_qps *qps);
 void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns);
 void ibs_qps_finish(struct ibs_qps *qps);
-void ibs_qps_findings(const struct ibs_qps *qps, const struct ibs_analysis_options *options, GPtrArray *findings);
 /* Says that the limit on QPs was reached. Returns false. */
 bool ibs_qps_fail(struct ibs_error *error);
 

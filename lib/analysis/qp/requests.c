@@ -167,10 +167,11 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
 
     /* An unreliable connection never resends. */
     if (first_sight && (flow->transport == IBS_UC || !ibs_retry_is_due(flow, step->digest))) {
-        ibs_retry_note_reordered(flow, step, end);
+        ibs_late_note(flow, step, end);
     } else {
         ibs_retry_note_resent(flow, step, psn, reused);
         flow->following = end;
+        ibs_episode_end_if_recovered(flow, step);
     }
 }
 
@@ -194,6 +195,8 @@ void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
     if (G_UNLIKELY(!flow->mtu) && digest->message == IBS_READ)
         learn_mtu_from_rest_of_read(flow, step);
     int32_t distance = ibs_psn_distance(digest->psn, flow->next);
+    if (G_UNLIKELY(flow->flags & IBS_FLOW_LATE) && distance >= 0)
+        ibs_late_decide(flow, step->context, false);
     if (G_UNLIKELY(!(flow->flags & IBS_FLOW_REQUESTED)))
         add_first(flow, step);
     else if (G_LIKELY(distance == 0))

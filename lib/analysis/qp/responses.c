@@ -22,7 +22,8 @@ G_GNUC_NO_INLINE static void skip_responses(struct ibs_flow *requester, const st
     uint64_t through = MIN((uint64_t)(until - read->first) * requester->mtu, read->bytes);
     uint64_t before = MIN((uint64_t)(from - read->first) * requester->mtu, through);
     credit(requester->peer, step, requester->mtu ? through - before : read->bytes);
-    ibs_flow_suspect(requester, step, IBS_FINDING_CAPTURE_LOSS)->skipped_responses += (uint64_t)(until - from);
+    ibs_coverage_note_missed(requester, step);
+    requester->faults->missed.skipped_responses += (uint64_t)(until - from);
     requester->flags |= IBS_FLOW_RESPONSE_GAP;
     step->verdict->marks |= IBS_MARK_PSN_GAP;
     step->verdict->skipped_psns += (uint32_t)(until - from);
@@ -74,13 +75,12 @@ IBS_INLINE void answer(struct ibs_flow *requester, const struct ibs_step *step, 
         check_read_response(requester->peer, step, run, psn);
 }
 
-/* Only a hole is called a loss at once: requests above the highest seen may yet be recorded. */
+/* Requests above the highest seen may yet be recorded, so only an ACK that passes a hole is marked. */
 G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struct ibs_step *step, bool in_hole)
 {
     if (in_hole)
-        ibs_flow_sight(requester, step, IBS_FINDING_CAPTURE_LOSS, "the peer acknowledged PSNs that the capture lacks");
-    else
-        ibs_flow_suspect(requester, step, IBS_FINDING_CAPTURE_LOSS);
+        ibs_finding_set_add(&step->verdict->findings, IBS_FINDING_CAPTURE_LOSS);
+    ibs_coverage_note_missed(requester, step);
 }
 
 IBS_INLINE void retire_acknowledged(struct ibs_flow *requester, uint32_t done)
@@ -128,29 +128,6 @@ G_GNUC_NO_INLINE static void stretch_last_read(struct ibs_flow *requester, int64
     requester->next = psn + 1;
 }
 
-static void note_refusal(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_run *request,
-                         enum ibs_nak_code code)
-{
-    static const enum ibs_finding_kind kinds[IBS_NAK_CODES] = {
-        [IBS_NAK_INVALID_REQUEST] = IBS_FINDING_INVALID_REQUEST,
-        [IBS_NAK_REMOTE_ACCESS] = IBS_FINDING_REMOTE_ACCESS_ERROR,
-        [IBS_NAK_REMOTE_OPERATIONAL] = IBS_FINDING_REMOTE_OPERATIONAL_ERROR,
-        [IBS_NAK_INVALID_RD_REQUEST] = IBS_FINDING_INVALID_REQUEST,
-    };
-    struct ibs_flow_faults *faults = ibs_flow_faults(flow);
-    enum ibs_finding_kind kind = kinds[code];
-    faults->refusals++;
-    if (code == IBS_NAK_INVALID_REQUEST && request &&
-        (request->kind == IBS_FETCH_ADD || request->kind == IBS_CMP_SWAP)) {
-        kind = IBS_FINDING_ATOMIC_REFUSED;
-        if (request->flags & IBS_RUN_MISALIGNED)
-            faults->refusal = IBS_REFUSAL_MISALIGNED;
-        else if (flow->peer->flags & IBS_FLOW_NO_RESPONDER_RESOURCES)
-            faults->refusal = IBS_REFUSAL_NO_RESOURCES;
-    }
-    ibs_flow_sight(flow, step, kind, "the responder refused a request, which ends the connection");
-}
-
 static void take_nak(struct ibs_flow *requester, const struct ibs_step *step, int64_t psn, bool follows_rnr)
 {
     struct ibs_flow_faults *faults = ibs_flow_faults(requester);
@@ -167,12 +144,12 @@ static void take_nak(struct ibs_flow *requester, const struct ibs_step *step, in
         faults->nak_psn = psn;
         requester->flags |= IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING;
         if (!is_rnr && !follows_rnr)
-            requester->flags &= (uint16_t)~IBS_FLOW_RNR_PENDING;
+            requester->flags &= ~(uint32_t)IBS_FLOW_RNR_PENDING;
     } else if (code < IBS_NAK_CODES) {
         if (!faults->messages.refused)
             faults->messages.refused_psn = psn;
         faults->messages.refused = true;
-        note_refusal(requester, step, ibs_runs_find(requester, psn), code);
+        ibs_refusal_note(requester, step, ibs_runs_find(requester, psn), code);
     }
 }
 
@@ -186,18 +163,18 @@ static void note_stray(struct ibs_flow *responder, const struct ibs_digest *dige
 }
 
 /* A capture can begin between an RNR NAK and the sequence NAK after it. Another RNR NAK for that PSN shows this. */
-static void reconsider_opening_nak(struct ibs_flow *responder, struct ibs_flow *requester, uint32_t psn)
+static void reconsider_opening_nak(struct ibs_flow *responder, struct ibs_flow *requester, const struct ibs_step *step)
 {
     struct ibs_flow_faults *faults = responder->faults;
-    if (!faults->opened_with_nak || faults->opening_psn != psn)
+    if (!faults->opened_with_nak || faults->opening_psn != step->digest->psn)
         return;
     faults->opened_with_nak = false;
-    faults->loss_naks--;
+    ibs_episode_blame_rnr(responder, step);
     if (requester)
-        ibs_retry_blame_rnr(requester);
+        ibs_episode_blame_rnr(requester, step);
 }
 
-/* The faults is the requester's where that is known. */
+/* The fault is the requester's where that is known. */
 G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flow *requester,
                                       const struct ibs_step *step)
 {
@@ -205,31 +182,30 @@ G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flo
     struct ibs_flow_faults *faults = ibs_flow_faults(responder);
     struct ibs_flow *sufferer = requester ? requester : responder;
     enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
+    int64_t psn = requester ? requester->next + ibs_psn_distance(digest->psn, requester->next) : INT64_MAX;
     /* Requests that were already under way after an RNR NAK can draw a sequence NAK, though nothing was lost. */
     bool follows_rnr = false;
     if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
         step->verdict->marks |= IBS_MARK_RNR_NAK;
-        faults->rnr_naks_sent++;
+        faults->counters.rnr_naks_sent++;
         faults->rnr_psn = digest->psn;
-        reconsider_opening_nak(responder, requester, digest->psn);
-        ibs_flow_faults(sufferer)->rnr_naks_suffered++;
-        ibs_flow_sight(sufferer, step, IBS_FINDING_RNR_STALL, "the receiver had no buffer posted");
+        reconsider_opening_nak(responder, requester, step);
+        ibs_episode_note_rnr_nak(sufferer, step);
     } else {
         step->verdict->marks |= IBS_MARK_NAK;
         if (code < IBS_NAK_CODES)
-            faults->naks_sent[code]++;
-        follows_rnr = code == IBS_NAK_SEQUENCE && faults->rnr_naks_sent && faults->rnr_psn == digest->psn;
+            faults->counters.naks_sent[code]++;
+        follows_rnr = code == IBS_NAK_SEQUENCE && faults->counters.rnr_naks_sent && faults->rnr_psn == digest->psn;
         if (code == IBS_NAK_SEQUENCE && !follows_rnr) {
-            ibs_flow_faults(sufferer)->loss_naks++;
             faults->opened_with_nak = !requester && !(responder->flags & IBS_FLOW_RESPONDED);
             faults->opening_psn = digest->psn;
-            ibs_flow_sight(sufferer, step, IBS_FINDING_PACKET_LOSS, "the responder sent a sequence NAK");
+            ibs_episode_note_nak(sufferer, step, psn);
         } else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester) {
-            note_refusal(responder, step, NULL, code);
+            ibs_refusal_note(responder, step, NULL, code);
         }
     }
     if (requester)
-        take_nak(requester, step, requester->next + ibs_psn_distance(digest->psn, requester->next), follows_rnr);
+        take_nak(requester, step, psn, follows_rnr);
     else if (!follows_rnr)
         note_stray(responder, digest, digest->word);
 }
@@ -244,11 +220,11 @@ G_GNUC_NO_INLINE static void send_unpaired(struct ibs_flow *responder, const str
     note_stray(responder, digest, 0);
 }
 
-G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester)
+G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester, const struct ibs_step *step)
 {
-    requester->flags &= (uint16_t)~IBS_FLOW_STALLED;
     if (requester->acked > requester->faults->nak_psn)
-        requester->flags &= (uint16_t) ~(IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING);
+        requester->flags &= ~(uint32_t)(IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING);
+    ibs_episode_note_reply(requester, step);
 }
 
 IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester, const struct ibs_step *step)
@@ -260,10 +236,10 @@ IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester,
     if (G_LIKELY(psn >= requester->acked)) {
         credit(responder, step, digest->payload_length);
         acknowledge(requester, step, psn + 1, true);
-    } else if (requester->faults && requester->faults->skipped_responses &&
-               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->faults->skipped_responses) {
+    } else if (requester->faults && requester->faults->missed.skipped_responses &&
+               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->faults->missed.skipped_responses) {
         /* The responses came late, and none is missing now. */
-        requester->flags &= (uint16_t)~IBS_FLOW_RESPONSE_GAP;
+        requester->flags &= ~(uint32_t)IBS_FLOW_RESPONSE_GAP;
     }
 }
 
@@ -284,12 +260,8 @@ void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *st
     if (G_UNLIKELY(digest->flags & IBS_DIGEST_HEADERS_CUT) && opcode->message != IBS_READ)
         return;
     ibs_sequence_check_mtu(responder, step, opcode);
-    if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ACK_ETH]) && ibs_syndrome_kind(digest->word) == IBS_AETH_ACK) {
-        responder->path->answered_atomic = true;
-        if (!ibs_flow_faults(responder)->atomics_answered++)
-            ibs_flow_sight(responder, step, IBS_FINDING_ATOMICS_SUPPORTED, "it answered an atomic operation");
-    }
-
+    if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ACK_ETH]) && ibs_syndrome_kind(digest->word) == IBS_AETH_ACK)
+        ibs_atomic_note_answered(responder, step);
     struct ibs_flow *requester = requester_of(responder, digest);
     enum ibs_aeth_kind kind = ibs_syndrome_kind(digest->word);
     if (G_UNLIKELY(kind == IBS_AETH_NAK || kind == IBS_AETH_RNR_NAK))
@@ -306,8 +278,8 @@ void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *st
     if (G_UNLIKELY(!requester))
         return;
     requester->flags |= IBS_FLOW_ANSWERED;
-    if (G_UNLIKELY(requester->flags & (IBS_FLOW_STALLED | IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING)))
-        recover(requester);
+    if (G_UNLIKELY(requester->flags & IBS_FLOW_RECOVERING))
+        recover(requester, step);
 }
 
 bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struct ibs_digest *digest)

@@ -9,6 +9,12 @@ uint32_t ibs_qps_last_id(const struct ibs_qps *qps)
     return qps->table.last_id;
 }
 
+int32_t ibs_qps_qpn(const struct ibs_qps *qps, uint32_t id)
+{
+    const struct ibs_flow *flow = ibs_flow_table_at(&qps->table, id);
+    return flow->packets ? ibs_flow_qpn(flow) : IBS_UNKNOWN;
+}
+
 uint64_t ibs_qps_expired(const struct ibs_qps *qps)
 {
     return qps->expired;
@@ -21,28 +27,6 @@ const char *ibs_pairing_key(enum ibs_pairing pairing)
     return keys[pairing];
 }
 
-static void add_faults(struct ibs_qp_row *row, const struct ibs_flow_faults *faults)
-{
-    row->retransmitted_packets = faults->retransmitted;
-    row->reordered_packets = faults->reordered;
-    for (size_t cause = 0; cause < IBS_CAUSES; cause++)
-        row->retry_rounds += faults->losses.rounds[cause];
-    row->retries_after_nak = faults->losses.rounds[IBS_CAUSE_NAK];
-    row->retries_after_rnr = faults->losses.rounds[IBS_CAUSE_RNR];
-    row->retries_after_timeout = faults->losses.rounds[IBS_CAUSE_TIMEOUT];
-    row->retry_ns = faults->losses.retry_ns;
-    row->rnr_wait_ns = faults->rnr_wait_ns;
-    memcpy(row->naks_sent, faults->naks_sent, sizeof row->naks_sent);
-    row->rnr_naks_sent = faults->rnr_naks_sent;
-    row->ecn_marked_packets = faults->ecn;
-    row->cnps_sent = faults->cnps;
-    row->fecn_packets = faults->fecn;
-    row->becn_packets = faults->becn;
-    row->protocol_violations = faults->violations;
-    row->bad_icrc = faults->bad_icrc;
-    row->atomics_answered = faults->atomics_answered;
-}
-
 static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
 {
     struct ibs_retired retired;
@@ -50,7 +34,7 @@ static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
     ibs_runs_preview(flow, &retired, &faults);
     memcpy(row->messages, retired.messages, sizeof row->messages);
     memcpy(row->failed_messages, faults.failed, sizeof row->failed_messages);
-    row->missed_by_capture = faults.missed;
+    row->counters.missed_by_capture = faults.missed;
 }
 
 bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
@@ -82,8 +66,8 @@ bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
         .message_sizes = &flow->retired.sizes,
         .ack_latency_ns = &flow->latencies,
     };
-    add_messages(row, flow);
     if (flow->faults)
-        add_faults(row, flow->faults);
+        row->counters = flow->faults->counters;
+    add_messages(row, flow);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "dissectors/opcode.h"
 #include "dissectors/transport.h"
 #include "lib/base/histogram.h"
+#include "lib/events/subject.h"
 
 enum ibs_pairing {
     IBS_UNPAIRED,
@@ -13,12 +14,19 @@ enum ibs_pairing {
     IBS_PAIRED_BY_PSN,
     IBS_PAIRED_BY_DETH
 };
-enum {
-    IBS_UNKNOWN = -1
-};
-
 struct ibs_tally {
     uint64_t count, bytes;
+};
+
+/* What is 0 for most QPs. The analysis counts in this, and the row has a copy. */
+struct ibs_qp_counters {
+    uint64_t retransmitted_packets, reordered_packets, missed_by_capture;
+    uint64_t retry_rounds, retries_after_nak, retries_after_rnr, retries_after_timeout;
+    uint64_t retry_ns, rnr_wait_ns; /* time lost */
+    uint64_t naks_sent[IBS_NAK_CODES], rnr_naks_sent;
+    uint64_t ecn_marked_packets, cnps_sent, fecn_packets, becn_packets;
+    uint64_t protocol_violations, bad_icrc;
+    uint64_t atomics_answered; /* as a responder */
 };
 
 struct ibs_qp_row {
@@ -38,14 +46,7 @@ struct ibs_qp_row {
     uint64_t payload_bytes; /* without padding and repeats; READ data counts where it is sent, under the responder */
     struct ibs_tally messages[IBS_MESSAGE_KINDS], failed_messages[IBS_MESSAGE_KINDS];
 
-    uint64_t retransmitted_packets, reordered_packets, missed_by_capture;
-    uint64_t retry_rounds, retries_after_nak, retries_after_rnr, retries_after_timeout;
-    uint64_t retry_ns, rnr_wait_ns; /* time lost */
-    uint64_t naks_sent[IBS_NAK_CODES], rnr_naks_sent;
-    uint64_t ecn_marked_packets, cnps_sent, fecn_packets, becn_packets;
-    uint64_t protocol_violations, bad_icrc;
-    uint64_t atomics_answered; /* as a responder */
-
+    struct ibs_qp_counters counters;
     /* Never NULL, and valid until the next packet is analysed. */
     const struct ibs_histogram *message_sizes, *ack_latency_ns;
 };
@@ -57,6 +58,8 @@ struct ibs_qps;
 uint32_t ibs_qps_last_id(const struct ibs_qps *qps);
 /* False where the id has no row. */
 bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row);
+/* That row's `qpn` alone. */
+int32_t ibs_qps_qpn(const struct ibs_qps *qps, uint32_t id);
 /* Rows that were forgotten for being idle. */
 uint64_t ibs_qps_expired(const struct ibs_qps *qps);
 /* "cm", "psn", "deth", or NULL. */

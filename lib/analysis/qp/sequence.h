@@ -2,6 +2,7 @@
 #ifndef IBS_ANALYSIS_QP_SEQUENCE_H
 #define IBS_ANALYSIS_QP_SEQUENCE_H
 
+#include "lib/analysis/qp/diagnoses.h"
 #include "lib/analysis/qp/runs.h"
 
 /* requests.c */
@@ -16,13 +17,7 @@ bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struc
 
 /* retries.c: for requests below the highest PSN requested. */
 bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *digest);
-void ibs_retry_note_reordered(struct ibs_flow *flow, const struct ibs_step *step, int64_t end);
 void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_misuse);
-/* All resends so far prove to have followed an RNR NAK from before the capture. */
-void ibs_retry_blame_rnr(struct ibs_flow *flow);
-/* Whether the flow ended, or stands now, with one PSN sent again and again and no reply. */
-bool ibs_retry_is_unanswered(const struct ibs_flow *flow);
-enum ibs_finding_kind ibs_retry_silence_kind(const struct ibs_flow *flow);
 
 /* A FIRST or MIDDLE packet teaches the MTU; after that, every payload must agree with it. */
 IBS_INLINE void ibs_sequence_check_mtu(struct ibs_flow *flow, const struct ibs_step *step,

@@ -1,6 +1,8 @@
 /* The Sets of InformInfo: one for generic notices, then one for those of vendors. */
 #include "lib/sources/subscription/subscriber.h"
 
+#include "dissectors/mad/node.h"
+
 enum {
     ANSWER_MS = 1000,
     TRIES = 2, /* before the SA counts as gone */
@@ -30,11 +32,13 @@ static void send_request(struct ibs_subscriber *subscriber)
         ibs_mad_port_send(subscriber->port, request, ANSWER_MS);
 }
 
-static void tell_observer(const struct ibs_subscriber *subscriber)
+static void tell_of_master(const struct ibs_subscriber *subscriber)
 {
+    struct ibs_event event = {.time_ns = g_get_real_time() * IBS_MICROSECOND_NS,
+                              .subject = {IBS_ABOUT_PORT, .port = {subscriber->request.lid, IBS_NO_PORT}}};
+    ibs_event_set_sm(&event, IBS_SM_MASTER, subscriber->missed);
     if (!subscriber->leaving)
-        ibs_observer_master(subscriber->observer, subscriber->request.lid, subscriber->missed,
-                            g_get_real_time() * 1000);
+        subscriber->listener.hear(subscriber->listener.context, &event);
 }
 
 static void note_silence(struct ibs_subscriber *subscriber)
@@ -52,7 +56,7 @@ static void note_silence(struct ibs_subscriber *subscriber)
             ibs_say(&subscriber->messenger, "the SA at LID %u does not answer %s; trying on", subscriber->request.lid,
                     port);
     }
-    tell_observer(subscriber);
+    tell_of_master(subscriber);
 }
 
 void ibs_subscriber_work(struct ibs_subscriber *subscriber, int64_t now_us)
@@ -102,7 +106,7 @@ bool ibs_subscriber_take(struct ibs_subscriber *subscriber, const struct ibs_dat
     if (!subscriber->leaving)
         note_answer(subscriber, ibs_mad_status(datagram->mad));
     if (!subscriber->for_vendors)
-        tell_observer(subscriber);
+        tell_of_master(subscriber);
     subscriber->left = subscriber->leaving && subscriber->for_vendors;
     subscriber->due_us = now_us + (subscriber->for_vendors ? subscriber->renew_us : 0);
     subscriber->for_vendors = !subscriber->for_vendors;

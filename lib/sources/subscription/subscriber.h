@@ -5,13 +5,13 @@
 #ifndef IBS_SOURCES_SUBSCRIPTION_SUBSCRIBER_H
 #define IBS_SOURCES_SUBSCRIPTION_SUBSCRIBER_H
 
-#include "lib/alert/observer.h"
+#include "lib/events/event.h"
 #include "lib/sources/subscription/mad_port.h"
 
 /* The caller sets the first five members, and the rest to zero. Times are g_get_monotonic_time()'s. */
 struct ibs_subscriber {
     struct ibs_mad_port *port;
-    struct ibs_observer *observer;
+    struct ibs_listener listener;
     struct ibs_messenger messenger;
     uint64_t sa_key;
     int64_t renew_us;

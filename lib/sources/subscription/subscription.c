@@ -3,6 +3,8 @@
 
 #include "dissectors/link.h"
 #include "dissectors/transport.h"
+#include "lib/analysis/mad/management.h"
+#include "lib/base/text.h"
 #include "lib/sources/subscription/port_query.h"
 #include "lib/sources/subscription/subscriber.h"
 
@@ -23,7 +25,7 @@ enum {
 struct ibs_subscription {
     struct ibs_subscription_options options;
     struct ibs_mad_port *port;
-    struct ibs_observer *observer;
+    struct ibs_listener listener;
     struct ibs_analysis *analysis;
     struct ibs_subscriber subscriber;
     struct ibs_port_query *query; /* or NULL */
@@ -43,23 +45,42 @@ static struct ibs_mad_port *open_port(const struct ibs_subscription_options *opt
     return NULL;
 }
 
+/* No capture holds the frames, so their numbers mean nothing. */
+static void pass_on(void *context, const struct ibs_event *event)
+{
+    const struct ibs_subscription *subscription = context;
+    struct ibs_event unnumbered = *event;
+    unnumbered.frame = 0;
+    unnumbered.time_digits = MICROSECOND_DIGITS;
+    unnumbered.fabric = ibs_management_fabric(ibs_analysis_management(subscription->analysis));
+    subscription->listener.hear(subscription->listener.context, &unnumbered);
+}
+
+static void pass_on_time(void *context, const struct ibs_clock *clock)
+{
+    const struct ibs_subscription *subscription = context;
+    subscription->listener.time_passed(subscription->listener.context, clock);
+}
+
 struct ibs_subscription *ibs_subscription_open(const struct ibs_subscription_options *options,
-                                               struct ibs_observer *observer, struct ibs_error *error)
+                                               struct ibs_listener listener, struct ibs_error *error)
 {
     struct ibs_mad_port *port = open_port(options, error);
     if (!port)
         return NULL;
-    struct ibs_analysis_options analysis = {.idle_ns = IDLE_NS, .listener = ibs_observer_listener(observer)};
-    struct ibs_subscription subscription = {.options = *options,
-                                            .port = port,
-                                            .observer = observer,
-                                            .analysis = ibs_analysis_new(&analysis),
-                                            .subscriber = {.port = port,
-                                                           .observer = observer,
-                                                           .messenger = options->messenger,
-                                                           .sa_key = options->sa_key,
-                                                           .renew_us = options->renew_ns / 1000}};
-    return g_memdup2(&subscription, sizeof subscription);
+    struct ibs_subscription *subscription = g_new(struct ibs_subscription, 1);
+    struct ibs_analysis_options analysis = {.idle_ns = IDLE_NS,
+                                            .listener = {pass_on, pass_on_time, subscription, listener.wanted}};
+    *subscription = (struct ibs_subscription){.options = *options,
+                                              .port = port,
+                                              .listener = listener,
+                                              .analysis = ibs_analysis_new(&analysis),
+                                              .subscriber = {.port = port,
+                                                             .listener = analysis.listener,
+                                                             .messenger = options->messenger,
+                                                             .sa_key = options->sa_key,
+                                                             .renew_us = options->renew_ns / 1000}};
+    return subscription;
 }
 
 void ibs_subscription_close(struct ibs_subscription *subscription)
@@ -116,7 +137,6 @@ static bool feed(struct ibs_subscription *subscription, const struct ibs_datagra
                                           .time_digits = MICROSECOND_DIGITS}};
     if (!ibs_analysis_feed(subscription->analysis, &packet, error))
         return false;
-    ibs_observer_packet(subscription->observer, &packet, true);
     return true;
 }
 
@@ -191,6 +211,5 @@ bool ibs_subscription_step(struct ibs_subscription *subscription, bool leave, st
         ibs_subscriber_leave(&subscription->subscriber);
     int64_t time_ns = g_get_real_time() * 1000;
     ibs_analysis_tick(subscription->analysis, time_ns);
-    ibs_observer_tick(subscription->observer, time_ns);
     return received || error->fault == IBS_FAULT_NONE;
 }

@@ -2,7 +2,7 @@
 #ifndef IBS_SOURCES_SUBSCRIPTION_SUBSCRIPTION_H
 #define IBS_SOURCES_SUBSCRIPTION_SUBSCRIPTION_H
 
-#include "lib/alert/observer.h"
+#include "lib/analysis/analysis.h"
 
 struct ibs_subscription_options {
     const char *device, *port; /* as -d and -i give them, or NULL */
@@ -16,7 +16,7 @@ struct ibs_subscription;
 
 /* Opens the port. It sends nothing yet. */
 struct ibs_subscription *ibs_subscription_open(const struct ibs_subscription_options *options,
-                                               struct ibs_observer *observer, struct ibs_error *error);
+                                               struct ibs_listener listener, struct ibs_error *error);
 void ibs_subscription_close(struct ibs_subscription *subscription);
 struct ibs_analysis *ibs_subscription_analysis(const struct ibs_subscription *subscription);
 

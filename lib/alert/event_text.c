@@ -1,5 +1,4 @@
-/* The words for an event. */
-#include "lib/alert/event.h"
+#include "lib/alert/event_text.h"
 
 #include "dissectors/mad/notice.h"
 #include "lib/records/summary/mad.h"
@@ -58,21 +57,21 @@ static void append_port_number(GString *text, int port)
 }
 
 /* Who it is about, where that is no more than a GUID, a LID or the sender of the packet. */
-static void append_subject(GString *text, const struct ibs_event *event, bool named)
+static void append_port(GString *text, const struct ibs_event *event, bool named)
 {
-    struct ibs_address address = ibs_address_of_lid(event->lid);
+    struct ibs_address address = ibs_address_of_lid(ibs_event_port(event)->lid);
     struct ibs_address destination;
-    if (!event->lid && event->packet)
+    if (!ibs_event_port(event)->lid && event->packet)
         ibs_dissection_addresses(&event->packet->dissection, &address, &destination);
-    if (event->guid && named && ibs_fabric_name(event->fabric, event->guid))
-        ibs_append_node_of_guid(text, event->fabric, event->guid);
-    else if (event->guid && !(named && ibs_fabric_port_by_lid(event->fabric, event->lid)))
-        ibs_append_hex(text, event->guid, GUID_DIGITS);
+    if (ibs_event_port(event)->guid && named && ibs_fabric_name(event->fabric, ibs_event_port(event)->guid))
+        ibs_append_node_of_guid(text, event->fabric, ibs_event_port(event)->guid);
+    else if (ibs_event_port(event)->guid && !(named && ibs_fabric_port_by_lid(event->fabric, ibs_event_port(event)->lid)))
+        ibs_append_hex(text, ibs_event_port(event)->guid, GUID_DIGITS);
     else if (named)
         ibs_append_node(text, event->fabric, &address);
     else
         ibs_append_address(text, &address);
-    append_port_number(text, event->port);
+    append_port_number(text, ibs_event_port(event)->number);
 }
 
 static void append_source(GString *text, const struct ibs_event *event)
@@ -90,9 +89,9 @@ static void append_source(GString *text, const struct ibs_event *event)
         ibs_append_char(text, ' ');
         ibs_append_notice_source(text, source);
     } else if (event->type == IBS_ON_FINDING) {
-        g_string_append_printf(text, "%s %s", event->kind, event->sighting->subject);
+        ibs_append_subject(g_string_append_c(g_string_append(text, event->kind), ' '), &event->subject);
     } else {
-        append_subject(text, event, false);
+        append_port(text, event, false);
     }
 }
 
@@ -110,22 +109,22 @@ static void append_notice_place(GString *text, const struct ibs_event *event)
         ibs_append(text, mapped);
     else
         ibs_append_node(text, event->fabric, &address);
-    append_port_number(text, event->port);
+    append_port_number(text, ibs_event_port(event)->number);
 }
 
 static void append_where(GString *text, const struct ibs_event *event)
 {
-    struct ibs_address address;
-    if (event->cable && event->port != IBS_NO_PORT)
-        ibs_append_cable(text, event->cable);
+    const struct ibs_subject *subject = &event->subject;
+    if (subject->kind == IBS_ABOUT_AGENT && subject->agent.peer.address.kind != IBS_PEER_DIRECTED)
+        ibs_append_node(text, event->fabric, &subject->agent.peer.address);
+    else if (event->type == IBS_ON_FINDING)
+        ibs_append_subject(text, subject);
+    else if (subject->port.cable && subject->port.number != IBS_NO_PORT)
+        ibs_append_cable(text, subject->port.cable);
     else if (event->type == IBS_ON_NOTICE)
         append_notice_place(text, event);
-    else if (event->type == IBS_ON_FINDING && ibs_parse_address(event->sighting->subject, &address))
-        ibs_append_node(text, event->fabric, &address);
-    else if (event->type == IBS_ON_FINDING)
-        ibs_append(text, event->sighting->subject);
     else
-        append_subject(text, event, true);
+        append_port(text, event, true);
 }
 
 static void append_summary(GString *text, const struct ibs_event *event)
@@ -133,9 +132,9 @@ static void append_summary(GString *text, const struct ibs_event *event)
     if (event->type == IBS_ON_NOTICE) {
         ibs_append_notice(text, &event->notice->header);
     } else if (event->type == IBS_ON_FINDING) {
-        const char *detail = event->sighting->detail;
-        g_string_append_printf(text, "%s%s%s", ibs_finding_types[event->sighting->kind].title, *detail ? ": " : "",
-                               detail);
+        const struct ibs_diagnosis *diagnosis = event->evidence->diagnosis;
+        g_string_append_printf(text, "%s: ", ibs_finding_types[diagnosis->kind].title);
+        diagnosis->tell(text, event->evidence);
     } else if (event->type == IBS_ON_CHANGE) {
         ibs_append_change(text, event->fabric, event->change);
     } else if (event->type == IBS_ON_SM && event->sm.missed) {
@@ -158,7 +157,7 @@ void ibs_append_event_text(GString *text, const struct ibs_event *event, enum ib
     else if (part == IBS_EVENT_SUMMARY)
         append_summary(text, event);
     else if (part == IBS_EVENT_ADVICE && event->type == IBS_ON_FINDING)
-        ibs_append(text, ibs_finding_types[event->sighting->kind].advice);
-    else if (part == IBS_EVENT_CABLE && event->cable)
-        ibs_append_cable(text, event->cable);
+        ibs_append(text, event->evidence->advice);
+    else if (part == IBS_EVENT_CABLE && ibs_event_port(event)->cable)
+        ibs_append_cable(text, ibs_event_port(event)->cable);
 }

@@ -1,0 +1,80 @@
+#include "lib/analysis/mad/packet_events.h"
+
+#include "dissectors/link.h"
+#include "dissectors/mad/perf.h"
+#include "lib/analysis/fabric/learn.h"
+
+IBS_INLINE struct ibs_event event_of(const struct ibs_event_stream *events, enum ibs_event_type type,
+                                     const struct ibs_packet *packet)
+{
+    const struct ibs_dissection *headers = &packet->dissection;
+    uint32_t lid = headers->lrh == IBS_ABSENT ? 0 : ibs_lrh_slid(headers->bytes + headers->lrh);
+    struct ibs_event event = ibs_stream_event(events, type, packet->id, packet->frame.time_ns);
+    event.packet = packet;
+    event.subject.port.lid = lid == IBS_PERMISSIVE_LID ? 0 : lid;
+    return event;
+}
+
+static void name_port(struct ibs_event *event, uint32_t lid, uint32_t number)
+{
+    const struct ibs_port *port = ibs_fabric_port_by_lid(event->fabric, lid);
+    event->subject.port.number = (int)number;
+    event->subject.port.cable = port && number ? ibs_node_port(port->node, number) : NULL;
+}
+
+static void tell_notice(const struct ibs_event_stream *events, const struct ibs_packet *packet,
+                        const struct ibs_notice_view *notice)
+{
+    const struct ibs_notice_source *source = &notice->source;
+    struct ibs_event event = event_of(events, IBS_ON_NOTICE, packet);
+    event.notice = notice;
+    event.severity = notice->severity;
+    event.subject.port.lid = ibs_notice_lid(source);
+    if (source->has_port)
+        name_port(&event, source->issuer_lid, source->port);
+    else if (ibs_notice_is_subnet_trap(source) && source->trap_number == IBS_TRAP_LINK_STATE)
+        event.subject.port.cable = ibs_fabric_suspect(events->fabric, event.subject.port.lid, event.time_ns);
+    ibs_stream_tell(events, &event);
+}
+
+/* The SMInfo in an answer, or in the first try of a Set, is its sender's own. */
+static void tell_attribute(const struct ibs_event_stream *events, const struct ibs_packet *packet,
+                           const struct ibs_mad_view *mad)
+{
+    struct ibs_header attribute;
+    bool is_answer = mad->topic.method == IBS_METHOD_GET_RESP;
+    bool is_set = mad->topic.method == IBS_METHOD_SET && !(packet->verdict.marks & IBS_MARK_MAD_RETRY);
+    if (!(is_answer || is_set) || ibs_mad_status(mad->bytes) != 0 ||
+        !ibs_mad_attribute(mad->bytes, mad->size, &attribute) || attribute.size < attribute.layout->size)
+        return;
+    struct ibs_event event = event_of(events, IBS_ON_COUNTERS, packet);
+    if (attribute.layout == &ibs_sm_info_layout && ibs_sm_info_guid(attribute.bytes)) {
+        event.subject.port.guid = ibs_sm_info_guid(attribute.bytes);
+        ibs_event_set_sm(&event, MIN(ibs_sm_info_sm_state(attribute.bytes), IBS_SM_STATE_UNKNOWN), 0);
+        ibs_stream_tell(events, &event);
+    } else if (attribute.layout == &ibs_port_counters_layout && is_answer) {
+        name_port(&event, event.subject.port.lid, ibs_port_counters_port_select(attribute.bytes));
+        ibs_stream_tell(events, &event);
+    }
+}
+
+static void tell_whole(const struct ibs_event_stream *events, enum ibs_event_type type, const struct ibs_packet *packet)
+{
+    if (!ibs_stream_wants(events, type))
+        return;
+    struct ibs_event event = event_of(events, type, packet);
+    ibs_stream_tell(events, &event);
+}
+
+void ibs_tell_packet(const struct ibs_event_stream *events, const struct ibs_packet *packet,
+                     const struct ibs_mad_view *mad)
+{
+    tell_whole(events, IBS_ON_PACKET, packet);
+    if (!mad || mad->size < ibs_mad_size)
+        return;
+    tell_whole(events, IBS_ON_MAD, packet);
+    if (packet->verdict.marks & IBS_MARK_NOTICE)
+        tell_notice(events, packet, &mad->notice);
+    else
+        tell_attribute(events, packet, mad);
+}

@@ -1,0 +1,65 @@
+/* Every kind of finding: its key, its usual severity, its title, and what to check next. A new kind goes last, since
+ * its place is its bit in the field analysis.findings. */
+#ifndef IBS_EVENTS_FINDING_KINDS_H
+#define IBS_EVENTS_FINDING_KINDS_H
+
+/* clang-format off */
+#define IBS_FINDING_TABLE(X) \
+    X(PACKET_LOSS, packet_loss, WARNING, "Packets lost in the fabric", \
+      "Read the error and discard counters of each port on the path; on RoCE, check that PFC and ECN are on for " \
+      "this traffic class at every hop.") \
+    X(CAPTURE_LOSS, capture_loss, INFO, "Packets missed by the capture", \
+      "The fabric is not at fault. Capture with a snap length or a larger buffer, or write to a faster disk.") \
+    X(RNR_STALL, rnr_stall, WARNING, "Receiver not ready", \
+      "Post receives earlier or keep more of them posted; a lower min_rnr_timer shortens each wait.") \
+    X(REMOTE_ACCESS_ERROR, remote_access_error, ERROR, "Remote access error", \
+      "Check the R_Key, the address range and the access flags of the responder's memory region, and that it was " \
+      "still registered.") \
+    X(REMOTE_OPERATIONAL_ERROR, remote_operational_error, ERROR, "Remote operational error", \
+      "Look for a failed completion or an asynchronous event on the responder; often its receive names a bad L_Key " \
+      "or buffer.") \
+    X(INVALID_REQUEST, invalid_request, ERROR, "Invalid request", \
+      "Check that the receive buffer is long enough, that both ends use one MTU, and the responder's QP access " \
+      "flags and max_dest_rd_atomic.") \
+    X(ATOMIC_REFUSED, atomic_refused, ERROR, "Atomic operation refused", \
+      "Check atomic_cap on the responder ('ibscope devices'), IBV_ACCESS_REMOTE_ATOMIC on its QP, and " \
+      "max_dest_rd_atomic.") \
+    X(PROTOCOL_VIOLATION, protocol_violation, WARNING, "Protocol violation", \
+      "The sender's RDMA stack is at fault: look at the frame with 'ibscope dump -v'.") \
+    X(REORDERING, reordering, INFO, "Packets reordered", \
+      "Expected with adaptive routing or packet spraying; otherwise check how the switches hash this traffic.") \
+    X(ONE_DIRECTION_ONLY, one_direction_only, INFO, "Only one direction was captured", \
+      "Mirror both directions of the port to get pairing, latency and NAKs.") \
+    X(DUPLICATE_PACKETS, duplicate_packets, INFO, "Packets recorded twice", \
+      "Capture on one interface, or mirror each packet at one point only.") \
+    X(PEER_NEVER_ANSWERED, peer_never_answered, ERROR, "The peer never answered", \
+      "Check the GID index and RoCE version at both ends, the peer's QPN and P_Key, that its QP reached RTR, and " \
+      "the route back.") \
+    X(PEER_STOPPED_ANSWERING, peer_stopped_answering, ERROR, "The peer stopped answering", \
+      "See whether the peer's process ended, its QP went into the error state or a link went down at that time.") \
+    X(CM_REJECTED, cm_rejected, WARNING, "Connection rejected", \
+      "Check that the server listens on that address and port, and its log for why it refused.") \
+    X(MAD_UNANSWERED, mad_unanswered, WARNING, "Management request unanswered", \
+      "Check that the target is up, routed and serves this class; for an SMP, also its M_Key and VL15Dropped on the" \
+      " path.") \
+    X(MAD_ERROR, mad_error, WARNING, "Management request refused", \
+      "Compare the request with what the target supports; 'ibscope dump -v' shows both.") \
+    X(BAD_CRC, bad_crc, ERROR, "Bad CRC", \
+      "If only some packets are bad, check cables and symbol errors; if all of one sender's are, its ICRC code or a" \
+      " device that rewrites headers.") \
+    X(CONGESTION, congestion, INFO, "Congestion", \
+      "Look for many senders to one receiver or an oversubscribed uplink, and at the switches' marking thresholds.") \
+    X(PFC_PAUSE, pfc_pause, INFO, "Link paused", \
+      "The sender of the pauses cannot drain its buffer: check its PCIe and memory bandwidth, or the congestion " \
+      "beyond it.") \
+    X(DEGRADED_LINK, degraded_link, WARNING, "Degraded link", \
+      "Reseat or replace the cable, and check the widths and speeds enabled at both ends.") \
+    X(NO_RDMA_TRAFFIC, no_rdma_traffic, INFO, "No RDMA traffic", \
+      "RDMA hardware bypasses the kernel, so an ordinary interface does not show it: use ibdump, 'ibscope capture " \
+      "-d DEVICE' or a switch's mirror port.") \
+    X(ATOMICS_SUPPORTED, atomics_supported, INFO, "Atomics are supported", \
+      "Nothing to mend. 'ibscope devices' on that host tells whether they are atomic for the adapter alone or for " \
+      "the whole system.")
+/* clang-format on */
+
+#endif

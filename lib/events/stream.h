@@ -1,0 +1,63 @@
+/* Where the parts of an analysis say what they saw, and read the one clock. */
+#ifndef IBS_EVENTS_STREAM_H
+#define IBS_EVENTS_STREAM_H
+
+#include "lib/events/cases.h"
+#include "lib/events/event.h"
+
+/* Its owner sets the members down to `reviser`. */
+struct ibs_event_stream {
+    const struct ibs_fabric *fabric;
+    uint8_t time_digits;
+    struct ibs_listener listener;
+    struct ibs_reviser reviser;
+
+    struct ibs_clock clock;
+    struct ibs_cases *cases;
+    struct ibs_packet *packet; /* in hand, or NULL */
+    GArray *waiting;                 /* struct ibs_evidence, until that packet's verdict is complete */
+};
+
+/* `most_subjects` is as for ibs_cases_new(). */
+void ibs_stream_init(struct ibs_event_stream *stream, uint32_t most_subjects);
+void ibs_stream_clear(struct ibs_event_stream *stream);
+
+static inline void ibs_stream_set_time(struct ibs_event_stream *stream, int64_t time_ns)
+{
+    ibs_clock_set(&stream->clock, time_ns);
+    if (stream->listener.time_passed)
+        stream->listener.time_passed(stream->listener.context, &stream->clock);
+}
+
+static inline bool ibs_stream_wants(const struct ibs_event_stream *stream, enum ibs_event_type type)
+{
+    const struct ibs_listener *listener = &stream->listener;
+    return listener->hear && (listener->wanted ? *listener->wanted >> type & 1 : type < IBS_ON_MAD);
+}
+
+/* An event about a port of which nothing is known yet. */
+static inline struct ibs_event ibs_stream_event(const struct ibs_event_stream *stream, enum ibs_event_type type,
+                                                ibs_frame_id frame, int64_t time_ns)
+{
+    return (struct ibs_event){.type = type,
+                              .time_ns = time_ns,
+                              .time_digits = stream->time_digits,
+                              .frame = frame,
+                              .fabric = stream->fabric,
+                              .subject = {IBS_ABOUT_PORT, .port.number = IBS_NO_PORT}};
+}
+
+static inline void ibs_stream_tell(const struct ibs_event_stream *stream, const struct ibs_event *event)
+{
+    if (ibs_stream_wants(stream, event->type))
+        stream->listener.hear(stream->listener.context, event);
+}
+
+/* To the findings and to the listener alike. */
+void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_evidence *evidence);
+
+void ibs_stream_revise(struct ibs_event_stream *stream, const struct ibs_revision *revision);
+/* The verdict of the packet in hand is complete, so the listener can judge by it. */
+void ibs_stream_end_packet(struct ibs_event_stream *stream);
+
+#endif

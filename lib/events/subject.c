@@ -1,0 +1,81 @@
+#include "lib/events/subject.h"
+
+#include "lib/base/hash.h"
+#include "lib/base/text.h"
+
+enum {
+    SERVICE_ID_DIGITS = 16
+};
+
+static uint64_t with_address(uint64_t id, const struct ibs_address *address)
+{
+    return ibs_hash_bytes(id, address, sizeof *address);
+}
+
+uint64_t ibs_subject_id(const struct ibs_subject *subject)
+{
+    switch (subject->kind) {
+    case IBS_ABOUT_PORT:
+        return ibs_hash_word(subject->port.guid, (uint64_t)subject->port.number << 56);
+    case IBS_ABOUT_AGENT:
+        return ibs_hash_bytes(0, &subject->agent.peer, sizeof subject->agent.peer);
+    case IBS_ABOUT_QP:
+        return subject->qp.first_frame;
+    case IBS_ABOUT_SERVICE:
+        return with_address(with_address(ibs_hash_word(0, subject->service.id), &subject->service.client),
+                            &subject->service.server);
+    case IBS_ABOUT_PRIORITY:
+        return with_address(ibs_hash_word(0, (uint64_t)subject->priority.number), &subject->priority.sender);
+    default:
+        return 0;
+    }
+}
+
+static void append_qp_end(GString *text, const struct ibs_address *address, int32_t qpn)
+{
+    ibs_append_address(text, address);
+    if (qpn != IBS_UNKNOWN)
+        ibs_append_hex(g_string_append(text, " QP "), (uint64_t)qpn, 1);
+}
+
+static void append_service(GString *text, const struct ibs_subject *subject)
+{
+    ibs_append_address(text, &subject->service.client);
+    ibs_append_address(g_string_append(text, " > "), &subject->service.server);
+    if (subject->service.port != IBS_UNKNOWN)
+        ibs_append_labelled(text, " port ", (uint64_t)subject->service.port);
+    else if (subject->service.id)
+        ibs_append_hex(g_string_append(text, " service "), subject->service.id, SERVICE_ID_DIGITS);
+}
+
+void ibs_append_subject(GString *text, const struct ibs_subject *subject)
+{
+    switch (subject->kind) {
+    case IBS_ABOUT_CAPTURE:
+        ibs_append(text, "the capture");
+        break;
+    case IBS_ABOUT_PORT:
+        if (subject->port.name)
+            ibs_append(text, *subject->port.name);
+        else
+            ibs_append_labelled(text, "lid:", subject->port.lid);
+        if (subject->port.number != IBS_NO_PORT)
+            ibs_append_labelled(text, " port ", (uint64_t)subject->port.number);
+        break;
+    case IBS_ABOUT_AGENT:
+        ibs_append_mad_peer(text, &subject->agent.peer);
+        break;
+    case IBS_ABOUT_QP:
+        append_qp_end(text, &subject->qp.address, subject->qp.qpn);
+        append_qp_end(g_string_append(text, " > "), &subject->qp.peer_address, (int32_t)subject->qp.peer_qpn);
+        break;
+    case IBS_ABOUT_SERVICE:
+        append_service(text, subject);
+        break;
+    case IBS_ABOUT_PRIORITY:
+        ibs_append_address(text, &subject->priority.sender);
+        if (subject->priority.number != IBS_ALL_PRIORITIES)
+            ibs_append_labelled(text, " priority ", (uint64_t)subject->priority.number);
+        break;
+    }
+}
