@@ -1,7 +1,6 @@
-/* `ibscope watch`: joins a source to the rules, and the rules to the sinks. */
+/* `ibscope watch`: joins the input to the rules, and the rules to the sinks. */
 #include <signal.h>
 
-#include "cli/input/signals.h"
 #include "cli/render/output.h"
 #include "cli/watch/metrics_server.h"
 #include "cli/watch/settings.h"
@@ -62,29 +61,18 @@ static void do_chores(const struct watch *watch)
         cli_say("%s; the old rules stay", error.message);
 }
 
-static bool attach(struct watch *watch, struct ibs_analysis *analysis)
-{
-    watch->metrics.analysis = analysis;
-    return cli_fabric_files_load(&watch->settings->fabric_files,
-                                 ibs_management_fabric(ibs_analysis_management(analysis)));
-}
-
-static void go_live(struct watch *watch)
-{
-    watch->is_live = true;
-    cli_limit_waiting_to_say(WAITING_PERCENT);
-}
-
-static enum cli_status watch_capture(struct watch *watch)
+static enum cli_status watch_input(struct watch *watch)
 {
     struct cli_input *input = watch->input;
     cli_input_select_events(input);
     if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_alerter_listener(watch->alerter)}) ||
-        !attach(watch, cli_input_analysis(input)))
+        !cli_fabric_files_load(&watch->settings->fabric_files,
+                               ibs_management_fabric(ibs_analysis_management(cli_input_analysis(input)))))
         return CLI_FAILED;
-    const struct ibs_scan *scan = cli_input_scan(input);
-    if (ibs_scan_is_stream(scan))
-        go_live(watch);
+    const struct ibs_scan *scan = watch->metrics.scan = cli_input_scan(input);
+    watch->is_live = ibs_scan_is_stream(scan);
+    if (watch->is_live)
+        cli_limit_waiting_to_say(WAITING_PERCENT);
     else
         cli_sinks_allow_waiting(watch->sinks);
     for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
@@ -101,29 +89,6 @@ static enum cli_status watch_capture(struct watch *watch)
             cli_input_stop(input);
     }
     return CLI_DONE;
-}
-
-static enum cli_status watch_subscription(struct watch *watch)
-{
-    struct ibs_error error = {0};
-    struct ibs_subscription *subscription =
-        ibs_subscription_open(&watch->settings->subscription, ibs_alerter_listener(watch->alerter), &error);
-    if (subscription && !cli_drop_privileges(cli_input_live(watch->input)->user, &error))
-        g_clear_pointer(&subscription, ibs_subscription_close);
-    if (!subscription)
-        return cli_fail("%s", error.message);
-    watch->metrics.subscription = subscription;
-    cli_catch_stop_signals();
-    go_live(watch);
-    bool attached = attach(watch, ibs_subscription_analysis(subscription));
-    while (attached && ibs_subscription_step(subscription,
-                                             cli_stop_requested() || cli_sinks_output_is_broken(watch->sinks), &error))
-        do_chores(watch);
-    ibs_subscription_close(subscription);
-    if (error.fault == IBS_FAULT_NONE)
-        return attached ? CLI_DONE : CLI_FAILED;
-    cli_say("%s", error.message);
-    return CLI_INPUT_DAMAGED;
 }
 
 static enum cli_status run(struct watch *watch)
@@ -143,7 +108,7 @@ static enum cli_status run(struct watch *watch)
     watch->metrics = (struct cli_metric_sources){.alerter = watch->alerter, .sinks = watch->sinks};
     if (settings->metrics && !(watch->server = cli_metrics_listen(settings->metrics, &watch->metrics, &error)))
         return cli_fail("--metrics %s: %s", settings->metrics, error.message);
-    return settings->subscribe ? watch_subscription(watch) : watch_capture(watch);
+    return watch_input(watch);
 }
 
 static enum cli_status run_and_flush(const struct cli_watch_settings *settings, struct cli_input *input)
@@ -158,7 +123,8 @@ static enum cli_status run_and_flush(const struct cli_watch_settings *settings, 
     cli_metrics_close(watch.server);
     cli_sinks_allow_waiting(watch.sinks);
     ibs_alerter_finish(watch.alerter);
-    if (!watch.alerted && status == CLI_DONE && cli_input_has_results(input) && cli_output_is_terminal())
+    if (!watch.alerted && status == CLI_DONE && cli_input_is_given(input) && cli_input_has_results(input) &&
+        cli_output_is_terminal())
         cli_say("no alerts in %" G_GUINT64_FORMAT " frames", ibs_analysis_counts(cli_input_analysis(input))->frames);
     status = cli_worse_status(status, cli_sinks_close(watch.sinks, settings->flush_ns));
     ibs_alerter_free(watch.alerter);

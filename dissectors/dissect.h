@@ -71,7 +71,7 @@ struct ibs_dissection {
     uint32_t captured;       /* readable bytes, at most through the packet's last CRC */
     uint32_t wire_length;    /* LRH through VCRC, or an Ethernet header (14 bytes) through the ICRC */
 
-    uint16_t source_lid, destination_lid; /* of IBS_CONTENT_BARE_MAD, which has these and `captured` */
+    uint16_t source_lid, destination_lid; /* of IBS_CONTENT_BARE_MAD, which has these and `captured`; else 0 */
 };
 
 void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet);

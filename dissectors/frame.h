@@ -45,6 +45,9 @@ static inline uint64_t ibs_frame_number(ibs_frame_id id)
     return id & ((UINT64_C(1) << IBS_FRAME_NUMBER_BITS) - 1);
 }
 
+/* What no capture holds needs an id all the same, to be told apart. It has this bit, and is never shown. */
+#define IBS_FRAME_UNCAPTURED (UINT64_C(1) << (IBS_FRAME_NUMBER_BITS - 1))
+
 static inline uint32_t ibs_frame_file(ibs_frame_id id)
 {
     return (uint32_t)(id >> IBS_FRAME_NUMBER_BITS);

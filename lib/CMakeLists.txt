@@ -30,5 +30,5 @@ ibscope_embed(ibscope_alert alert/default_rules.lua)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS sources/*.c)
 add_library(ibscope_sources STATIC ${sources})
-target_link_libraries(ibscope_sources PUBLIC ibscope_alert)
+target_link_libraries(ibscope_sources PUBLIC ibscope_analysis)
 ibscope_use_rdma_library(ibscope_sources UMAD libibumad)

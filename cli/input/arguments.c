@@ -11,6 +11,7 @@ void cli_input_free(struct cli_input *input)
         ibs_scan_close(input->scan);
     cli_selection_free(input->selection);
     cli_live_options_clear(&input->live);
+    g_array_unref(input->sources);
     g_strfreev(input->names);
     g_free(input->bpf);
     g_free(input->typed_fail_on);
@@ -118,6 +119,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     struct cli_input *input = g_new0(struct cli_input, 1);
     input->command = argv[0];
     input->watches = command->watches;
+    input->sources = g_array_new(FALSE, FALSE, sizeof(struct ibs_event_source));
     input->selection = cli_selection_new();
     cli_progress_init(&input->progress, command->prints_while_reading);
     if (parse(input, command, argc, argv, status)) {
@@ -154,8 +156,16 @@ void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t b
     input->buffer_size = buffer_size;
 }
 
-const struct cli_live_options *cli_input_live(const struct cli_input *input)
+void cli_input_add_source(struct cli_input *input, const struct ibs_source_type *type, const void *options)
 {
+    g_array_append_vals(input->sources, &(struct ibs_event_source){type, options}, 1);
+}
+
+const struct cli_live_options *cli_input_claim_port(struct cli_input *input)
+{
+    if (input->is_live)
+        g_clear_pointer(&input->names[0], g_free);
+    input->is_live = false;
     return &input->live;
 }
 

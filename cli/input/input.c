@@ -10,8 +10,15 @@
 /* The kernel and the reading thread may still hold packets that came before a signal. */
 #define LINGER_US (INT64_C(5000) * IBS_LIVE_DELAY_MS)
 
-static bool open_port(struct cli_input *input, struct ibs_scan_options *options, struct ibs_error *error)
+/* Opens what takes privileges, and gives them up. */
+static bool open_ports(struct cli_input *input, struct ibs_scan_options *options, struct ibs_error *error)
 {
+    const GArray *sources = input->sources;
+    if (sources->len &&
+        !(options->sources = ibs_event_sources_open((const void *)sources->data, sources->len, &cli_messenger, error)))
+        return false;
+    if (!input->is_live)
+        return cli_drop_privileges(input->live.user, error);
     options->paths = NULL;
     options->live = cli_live_open(&input->live, input->snap_length, input->buffer_size, error);
     input->hint_due_us = g_get_monotonic_time() + SILENCE_US;
@@ -56,13 +63,15 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
     if (input->selects_events && input->selective)
         options.analysis.listener =
             (struct ibs_listener){hear_if_selected, pass_time_on, input, input->listener.wanted};
-    bool live = input->is_live;
+    bool live = input->is_live || input->sources->len;
     if (!options.analysis.idle_ns && (live || (input->watches && cli_input_reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
 
     struct ibs_error error;
-    if (live ? open_port(input, &options, &error) : cli_drop_privileges(input->live.user, &error))
+    if (open_ports(input, &options, &error))
         input->scan = ibs_scan_open(&options, &error);
+    else
+        ibs_event_sources_close(options.sources);
     input->open_failed = !input->scan;
     if (input->open_failed) {
         cli_say("%s", error.message);

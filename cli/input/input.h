@@ -34,13 +34,13 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
  * input's, the output's and that of --fail-on. */
 enum cli_status cli_input_close(struct cli_input *input, enum cli_status status);
 
-/* Whether a file or a port was named. */
+/* Whether a file or a port to capture on was named. */
 bool cli_input_is_given(const struct cli_input *input);
 bool cli_input_is_live(const struct cli_input *input);
 /* Whether -f or --verify-crc was given, which only captured frames can serve. */
 bool cli_input_needs_frames(const struct cli_input *input);
-/* -i, -d and --user, as typed. */
-const struct cli_live_options *cli_input_live(const struct cli_input *input);
+/* -i and -d as typed, for a source of events whose port they name. Nothing is then captured there. */
+const struct cli_live_options *cli_input_claim_port(struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */
@@ -52,6 +52,8 @@ bool cli_input_allows_output(const struct cli_input *input, const char *path);
 void cli_input_be_silent(struct cli_input *input);
 /* Before cli_input_open(), as for cli_live_open(). */
 void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size);
+/* Before cli_input_open(): one more source of events. Its options must outlive the input. */
+void cli_input_add_source(struct cli_input *input, const struct ibs_source_type *type, const void *options);
 /* Before cli_input_open(): packets come only once these, of enum ibs_question, are answered. */
 void cli_input_ask(struct cli_input *input, unsigned questions);
 /* Before cli_input_open(): the listener hears only of what is selected, and hears of it at once. */

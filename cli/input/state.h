@@ -15,6 +15,7 @@ struct cli_input {
     gboolean verify_crc;
     struct cli_live_options live;
     bool is_live;
+    GArray *sources; /* struct ibs_event_source */
     uint32_t snap_length;
     size_t buffer_size;
     struct cli_selection *selection;

@@ -29,15 +29,17 @@ static void single(struct page *page, const char *name, const char *help, uint64
     g_string_append_printf(page->text, "ibscope_%s %" G_GUINT64_FORMAT "\n", name, value);
 }
 
-static void write_input(struct page *page, const struct cli_metric_sources *sources)
+static void write_input(struct page *page, const struct ibs_scan *scan)
 {
-    const struct ibs_capture_counts *capture = ibs_analysis_counts(sources->analysis);
+    const struct ibs_capture_counts *capture = ibs_analysis_counts(ibs_scan_analysis(scan));
     single(page, "frames_total", "Frames read, or MADs of a subscription.", capture->frames);
     if (capture->drops_known)
         single(page, "frames_dropped_total", "Frames that the capture dropped.", capture->dropped);
-    if (sources->subscription)
-        single(page, "subscribed", "Whether the master's SA has the subscription.",
-               ibs_subscription_is_held(sources->subscription));
+    const struct ibs_source_type *type;
+    uint64_t value = 0;
+    for (size_t i = 0; (type = ibs_event_sources_gauge(ibs_scan_sources(scan), i, &value)); i++)
+        if (type->gauge)
+            single(page, type->gauge_name, type->gauge_help, value);
 }
 
 static void write_events(struct page *page, const struct ibs_event_counts *counts)
@@ -111,7 +113,7 @@ void cli_append_metrics(GString *text, const struct cli_metric_sources *sources)
     struct page page = {.text = text};
     begin(&page, "build_info", "The version of ibscope.");
     labelled(&page, 1, "version=\"%s\"", IBSCOPE_VERSION);
-    write_input(&page, sources);
+    write_input(&page, sources->scan);
     write_events(&page, ibs_alerter_event_counts(sources->alerter));
     write_rules(&page, sources->alerter);
     write_sinks(&page, sources->sinks);

@@ -4,13 +4,12 @@
 
 #include "cli/watch/sinks/sinks.h"
 #include "lib/alert/alerter.h"
-#include "lib/sources/subscription/subscription.h"
+#include "lib/engine/scan.h"
 
 struct cli_metric_sources {
-    const struct ibs_analysis *analysis;
+    const struct ibs_scan *scan;
     const struct ibs_alerter *alerter;
     const struct cli_sinks *sinks;
-    const struct ibs_subscription *subscription; /* or NULL */
 };
 
 void cli_append_metrics(GString *text, const struct cli_metric_sources *sources);

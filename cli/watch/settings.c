@@ -27,19 +27,27 @@ static bool read_key(const char *option, const char *argument, uint64_t *key)
     return false;
 }
 
-static bool read_source(struct cli_watch_settings *settings, const struct cli_input *input)
+static void add_subscription(struct cli_watch_settings *settings, struct cli_input *input)
+{
+    const struct cli_live_options *port = cli_input_claim_port(input);
+    settings->subscription.device = port->device;
+    settings->subscription.port = port->interface;
+    cli_input_be_silent(input);
+    cli_input_add_source(input, &ibs_subscription_source, &settings->subscription);
+}
+
+static bool read_source(struct cli_watch_settings *settings, struct cli_input *input)
 {
     const char *renew = settings->typed.renew;
     struct ibs_subscription_options *options = &settings->subscription;
-    options->device = cli_input_live(input)->device;
-    options->port = cli_input_live(input)->interface;
-    options->messenger = cli_messenger;
     options->query_ports = settings->typed.query_ports;
+    if (settings->subscribe)
+        add_subscription(settings, input);
     if (!settings->subscribe && (options->query_ports || renew || settings->typed.sa_key))
         cli_say("--query-ports, --renew and --sa-key need --subscribe");
     else if (settings->typed.m_key && !options->query_ports)
         cli_say("--m-key needs --query-ports");
-    else if (settings->subscribe && cli_input_is_given(input) && !cli_live_requested(cli_input_live(input)))
+    else if (settings->subscribe && cli_input_is_given(input))
         cli_say("--subscribe reads no file: give one or the other");
     else if (settings->subscribe && cli_input_is_selective(input))
         cli_say("--subscribe has no packets to select from: use a rule or a silence instead");

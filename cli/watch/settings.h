@@ -5,7 +5,6 @@
 #include "cli/fabric_files.h"
 #include "cli/input/input.h"
 #include "cli/watch/sinks/sinks.h"
-#include "cli/watch/sinks/spec.h"
 #include "lib/alert/alerter.h"
 #include "lib/sources/subscription/subscription.h"
 

@@ -204,6 +204,35 @@ bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet,
     return feed_packet(analysis, packet, &digest, &mad, error);
 }
 
+static bool feed_bare_mad(struct ibs_analysis *analysis, struct ibs_packet packet, struct ibs_error *error)
+{
+    struct ibs_mad_view mad;
+    packet.id = IBS_FRAME_UNCAPTURED | ++analysis->counts.contents[IBS_CONTENT_BARE_MAD];
+    analysis->counts.frames++;
+    ibs_mad_view_of(&packet.dissection, packet.frame.bytes, packet.frame.captured, packet.frame.time_ns, &mad);
+    ibs_analysis_tick(analysis, packet.frame.time_ns);
+    analysis->events.packet = &packet;
+    bool fed = ibs_management_feed(analysis->management, &packet, &mad, error);
+    packet.verdict.request = 0; /* no frame that anybody could look up */
+    ibs_stream_end_packet(&analysis->events);
+    ibs_tell_packet(&analysis->events, &packet, &mad);
+    return fed;
+}
+
+bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_event *event, struct ibs_error *error)
+{
+    if (event->type == IBS_ON_MAD)
+        return feed_bare_mad(analysis, *event->packet, error);
+    struct ibs_event placed = *event;
+    placed.fabric = analysis->events.fabric;
+    ibs_analysis_tick(analysis, event->time_ns);
+    if (event->type == IBS_ON_FINDING)
+        ibs_stream_tell_evidence(&analysis->events, event->evidence);
+    else
+        ibs_stream_tell(&analysis->events, &placed);
+    return true;
+}
+
 static void expect(struct ibs_analysis *analysis, const struct ibs_digested *next)
 {
     ibs_prefetch((uintptr_t)next->digests + 4 * IBS_TURNS_AHEAD * sizeof *next->digests);
@@ -306,7 +335,7 @@ void ibs_analysis_finish(struct ibs_analysis *analysis)
     ibs_management_finish(analysis->management);
     ibs_qps_finish(analysis->qps);
     ibs_pauses_finish(analysis->pauses, counts->last_ns - counts->first_ns);
-    if (!counts->contents[IBS_CONTENT_RDMA])
+    if (!counts->contents[IBS_CONTENT_RDMA] && !analysis->options.without_capture)
         ibs_tell_no_rdma(&analysis->events, counts, analysis->options.filtered);
 }
 

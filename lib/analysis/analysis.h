@@ -7,15 +7,16 @@
 
 struct ibs_analysis_options {
     bool verify_crc;
-    bool filtered;    /* a BPF filter dropped packets first, and loss verdicts say so */
-    int64_t idle_ns;  /* forget QPs and other state that stay idle for this long; 0: never */
-    double link_gbps; /* for the time that pause frames stand for; 0: 100 */
+    bool filtered;        /* a BPF filter dropped packets first, and loss verdicts say so */
+    bool without_capture; /* it is fed events alone, so that a lack of RDMA is no finding */
+    int64_t idle_ns;      /* forget QPs and other state that stay idle for this long; 0: never */
+    double link_gbps;     /* for the time that pause frames stand for; 0: 100 */
     struct ibs_listener listener;
     struct ibs_reviser reviser;
 };
 
 struct ibs_capture_counts {
-    uint64_t frames;
+    uint64_t frames;                      /* and bare MADs */
     uint64_t contents[IBS_CONTENT_COUNT]; /* frames, by enum ibs_content */
     uint64_t truncated, malformed, duplicates;
     uint64_t bad_icrc, bad_vcrc; /* with verify_crc */
@@ -44,6 +45,10 @@ bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet
  * themselves, and nothing is asked about them. */
 bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                              const struct ibs_digested *digested, struct ibs_error *error);
+
+/* Takes an event of a source. A MAD goes to the management analysis, which tells what it finds in it; evidence goes
+ * to the findings too, and any other just to the listener. Fails as ibs_analysis_feed() does. */
+bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_event *event, struct ibs_error *error);
 
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);

@@ -9,7 +9,6 @@
 #include "lib/capture/bpf.h"
 
 enum {
-    DEFAULT_QUIET_MS = 100,
     STAGED_FRAMES = 256
 };
 
@@ -25,7 +24,6 @@ struct ibs_inputs {
     uint64_t frames_in_current;
     struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
     struct ibs_bpf *bpf;
-    int quiet_ms;
     bool have_stream;
     uint64_t total_size, size_done;
     uint64_t drops_done;
@@ -126,7 +124,6 @@ struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struc
     inputs->count = options->live ? 1 : g_strv_length((char **)options->paths);
     inputs->list = g_new0(struct input, inputs->count + 1);
     inputs->list[0].source = options->live;
-    inputs->quiet_ms = options->quiet_ms ? options->quiet_ms : DEFAULT_QUIET_MS;
     if (!prepare(inputs, options, error))
         g_clear_pointer(&inputs, ibs_inputs_close);
     return inputs;
@@ -185,7 +182,7 @@ static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, s
         input->source = ibs_source_open_file(input->path, &batch->error);
     if (!input->source)
         return IBS_FILL_FAILED;
-    enum ibs_fill outcome = ibs_source_fill(input->source, &batch->block, inputs->quiet_ms, &batch->error);
+    enum ibs_fill outcome = ibs_source_fill(input->source, &batch->block, IBS_QUIET_MS, &batch->error);
     if (outcome != IBS_FILL_FRAMES)
         return outcome;
 

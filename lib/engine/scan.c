@@ -19,14 +19,22 @@ struct ibs_scan {
     int64_t batch_time_ns, batch_arrival_us; /* a stream's clock runs on from the last frame's time, since it came */
 };
 
+static bool has_capture(const struct ibs_scan_options *options)
+{
+    return options->live || options->paths[0];
+}
+
 struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ibs_error *error)
 {
     struct ibs_inputs *inputs = ibs_inputs_open(options, error);
-    if (!inputs)
+    if (!inputs) {
+        ibs_event_sources_close(options->sources);
         return NULL;
+    }
     struct ibs_scan *scan = g_new0(struct ibs_scan, 1);
     scan->options = *options;
     scan->options.analysis.filtered |= options->bpf != NULL;
+    scan->options.analysis.without_capture = !has_capture(options);
     scan->inputs = inputs;
     scan->held = ibs_held_new(options->questions, ibs_inputs_have_stream(inputs));
     scan->options.analysis.reviser = ibs_held_reviser(scan->held);
@@ -40,21 +48,10 @@ void ibs_scan_close(struct ibs_scan *scan)
         return;
     g_clear_pointer(&scan->ahead, ibs_read_ahead_free);
     ibs_inputs_close(scan->inputs);
+    ibs_event_sources_close(scan->options.sources);
     ibs_analysis_free(scan->analysis);
     ibs_held_free(scan->held);
     g_free(scan);
-}
-
-void ibs_scan_stop(struct ibs_scan *scan)
-{
-    if (scan->ended)
-        return;
-    scan->ended = true;
-    scan->batch = NULL;
-    uint64_t drops;
-    if (ibs_scan_is_stream(scan) && ibs_inputs_drops(scan->inputs, &drops))
-        ibs_analysis_set_drops(scan->analysis, drops);
-    ibs_analysis_finish(scan->analysis);
 }
 
 /* The files after a damaged one are still read. The last fault is the scan's, and earlier ones are told as they give
@@ -64,6 +61,33 @@ static void note_fault(struct ibs_scan *scan, const struct ibs_error *error)
     if (scan->error.fault)
         ibs_say(&scan->options.messenger, "warning: %s", scan->error.message);
     scan->error = *error;
+}
+
+/* False once all have ended. */
+static bool step_sources(struct ibs_scan *scan, int longest_ms)
+{
+    struct ibs_error error = {0};
+    bool goes_on =
+        scan->options.sources && ibs_event_sources_step(scan->options.sources, scan->analysis, longest_ms, &error);
+    if (error.fault)
+        note_fault(scan, &error);
+    return goes_on;
+}
+
+void ibs_scan_stop(struct ibs_scan *scan)
+{
+    if (scan->ended)
+        return;
+    scan->ended = true;
+    scan->batch = NULL;
+    if (scan->options.sources)
+        ibs_event_sources_leave(scan->options.sources);
+    while (step_sources(scan, IBS_QUIET_MS))
+        continue;
+    uint64_t drops;
+    if (ibs_scan_is_stream(scan) && ibs_inputs_drops(scan->inputs, &drops))
+        ibs_analysis_set_drops(scan->analysis, drops);
+    ibs_analysis_finish(scan->analysis);
 }
 
 static enum ibs_scan_step fail(struct ibs_scan *scan, const struct ibs_error *error)
@@ -102,11 +126,25 @@ static void let_time_pass(struct ibs_scan *scan)
     ibs_analysis_tick(scan->analysis, scan->now_ns);
 }
 
+static enum ibs_scan_step follow_sources_alone(struct ibs_scan *scan)
+{
+    if (!step_sources(scan, IBS_QUIET_MS)) {
+        ibs_scan_stop(scan);
+        return IBS_SCAN_END;
+    }
+    scan->now_ns = ibs_event_sources_time_ns(scan->options.sources);
+    ibs_analysis_tick(scan->analysis, scan->now_ns);
+    return IBS_SCAN_PAUSE;
+}
+
 /* IBS_SCAN_PACKET where `scan->batch` has frames. */
 static enum ibs_scan_step next_batch(struct ibs_scan *scan)
 {
     if (scan->ended)
         return IBS_SCAN_END;
+    if (!has_capture(&scan->options))
+        return follow_sources_alone(scan);
+    step_sources(scan, 0);
     if (!scan->ahead)
         scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis));
     const struct ibs_batch *batch = ibs_read_ahead_next(scan->ahead);
@@ -221,6 +259,11 @@ struct ibs_analysis *ibs_scan_analysis(const struct ibs_scan *scan)
     return scan->analysis;
 }
 
+const struct ibs_event_sources *ibs_scan_sources(const struct ibs_scan *scan)
+{
+    return scan->options.sources;
+}
+
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan)
 {
     return ibs_held_oldest_ns(scan->held, scan->now_ns);
@@ -228,7 +271,7 @@ int64_t ibs_scan_now_ns(const struct ibs_scan *scan)
 
 bool ibs_scan_is_stream(const struct ibs_scan *scan)
 {
-    return ibs_inputs_have_stream(scan->inputs);
+    return ibs_inputs_have_stream(scan->inputs) || !has_capture(&scan->options);
 }
 
 bool ibs_scan_progress(const struct ibs_scan *scan, double *fraction)

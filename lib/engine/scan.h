@@ -1,16 +1,22 @@
-/* Reads the inputs as one capture and runs the analysis over it. */
+/* The one loop: runs the analysis over the inputs, read as one capture, and over the sources of events. */
 #ifndef IBS_ENGINE_SCAN_H
 #define IBS_ENGINE_SCAN_H
 
-#include "lib/analysis/analysis.h"
 #include "lib/capture/source.h"
+#include "lib/engine/event_sources.h"
+
+enum {
+    IBS_QUIET_MS = 100 /* how long a stream may stay silent before IBS_SCAN_PAUSE */
+};
 
 struct ibs_scan_options {
-    const char *const *paths;             /* in order, ending with NULL; they must outlive the scan */
-    struct ibs_source *live;              /* in place of `paths`; the scan takes it over */
+    const char *const *paths; /* in order, ending with NULL; they must outlive the scan */
+    struct ibs_source *live;  /* in place of `paths`; the scan takes it over */
+    /* Or NULL; the scan takes them over. With them `paths` may be empty. Beside a capture they end with it, and their
+     * times must be of its clock. */
+    struct ibs_event_sources *sources;
     const char *bpf;                      /* or NULL */
-    int quiet_ms;                         /* how long a stream may stay silent before IBS_SCAN_PAUSE; 0: 100 */
-    struct ibs_analysis_options analysis; /* its `reviser` is the scan's own */
+    struct ibs_analysis_options analysis; /* its `reviser` and `without_capture` are the scan's own */
     unsigned questions;             /* enum ibs_question: ibs_scan_next() holds packets back until these are answered */
     struct ibs_messenger messenger; /* hears of what is odd but no fault, such as files whose times overlap */
 };
@@ -34,12 +40,14 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
 enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan);
 /* After IBS_SCAN_PACKET: the notice a few frames on, if there is one, for a caller that has memory to fetch for it. */
 const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan);
-/* Ends the scan early. The analysis is finished, as it is at IBS_SCAN_END, and packets that were held still follow. */
+/* Ends the scan early. The sources wind up, the analysis is finished, and packets that were held still follow. */
 void ibs_scan_stop(struct ibs_scan *scan);
 
 /* After IBS_SCAN_END: IBS_FAULT_NONE, or why the capture was not read in full. */
 const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan);
 struct ibs_analysis *ibs_scan_analysis(const struct ibs_scan *scan);
+/* Or NULL. */
+const struct ibs_event_sources *ibs_scan_sources(const struct ibs_scan *scan);
 /* The time up to which packets have been given out, which on a stream runs on while it is silent. 0 before any frame.
  */
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan);

@@ -15,7 +15,7 @@ struct ibs_event_stream {
     struct ibs_clock clock;
     struct ibs_cases *cases;
     struct ibs_packet *packet; /* in hand, or NULL */
-    GArray *waiting;                 /* struct ibs_evidence, until that packet's verdict is complete */
+    GArray *waiting;           /* struct ibs_evidence, until that packet's verdict is complete */
 };
 
 /* `most_subjects` is as for ibs_cases_new(). */
@@ -42,7 +42,7 @@ static inline struct ibs_event ibs_stream_event(const struct ibs_event_stream *s
     return (struct ibs_event){.type = type,
                               .time_ns = time_ns,
                               .time_digits = stream->time_digits,
-                              .frame = frame,
+                              .frame = frame & IBS_FRAME_UNCAPTURED ? 0 : frame,
                               .fabric = stream->fabric,
                               .subject = {IBS_ABOUT_PORT, .port.number = IBS_NO_PORT}};
 }

@@ -8,7 +8,7 @@ IBS_INLINE struct ibs_event event_of(const struct ibs_event_stream *events, enum
                                      const struct ibs_packet *packet)
 {
     const struct ibs_dissection *headers = &packet->dissection;
-    uint32_t lid = headers->lrh == IBS_ABSENT ? 0 : ibs_lrh_slid(headers->bytes + headers->lrh);
+    uint32_t lid = headers->lrh == IBS_ABSENT ? headers->source_lid : ibs_lrh_slid(headers->bytes + headers->lrh);
     struct ibs_event event = ibs_stream_event(events, type, packet->id, packet->frame.time_ns);
     event.packet = packet;
     event.subject.port.lid = lid == IBS_PERMISSIVE_LID ? 0 : lid;
@@ -69,7 +69,8 @@ static void tell_whole(const struct ibs_event_stream *events, enum ibs_event_typ
 void ibs_tell_packet(const struct ibs_event_stream *events, const struct ibs_packet *packet,
                      const struct ibs_mad_view *mad)
 {
-    tell_whole(events, IBS_ON_PACKET, packet);
+    if (packet->dissection.content == IBS_CONTENT_RDMA)
+        tell_whole(events, IBS_ON_PACKET, packet);
     if (!mad || mad->size < ibs_mad_size)
         return;
     tell_whole(events, IBS_ON_MAD, packet);

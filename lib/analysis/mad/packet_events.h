@@ -5,7 +5,8 @@
 #include "lib/analysis/mad/mad_view.h"
 #include "lib/events/stream.h"
 
-/* Takes an RDMA packet that is no copy, once its verdict is complete. `mad` is NULL unless it holds one. */
+/* Takes a bare MAD, or an RDMA packet that is no copy, once its verdict is complete. `mad` is NULL unless it holds one.
+ */
 void ibs_tell_packet(const struct ibs_event_stream *events, const struct ibs_packet *packet,
                      const struct ibs_mad_view *mad);
 

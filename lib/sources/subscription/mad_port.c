@@ -28,6 +28,11 @@ const char *ibs_mad_port_name(const struct ibs_mad_port *port)
     return port->name;
 }
 
+int ibs_mad_port_descriptor(const struct ibs_mad_port *port)
+{
+    return port->descriptor;
+}
+
 struct ibs_datagram ibs_mad_port_request(struct ibs_mad_port *port, uint32_t mgmt_class, uint32_t method,
                                          uint32_t attribute_id)
 {
@@ -151,12 +156,13 @@ void ibs_mad_port_send(struct ibs_mad_port *port, const struct ibs_datagram *dat
               timeout_ms, 0);
 }
 
-bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagram, int timeout_ms,
-                          struct ibs_error *error)
+bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagram, struct ibs_error *error)
 {
     int size = IBS_MAD_BYTES;
     memset(umad_get_mad(port->buffer), 0, IBS_MAD_BYTES);
-    int result = umad_recv(port->descriptor, port->buffer, &size, timeout_ms);
+    int result = umad_poll(port->descriptor, 0);
+    if (result == 0)
+        result = umad_recv(port->descriptor, port->buffer, &size, 0);
     bool failed = result < 0 && result != -ETIMEDOUT && errno != EINTR && errno != EAGAIN;
     port->failures = failed ? port->failures + 1 : 0;
     if (port->failures > FAILURES_BORNE)
@@ -200,7 +206,7 @@ void ibs_mad_port_send(G_GNUC_UNUSED struct ibs_mad_port *port, G_GNUC_UNUSED co
 }
 
 bool ibs_mad_port_receive(G_GNUC_UNUSED struct ibs_mad_port *port, G_GNUC_UNUSED struct ibs_datagram *datagram,
-                          G_GNUC_UNUSED int timeout_ms, G_GNUC_UNUSED struct ibs_error *error)
+                          G_GNUC_UNUSED struct ibs_error *error)
 {
     g_assert_not_reached();
 }

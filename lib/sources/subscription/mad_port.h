@@ -34,8 +34,9 @@ struct ibs_datagram ibs_mad_port_request(struct ibs_mad_port *port, uint32_t mgm
 bool ibs_datagram_answers(const struct ibs_datagram *answer, const struct ibs_datagram *request);
 /* An answer that takes longer than `timeout_ms` is dropped; 0 expects none. A failure shows as a missing answer. */
 void ibs_mad_port_send(struct ibs_mad_port *port, const struct ibs_datagram *datagram, int timeout_ms);
-/* False where none came in time. A port that is lost for good sets `error->fault`. */
-bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagram, int timeout_ms,
-                          struct ibs_error *error);
+/* Can be read while a MAD waits. */
+int ibs_mad_port_descriptor(const struct ibs_mad_port *port);
+/* False where none waits. A port that is lost for good sets `error->fault`. */
+bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagram, struct ibs_error *error);
 
 #endif

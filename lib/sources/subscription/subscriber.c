@@ -34,11 +34,12 @@ static void send_request(struct ibs_subscriber *subscriber)
 
 static void tell_of_master(const struct ibs_subscriber *subscriber)
 {
-    struct ibs_event event = {.time_ns = g_get_real_time() * IBS_MICROSECOND_NS,
+    struct ibs_event event = {.time_ns = ibs_wall_time_ns(),
+                              .time_digits = IBS_WALL_TIME_DIGITS,
                               .subject = {IBS_ABOUT_PORT, .port = {subscriber->request.lid, IBS_NO_PORT}}};
     ibs_event_set_sm(&event, IBS_SM_MASTER, subscriber->missed);
     if (!subscriber->leaving)
-        subscriber->listener.hear(subscriber->listener.context, &event);
+        subscriber->host->tell(subscriber->host->context, &event);
 }
 
 static void note_silence(struct ibs_subscriber *subscriber)
@@ -48,13 +49,14 @@ static void note_silence(struct ibs_subscriber *subscriber)
         subscriber->subscribed_lid = 0;
         subscriber->left = subscriber->leaving;
         if (subscriber->leaving)
-            ibs_say(&subscriber->messenger, "could not unsubscribe: the SA at LID %u does not answer",
+            ibs_say(&subscriber->host->messenger, "could not unsubscribe: the SA at LID %u does not answer",
                     subscriber->request.lid);
         else if (!subscriber->status.active || !subscriber->request.lid)
-            ibs_say(&subscriber->messenger, "%s is not active: check its cable and that an SM runs; trying on", port);
-        else
-            ibs_say(&subscriber->messenger, "the SA at LID %u does not answer %s; trying on", subscriber->request.lid,
+            ibs_say(&subscriber->host->messenger, "%s is not active: check its cable and that an SM runs; trying on",
                     port);
+        else
+            ibs_say(&subscriber->host->messenger, "the SA at LID %u does not answer %s; trying on",
+                    subscriber->request.lid, port);
     }
     tell_of_master(subscriber);
 }
@@ -81,7 +83,7 @@ static void note_answer(struct ibs_subscriber *subscriber, uint32_t status)
     uint32_t lid = subscriber->request.lid;
     const char *reason = ibs_mad_status_name(IBS_CLASS_SA, status);
     if (status && status != subscriber->refusal_told[subscriber->for_vendors])
-        ibs_say(&subscriber->messenger,
+        ibs_say(&subscriber->host->messenger,
                 "the SA at LID %u refuses a subscription to %s notices (status 0x%04x, %s): it may want --sa-key; "
                 "trying on",
                 lid, subscriber->for_vendors ? "vendors'" : "generic", status, reason ? reason : "unknown");
@@ -92,8 +94,8 @@ static void note_answer(struct ibs_subscriber *subscriber, uint32_t status)
         return;
     }
     if (subscriber->generic_accepted && subscriber->subscribed_lid != lid)
-        ibs_say(&subscriber->messenger, "subscribed from %s with the SA at LID %u", ibs_mad_port_name(subscriber->port),
-                lid);
+        ibs_say(&subscriber->host->messenger, "subscribed from %s with the SA at LID %u",
+                ibs_mad_port_name(subscriber->port), lid);
     subscriber->subscribed_lid = subscriber->generic_accepted ? lid : 0;
 }
 

@@ -5,14 +5,13 @@
 #ifndef IBS_SOURCES_SUBSCRIPTION_SUBSCRIBER_H
 #define IBS_SOURCES_SUBSCRIPTION_SUBSCRIBER_H
 
-#include "lib/events/event.h"
+#include "lib/sources/source.h"
 #include "lib/sources/subscription/mad_port.h"
 
-/* The caller sets the first five members, and the rest to zero. Times are g_get_monotonic_time()'s. */
+/* The caller sets the first four members, and the rest to zero. Times are g_get_monotonic_time()'s. */
 struct ibs_subscriber {
     struct ibs_mad_port *port;
-    struct ibs_listener listener;
-    struct ibs_messenger messenger;
+    const struct ibs_source_host *host;
     uint64_t sa_key;
     int64_t renew_us;
 

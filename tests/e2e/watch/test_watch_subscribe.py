@@ -66,6 +66,24 @@ def test_an_unlinked_port_is_an_alert_and_the_subscription_ends_with_the_program
     assert not of_rule(watch.alerts, "link_down") and not of_rule(watch.alerts, "finding")
 
 
+def test_rules_see_each_mad_and_no_header_that_was_not_received(ibscope, lab, rules):
+    own = rules('''
+        rule "notice" { on = "notice", traps = 128, message = "{lid} {notice.details.lid} {mad.method_name} {frame}" }
+        rule "report" { on = "mad", when = function(e) return e.mad.attribute_id_name == "Notice" end, fold = 0,
+            message = "{mad.method_name} from {lid}: {lrh.slid} {bth.psn} {deth.q_key} {analysis.response_to}" }
+        rule "key" { on = "mad", when = function(e) return e.smp end, message = "{smp.m_key} {summary}" }
+        rule "packet" { on = "packet" }''')
+    with subscriber(ibscope, lab, "--query-ports", *own) as watch:
+        assert watch.alert("key")["message"].startswith("redacted SubnDR GetResp(NodeInfo)")
+        lab.type('Unlink "leaf02"[3]')
+        assert watch.alert("notice")["message"] == "5 5 Report ?"
+        watch.alert("report", message="Report from 1: ? ? ? ?", source="lid:1", frame=None)
+        watch.alert("report", message="ReportResp from 15: ? ? ? ?")
+        assert watch.metrics()["ibscope_frames_total"] >= 3
+        watch.finish(0, signal.SIGTERM)
+    assert not of_rule(watch.alerts, "packet") and not of_rule(watch.alerts, "finding")
+
+
 @pytest.mark.parametrize("with_topology", [False, True])
 def test_query_ports_names_the_cable(ibscope, captures, lab, with_topology):
     topology = ["--topology", captures / "mad/sweep.truth/001-ibnetdiscover.txt"] * with_topology
