@@ -1,6 +1,7 @@
 """The selectors that every reading command shares, against Wireshark's display filters."""
 import pytest
 from support import link, mad, paths, pcap, transport, tshark
+from support.conversation import Conversation
 
 
 def frames(ibscope, *arguments, **options):
@@ -59,12 +60,21 @@ def test_qp_selects_both_directions_from_the_first_packet(ibscope, captures):
             assert len(selected) == pair["a"]["packets"] + pair["b"]["packets"]
 
 
-def test_on_a_pipe_a_sender_is_known_from_the_first_reply(ibscope):
+def test_packets_from_before_the_first_reply_are_selected_by_their_sender(ibscope):
     def request(psn):
         return link.roce_v2(transport.send(0x14, psn, 8)[0])
 
     capture = pcap.encode([request(1), link.roce_v2(transport.ack(0x11, 1), link.HOST_B, link.HOST_A), request(2)])
-    assert frames(ibscope, "--qp", "0x11", "-", stdin=capture) == [2, 3]
+    assert frames(ibscope, "--qp", "0x11", "-", stdin=capture) == [1, 2, 3]
+
+
+def test_a_sender_that_is_named_too_late_gets_a_warning(ibscope, write_capture):
+    other = link.ethernet(0x0806, bytes(60_000))
+    rc = Conversation()
+    capture = write_capture(rc.send(1) + [other] * 1200 + rc.ack(1) + rc.send(2))
+    result = ibscope("dump", "-e", "frame", "--qp", "0x11", capture)
+    assert result.lines == ["1202", "1203"] and "add --qp 0x22" in result.stderr
+    assert frames(ibscope, "--qp", "0x11,0x22", capture) == [1, 1202, 1203]
 
 
 def test_a_host_has_several_names(ibscope, write_capture):

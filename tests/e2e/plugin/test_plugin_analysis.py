@@ -2,6 +2,7 @@
 import pytest
 
 from support import link, mad, paths, pcap, transport
+from support.conversation import Conversation
 
 FORWARD_LINKS = ("ibscope.analysis.acknowledged_in", "ibscope.analysis.response_in")
 NOTE, WARNING, ERROR = "4194304", "6291456", "8388608"
@@ -21,9 +22,19 @@ def verdict_fields(wireshark):
 
 
 def test_one_pass_and_two_give_the_same_verdicts(wireshark, joined, verdict_fields):
-    names = [*verdict_fields, "ibscope.records", "ibscope.node_record.lid", "_ws.col.Info"]
+    names = [name for name in verdict_fields if not name.startswith("ibscope.analysis.findings")]
+    names += ["ibscope.records", "ibscope.node_record.lid", "_ws.col.Info"]
     capture = joined("roce/loss", "roce/rnr", "mad/queries", "mad/badkeys")
     assert wireshark.fields(capture, *names) == wireshark.fields(capture, *names, options=["-2"])
+
+
+def test_a_resend_that_starts_in_a_hole_is_marked_whole(wireshark, write_capture):
+    rc = Conversation()
+    write = rc.write(0, 4096)
+    capture = write_capture(write[:1] + write[2:] + write[1:] + rc.ack(3))
+    filters = "ibscope.analysis.retransmission", "ibscope.analysis.reordered", "ibscope.finding.packet_loss"
+    assert wireshark.matching_each(capture, filters) == [[4, 5, 6], [], [5]]
+    assert wireshark.matching(capture, "ibscope.finding.packet_loss") == [7], "one pass shows it where it is decided"
 
 
 def test_retransmissions_are_those_that_the_kernel_counted(wireshark, captures):

@@ -69,14 +69,16 @@ def assert_same_fields(layer, packet):
 
 
 def assert_agrees(wireshark, ibscope, capture):
-    lines = wireshark.tshark(capture, "-T", "ek", "-J", "ibscope").stdout.splitlines()[1::2]
+    lines = wireshark.tshark(capture, "-2", "-T", "ek", "-J", "ibscope").stdout.splitlines()[1::2]
     packets = {packet["frame"]: packet for packet in ibscope.json_lines("dump", capture)}
     assert packets and max(packets) <= len(lines)
     for number, line in enumerate(lines, 1):
         layer = json.loads(line)["layers"].get("ibscope")
         assert bool(layer) == (number in packets), number
         if layer:
-            assert_same_fields(layer, packets[number])
+            forward_links = "_acknowledged_in", "_response_in"
+            assert_same_fields({name: value for name, value in layer.items() if not name.endswith(forward_links)},
+                               packets[number])
 
 
 def trees(wireshark, capture):
