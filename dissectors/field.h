@@ -101,6 +101,11 @@ struct ibs_layout {
     size_t field_count;
 };
 
+struct ibs_layouts {
+    const struct ibs_layout *const *layouts;
+    size_t count;
+};
+
 /* False where the field is absent from this header, or was not captured. */
 bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value);
 /* The names that apply to an ENUM or FLAGS field in this header, or NULL. */
@@ -134,6 +139,22 @@ const char *ibs_name_of(const struct ibs_name *names, uint64_t value);
 #define IBS_DEFINE_LAYOUT(id, name, label, FIELDS) \
     static const struct ibs_field id##_fields[] = {FIELDS(IBS_WIRE_ROW, IBS_DERIVED_ROW)}; \
     const struct ibs_layout ibs_##id##_layout = {name, label, ibs_##id##_size, id##_fields, IBS_COUNT(id##_fields)}
+
+/* The layouts of one file, from rows of LAYOUT(id, bytes, name, label, FIELDS): each as above, and all in a list. */
+#define IBS_DECLARE_LAYOUTS(group, LAYOUTS) \
+    LAYOUTS(IBS_DECLARE_ROW) \
+    extern const struct ibs_layouts ibs_##group##_layouts
+#define IBS_DEFINE_LAYOUTS(group, LAYOUTS) \
+    LAYOUTS(IBS_DEFINE_ROW) \
+    static const struct ibs_layout *const group##_list[] = {LAYOUTS(IBS_LIST_ROW)}; \
+    const struct ibs_layouts ibs_##group##_layouts = {group##_list, IBS_COUNT(group##_list)}
+#define IBS_DECLARE_ROW(id, bytes, name, label, FIELDS) IBS_DECLARE_LAYOUT(id, bytes, FIELDS);
+#define IBS_DEFINE_ROW(id, bytes, name, label, FIELDS) IBS_DEFINE_LAYOUT(id, name, label, FIELDS);
+#define IBS_LIST_ROW(id, ...) &ibs_##id##_layout,
+
+/* WIRE##_AGAIN in place of WIRE lends one layout's rows to another, which shares its accessors. */
+#define IBS_WIRE_ROW_AGAIN IBS_WIRE_ROW
+#define IBS_ACCESSOR_AGAIN IBS_NO_ACCESSOR
 
 #define IBS_WIRE_ROW(id, field, position, type, ...) \
     {.name = #field, .at = {position}, .kind = IBS_KIND_##type, .label = __VA_ARGS__},

@@ -120,19 +120,4 @@ static bool path_information(const struct ibs_header *header, struct ibs_value *
     return shorten(value, ibs_cm_apr_additional_information_length(header->bytes));
 }
 
-IBS_DEFINE_LAYOUT(cm_req, "cm_req", "CM connection request (REQ)", IBS_CM_REQ_FIELDS);
-IBS_DEFINE_LAYOUT(cm_path, "cm_req.primary", "Primary path", IBS_CM_PATH_FIELDS);
-IBS_DEFINE_LAYOUT(ip_cm, "ip_cm", "RDMA IP CM header", IBS_IP_CM_FIELDS);
-IBS_DEFINE_LAYOUT(cm_mra, "cm_mra", "CM message receipt acknowledgement (MRA)", IBS_CM_MRA_FIELDS);
-IBS_DEFINE_LAYOUT(cm_rej, "cm_rej", "CM reject (REJ)", IBS_CM_REJ_FIELDS);
-IBS_DEFINE_LAYOUT(cm_rep, "cm_rep", "CM connection reply (REP)", IBS_CM_REP_FIELDS);
-IBS_DEFINE_LAYOUT(cm_rtu, "cm_rtu", "CM ready to use (RTU)", IBS_CM_RTU_FIELDS);
-IBS_DEFINE_LAYOUT(cm_dreq, "cm_dreq", "CM disconnect request (DREQ)", IBS_CM_DREQ_FIELDS);
-IBS_DEFINE_LAYOUT(cm_drep, "cm_drep", "CM disconnect reply (DREP)", IBS_CM_DREP_FIELDS);
-IBS_DEFINE_LAYOUT(cm_sidr_req, "cm_sidr_req", "CM service ID resolution request (SIDR_REQ)", IBS_CM_SIDR_REQ_FIELDS);
-IBS_DEFINE_LAYOUT(cm_sidr_rep, "cm_sidr_rep", "CM service ID resolution reply (SIDR_REP)", IBS_CM_SIDR_REP_FIELDS);
-IBS_DEFINE_LAYOUT(cm_lap, "cm_lap", "CM load alternate path (LAP)", IBS_CM_LAP_FIELDS);
-IBS_DEFINE_LAYOUT(cm_apr, "cm_apr", "CM alternate path response (APR)", IBS_CM_APR_FIELDS);
-
-const struct ibs_layout ibs_cm_alternate_path_layout = {"cm_req.alternate", "Alternate path", ibs_cm_path_size,
-                                                        cm_path_fields, IBS_COUNT(cm_path_fields)};
+IBS_DEFINE_LAYOUTS(cm, IBS_CM_LAYOUTS);

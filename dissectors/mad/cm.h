@@ -58,7 +58,6 @@ extern const struct ibs_name ibs_cm_apr_status_names[];
     WIRE(cm_req, private_data,               IBS_BYTES(140, 92), BYTES,  "Private data") \
     DERIVED(cm_req, ip_cm,                   IBS_BYTES(140, 92), GROUP,  "IP addresses", .layout = &ibs_ip_cm_layout, \
             .present = is_ip_service)
-IBS_DECLARE_LAYOUT(cm_req, 232, IBS_CM_REQ_FIELDS);
 
 #define IBS_CM_PATH_FIELDS(WIRE, DERIVED) \
     WIRE(cm_path, local_port_lid,    IBS_BYTES(0, 2),     NUMBER, "Local port LID") \
@@ -72,9 +71,9 @@ IBS_DECLARE_LAYOUT(cm_req, 232, IBS_CM_REQ_FIELDS);
     WIRE(cm_path, sl,                IBS_BITS(42, 0, 4),  NUMBER, "Service level") \
     WIRE(cm_path, subnet_local,      IBS_BITS(42, 4, 1),  BIT,    "Within one subnet") \
     WIRE(cm_path, local_ack_timeout, IBS_BITS(43, 0, 5),  NUMBER, "ACK timeout: 4.096 us times 2 to this power")
-IBS_DECLARE_LAYOUT(cm_path, 44, IBS_CM_PATH_FIELDS);
 
-extern const struct ibs_layout ibs_cm_alternate_path_layout;
+
+#define IBS_CM_ALTERNATE_PATH_FIELDS(WIRE, DERIVED) IBS_CM_PATH_FIELDS(WIRE##_AGAIN, DERIVED)
 
 /* What the RDMA IP CM service puts at the start of a request's private data. */
 #define IBS_IP_CM_FIELDS(WIRE, DERIVED) \
@@ -87,7 +86,6 @@ extern const struct ibs_layout ibs_cm_alternate_path_layout;
     WIRE(ip_cm, destination_ipv6,    IBS_BYTES(20, 16), GID,    "Destination address", .present = is_not_ipv4) \
     DERIVED(ip_cm, destination_ipv4, IBS_BYTES(32, 4),  IPV4,   "Destination address", .present = is_ipv4) \
     WIRE(ip_cm, consumer_data,       IBS_BYTES(36, 56), BYTES,  "Private data of the application")
-IBS_DECLARE_LAYOUT(ip_cm, 92, IBS_IP_CM_FIELDS);
 
 #define IBS_CM_MRA_FIELDS(WIRE, DERIVED) \
     WIRE(cm_mra, local_comm_id,   IBS_BYTES(0, 4),    HEX,    "Local communication ID") \
@@ -95,7 +93,6 @@ IBS_DECLARE_LAYOUT(ip_cm, 92, IBS_IP_CM_FIELDS);
     WIRE(cm_mra, message_mraed,   IBS_BITS(8, 0, 2),  ENUM,   "Message acknowledged", .names = acknowledged_names) \
     WIRE(cm_mra, service_timeout, IBS_BITS(9, 0, 5),  NUMBER, "Time asked for: 4.096 us times 2 to this power") \
     WIRE(cm_mra, private_data,    IBS_BYTES(10, 222), BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_mra, 232, IBS_CM_MRA_FIELDS);
 
 #define IBS_CM_REJ_FIELDS(WIRE, DERIVED) \
     WIRE(cm_rej, local_comm_id,                 IBS_BYTES(0, 4),    HEX,    "Local communication ID") \
@@ -108,7 +105,6 @@ IBS_DECLARE_LAYOUT(cm_mra, 232, IBS_CM_MRA_FIELDS);
     WIRE(cm_rej, additional_reject_information, IBS_BYTES(12, 72),  BYTES,  "Additional information", \
          .compute = reject_information) \
     WIRE(cm_rej, private_data,                  IBS_BYTES(84, 148), BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_rej, 232, IBS_CM_REJ_FIELDS);
 
 #define IBS_CM_REP_FIELDS(WIRE, DERIVED) \
     WIRE(cm_rep, local_comm_id,           IBS_BYTES(0, 4),    HEX,    "Local communication ID") \
@@ -128,26 +124,22 @@ IBS_DECLARE_LAYOUT(cm_rej, 232, IBS_CM_REJ_FIELDS);
     WIRE(cm_rep, srq,                     IBS_BITS(27, 3, 1), BIT,    "Uses a shared receive queue") \
     WIRE(cm_rep, local_ca_guid,           IBS_BYTES(28, 8),   HEX64,  "Local CA GUID") \
     WIRE(cm_rep, private_data,            IBS_BYTES(36, 196), BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_rep, 232, IBS_CM_REP_FIELDS);
 
 #define IBS_CM_RTU_FIELDS(WIRE, DERIVED) \
     WIRE(cm_rtu, local_comm_id,  IBS_BYTES(0, 4),   HEX,   "Local communication ID") \
     WIRE(cm_rtu, remote_comm_id, IBS_BYTES(4, 4),   HEX,   "Remote communication ID") \
     WIRE(cm_rtu, private_data,   IBS_BYTES(8, 224), BYTES, "Private data")
-IBS_DECLARE_LAYOUT(cm_rtu, 232, IBS_CM_RTU_FIELDS);
 
 #define IBS_CM_DREQ_FIELDS(WIRE, DERIVED) \
     WIRE(cm_dreq, local_comm_id,  IBS_BYTES(0, 4),    HEX,   "Local communication ID") \
     WIRE(cm_dreq, remote_comm_id, IBS_BYTES(4, 4),    HEX,   "Remote communication ID") \
     WIRE(cm_dreq, remote_qpn,     IBS_BYTES(8, 3),    HEX,   "Remote QP or end-to-end context") \
     WIRE(cm_dreq, private_data,   IBS_BYTES(12, 220), BYTES, "Private data")
-IBS_DECLARE_LAYOUT(cm_dreq, 232, IBS_CM_DREQ_FIELDS);
 
 #define IBS_CM_DREP_FIELDS(WIRE, DERIVED) \
     WIRE(cm_drep, local_comm_id,  IBS_BYTES(0, 4),   HEX,   "Local communication ID") \
     WIRE(cm_drep, remote_comm_id, IBS_BYTES(4, 4),   HEX,   "Remote communication ID") \
     WIRE(cm_drep, private_data,   IBS_BYTES(8, 224), BYTES, "Private data")
-IBS_DECLARE_LAYOUT(cm_drep, 232, IBS_CM_DREP_FIELDS);
 
 #define IBS_CM_SIDR_REQ_FIELDS(WIRE, DERIVED) \
     WIRE(cm_sidr_req, request_id,          IBS_BYTES(0, 4),    HEX,    "Request ID") \
@@ -160,7 +152,6 @@ IBS_DECLARE_LAYOUT(cm_drep, 232, IBS_CM_DREP_FIELDS);
     WIRE(cm_sidr_req, private_data,        IBS_BYTES(16, 216), BYTES,  "Private data") \
     DERIVED(cm_sidr_req, ip_cm,            IBS_BYTES(16, 92),  GROUP,  "IP addresses", .layout = &ibs_ip_cm_layout, \
             .present = is_ip_service)
-IBS_DECLARE_LAYOUT(cm_sidr_req, 232, IBS_CM_SIDR_REQ_FIELDS);
 
 #define IBS_CM_SIDR_REP_FIELDS(WIRE, DERIVED) \
     WIRE(cm_sidr_rep, request_id,             IBS_BYTES(0, 4),    HEX,    "Request ID") \
@@ -174,7 +165,6 @@ IBS_DECLARE_LAYOUT(cm_sidr_req, 232, IBS_CM_SIDR_REQ_FIELDS);
     WIRE(cm_sidr_rep, additional_information, IBS_BYTES(24, 72),  BYTES,  "Additional information", \
          .compute = resolution_information) \
     WIRE(cm_sidr_rep, private_data,           IBS_BYTES(96, 136), BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_sidr_rep, 232, IBS_CM_SIDR_REP_FIELDS);
 
 #define IBS_CM_LAP_FIELDS(WIRE, DERIVED) \
     WIRE(cm_lap, local_comm_id,              IBS_BYTES(0, 4),     HEX,    "Local communication ID") \
@@ -195,7 +185,6 @@ IBS_DECLARE_LAYOUT(cm_sidr_rep, 232, IBS_CM_SIDR_REP_FIELDS);
     WIRE(cm_lap, local_ack_timeout,          IBS_BITS(63, 0, 5),  NUMBER, \
          "ACK timeout: 4.096 us times 2 to this power") \
     WIRE(cm_lap, private_data,               IBS_BYTES(64, 168),  BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_lap, 232, IBS_CM_LAP_FIELDS);
 
 #define IBS_CM_APR_FIELDS(WIRE, DERIVED) \
     WIRE(cm_apr, local_comm_id,                 IBS_BYTES(0, 4),    HEX,    "Local communication ID") \
@@ -206,7 +195,23 @@ IBS_DECLARE_LAYOUT(cm_lap, 232, IBS_CM_LAP_FIELDS);
     WIRE(cm_apr, additional_information,        IBS_BYTES(12, 72),  BYTES,  "Additional information", \
          .compute = path_information) \
     WIRE(cm_apr, private_data,                  IBS_BYTES(84, 148), BYTES,  "Private data")
-IBS_DECLARE_LAYOUT(cm_apr, 232, IBS_CM_APR_FIELDS);
+
+#define IBS_CM_LAYOUTS(LAYOUT) \
+    LAYOUT(cm_req, 232, "cm_req", "CM connection request (REQ)", IBS_CM_REQ_FIELDS) \
+    LAYOUT(cm_path, 44, "cm_req.primary", "Primary path", IBS_CM_PATH_FIELDS) \
+    LAYOUT(cm_alternate_path, ibs_cm_path_size, "cm_req.alternate", "Alternate path", IBS_CM_ALTERNATE_PATH_FIELDS) \
+    LAYOUT(ip_cm, 92, "ip_cm", "RDMA IP CM header", IBS_IP_CM_FIELDS) \
+    LAYOUT(cm_mra, 232, "cm_mra", "CM message receipt acknowledgement (MRA)", IBS_CM_MRA_FIELDS) \
+    LAYOUT(cm_rej, 232, "cm_rej", "CM reject (REJ)", IBS_CM_REJ_FIELDS) \
+    LAYOUT(cm_rep, 232, "cm_rep", "CM connection reply (REP)", IBS_CM_REP_FIELDS) \
+    LAYOUT(cm_rtu, 232, "cm_rtu", "CM ready to use (RTU)", IBS_CM_RTU_FIELDS) \
+    LAYOUT(cm_dreq, 232, "cm_dreq", "CM disconnect request (DREQ)", IBS_CM_DREQ_FIELDS) \
+    LAYOUT(cm_drep, 232, "cm_drep", "CM disconnect reply (DREP)", IBS_CM_DREP_FIELDS) \
+    LAYOUT(cm_sidr_req, 232, "cm_sidr_req", "CM service ID resolution request (SIDR_REQ)", IBS_CM_SIDR_REQ_FIELDS) \
+    LAYOUT(cm_sidr_rep, 232, "cm_sidr_rep", "CM service ID resolution reply (SIDR_REP)", IBS_CM_SIDR_REP_FIELDS) \
+    LAYOUT(cm_lap, 232, "cm_lap", "CM load alternate path (LAP)", IBS_CM_LAP_FIELDS) \
+    LAYOUT(cm_apr, 232, "cm_apr", "CM alternate path response (APR)", IBS_CM_APR_FIELDS)
+IBS_DECLARE_LAYOUTS(cm, IBS_CM_LAYOUTS);
 /* clang-format on */
 
 /* Whether a service ID belongs to the RDMA IP CM service. Its low 16 bits are then a port. */

@@ -86,4 +86,4 @@ static const struct ibs_name *capability2_names(const struct ibs_header *header)
     return ibs_header_class(header) == IBS_CLASS_PERF ? perf_capabilities2 : NULL;
 }
 
-IBS_DEFINE_LAYOUT(class_port_info, "class_port_info", "ClassPortInfo", IBS_CLASS_PORT_INFO_FIELDS);
+IBS_DEFINE_LAYOUTS(common, IBS_COMMON_LAYOUTS);

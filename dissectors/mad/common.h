@@ -33,7 +33,10 @@ extern const struct ibs_name ibs_rate_names[];
     WIRE(class_port_info, trap_hl,          IBS_BYTES(64, 1),    NUMBER, "Trap hop limit") \
     WIRE(class_port_info, trap_qp,          IBS_BYTES(65, 3),    HEX,    "Trap QP") \
     WIRE(class_port_info, trap_q_key,       IBS_BYTES(68, 4),    HEX,    "Trap Q_Key")
-IBS_DECLARE_LAYOUT(class_port_info, 72, IBS_CLASS_PORT_INFO_FIELDS);
+
+#define IBS_COMMON_LAYOUTS(LAYOUT) \
+    LAYOUT(class_port_info, 72, "class_port_info", "ClassPortInfo", IBS_CLASS_PORT_INFO_FIELDS)
+IBS_DECLARE_LAYOUTS(common, IBS_COMMON_LAYOUTS);
 /* clang-format on */
 
 #endif

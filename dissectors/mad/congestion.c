@@ -40,25 +40,4 @@ static bool table_index(const struct ibs_header *header, struct ibs_value *value
     return true;
 }
 
-IBS_DEFINE_LAYOUT(congestion_info, "congestion_info", "CongestionInfo", IBS_CONGESTION_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(congestion_key_info, "congestion_key_info", "CongestionKeyInfo", IBS_CONGESTION_KEY_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(switch_congestion_event, "congestion_log.switch_events", "Congestion event at a switch",
-                  IBS_SWITCH_CONGESTION_EVENT_FIELDS);
-IBS_DEFINE_LAYOUT(ca_congestion_event, "congestion_log.ca_events", "Congestion event at a CA",
-                  IBS_CA_CONGESTION_EVENT_FIELDS);
-IBS_DEFINE_LAYOUT(congestion_log, "congestion_log", "CongestionLog", IBS_CONGESTION_LOG_FIELDS);
-IBS_DEFINE_LAYOUT(switch_congestion_setting, "switch_congestion_setting", "SwitchCongestionSetting",
-                  IBS_SWITCH_CONGESTION_SETTING_FIELDS);
-IBS_DEFINE_LAYOUT(switch_port_congestion_entry, "switch_port_congestion_setting.entries",
-                  "Congestion setting of a switch port", IBS_SWITCH_PORT_CONGESTION_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(switch_port_congestion_setting, "switch_port_congestion_setting", "SwitchPortCongestionSetting",
-                  IBS_SWITCH_PORT_CONGESTION_SETTING_FIELDS);
-IBS_DEFINE_LAYOUT(ca_congestion_entry, "ca_congestion_setting.entries", "Congestion setting of a service level",
-                  IBS_CA_CONGESTION_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(ca_congestion_setting, "ca_congestion_setting", "CACongestionSetting",
-                  IBS_CA_CONGESTION_SETTING_FIELDS);
-IBS_DEFINE_LAYOUT(congestion_control_entry, "congestion_control_table.entries", "Congestion control table entry",
-                  IBS_CONGESTION_CONTROL_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(congestion_control_table, "congestion_control_table", "CongestionControlTable",
-                  IBS_CONGESTION_CONTROL_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(time_stamp, "time_stamp", "TimeStamp", IBS_TIME_STAMP_FIELDS);
+IBS_DEFINE_LAYOUTS(congestion, IBS_CONGESTION_LAYOUTS);

@@ -65,12 +65,4 @@ static bool whole_header(const struct ibs_header *header, struct ibs_value *valu
     return true;
 }
 
-IBS_DEFINE_LAYOUT(mad, "mad", "Management datagram", IBS_MAD_FIELDS);
-IBS_DEFINE_LAYOUT(smp, "smp", "Subnet management packet, LID-routed", IBS_SMP_FIELDS);
-IBS_DEFINE_LAYOUT(dr_smp, "smp", "Subnet management packet, directed-route", IBS_DR_SMP_FIELDS);
-IBS_DEFINE_LAYOUT(rmpp, "rmpp", "Reliable multi-packet protocol", IBS_RMPP_FIELDS);
-IBS_DEFINE_LAYOUT(sa, "sa", "Subnet administration", IBS_SA_FIELDS);
-IBS_DEFINE_LAYOUT(vendor, "vendor", "Vendor class", IBS_VENDOR_FIELDS);
-IBS_DEFINE_LAYOUT(bm, "bm", "Baseboard management", IBS_BM_FIELDS);
-IBS_DEFINE_LAYOUT(cc, "cc", "Congestion control", IBS_CC_FIELDS);
-IBS_DEFINE_LAYOUT(mad_data, "mad_data", "MAD data", IBS_MAD_DATA_FIELDS);
+IBS_DEFINE_LAYOUTS(mad, IBS_MAD_LAYOUTS);

@@ -34,11 +34,9 @@ enum {
     WIRE(mad, transaction_id,     IBS_BYTES(8, 8),  HEX64,  "Transaction ID") \
     WIRE(mad, attribute_id,       IBS_BYTES(16, 2), ENUM,   "Attribute", .names_in = attribute_names) \
     WIRE(mad, attribute_modifier, IBS_BYTES(20, 4), HEX,    "Attribute modifier")
-IBS_DECLARE_LAYOUT(mad, 24, IBS_MAD_FIELDS);
 
 #define IBS_SMP_FIELDS(WIRE, DERIVED) \
     WIRE(smp, m_key, IBS_BYTES(24, 8), HEX64, "M_Key", .traits = IBS_TRAIT_SECRET)
-IBS_DECLARE_LAYOUT(smp, 32, IBS_SMP_FIELDS);
 
 /* Entry 0 of a path is unused, and entry N is the port taken at hop N. */
 #define IBS_DR_SMP_FIELDS(WIRE, DERIVED) \
@@ -50,7 +48,6 @@ IBS_DECLARE_LAYOUT(smp, 32, IBS_SMP_FIELDS);
     WIRE(dr_smp, dr_dlid,      IBS_BYTES(34, 2),   NUMBER, "Directed-route destination LID") \
     WIRE(dr_smp, initial_path, IBS_BYTES(128, 64), PATH,   "Initial path", .compute = hops_in_use) \
     WIRE(dr_smp, return_path,  IBS_BYTES(192, 64), PATH,   "Return path", .compute = hops_in_use)
-IBS_DECLARE_LAYOUT(dr_smp, 256, IBS_DR_SMP_FIELDS);
 
 #define IBS_RMPP_FIELDS(WIRE, DERIVED) \
     WIRE(rmpp, version,            IBS_BYTES(0, 1),   NUMBER, "RMPP version") \
@@ -61,30 +58,36 @@ IBS_DECLARE_LAYOUT(dr_smp, 256, IBS_DR_SMP_FIELDS);
     WIRE(rmpp, segment_number,     IBS_BYTES(4, 4),   NUMBER, "Segment number", .present = is_not_ended) \
     WIRE(rmpp, payload_length,     IBS_BYTES(8, 4),   NUMBER, "Payload length", .present = is_data) \
     DERIVED(rmpp, new_window_last, IBS_BYTES(8, 4),   NUMBER, "Last segment that may be sent", .present = is_ack)
-IBS_DECLARE_LAYOUT(rmpp, 12, IBS_RMPP_FIELDS);
 
 #define IBS_SA_FIELDS(WIRE, DERIVED) \
     WIRE(sa, sm_key,           IBS_BYTES(0, 8),  HEX64,   "SM_Key", .traits = IBS_TRAIT_SECRET) \
     WIRE(sa, attribute_offset, IBS_BYTES(8, 2),  NUMBER,  "Distance between records, in units of 8 bytes") \
     WIRE(sa, component_mask,   IBS_BYTES(12, 8), FLAGS64, "Component mask", .names_in = component_names)
-IBS_DECLARE_LAYOUT(sa, 20, IBS_SA_FIELDS);
 
 #define IBS_VENDOR_FIELDS(WIRE, DERIVED) \
     WIRE(vendor, oui, IBS_BYTES(1, 3), HEX, "Vendor OUI")
-IBS_DECLARE_LAYOUT(vendor, 4, IBS_VENDOR_FIELDS);
 
 #define IBS_BM_FIELDS(WIRE, DERIVED) \
     WIRE(bm, b_key, IBS_BYTES(0, 8), HEX64, "B_Key", .traits = IBS_TRAIT_SECRET)
-IBS_DECLARE_LAYOUT(bm, 8, IBS_BM_FIELDS);
 
 #define IBS_CC_FIELDS(WIRE, DERIVED) \
     WIRE(cc, cc_key, IBS_BYTES(0, 8), HEX64, "CC_Key", .traits = IBS_TRAIT_SECRET)
-IBS_DECLARE_LAYOUT(cc, 8, IBS_CC_FIELDS);
 
 /* As long as its header says: an unknown attribute, a vendor's data, or an RMPP segment after the first. */
 #define IBS_MAD_DATA_FIELDS(WIRE, DERIVED) \
     DERIVED(mad_data, bytes, IBS_NOWHERE, BYTES, "Data that is not decoded", .compute = whole_header)
-IBS_DECLARE_LAYOUT(mad_data, 1, IBS_MAD_DATA_FIELDS);
+
+#define IBS_MAD_LAYOUTS(LAYOUT) \
+    LAYOUT(mad, 24, "mad", "Management datagram", IBS_MAD_FIELDS) \
+    LAYOUT(smp, 32, "smp", "Subnet management packet, LID-routed", IBS_SMP_FIELDS) \
+    LAYOUT(dr_smp, 256, "smp", "Subnet management packet, directed-route", IBS_DR_SMP_FIELDS) \
+    LAYOUT(rmpp, 12, "rmpp", "Reliable multi-packet protocol", IBS_RMPP_FIELDS) \
+    LAYOUT(sa, 20, "sa", "Subnet administration", IBS_SA_FIELDS) \
+    LAYOUT(vendor, 4, "vendor", "Vendor class", IBS_VENDOR_FIELDS) \
+    LAYOUT(bm, 8, "bm", "Baseboard management", IBS_BM_FIELDS) \
+    LAYOUT(cc, 8, "cc", "Congestion control", IBS_CC_FIELDS) \
+    LAYOUT(mad_data, 1, "mad_data", "MAD data", IBS_MAD_DATA_FIELDS)
+IBS_DECLARE_LAYOUTS(mad, IBS_MAD_LAYOUTS);
 
 /* For layouts: ROW(0, ...) ROW(1, ...) and so on. */
 #define IBS_REPEAT_12(ROW, ...) \

@@ -27,9 +27,4 @@ static bool sm_control(const struct ibs_header *header, struct ibs_value *value)
     return header->block != 0 && ibs_mad_class_is_smp(ibs_header_class(header));
 }
 
-IBS_DEFINE_LAYOUT(node_description, "node_description", "NodeDescription", IBS_NODE_DESCRIPTION_FIELDS);
-IBS_DEFINE_LAYOUT(node_info, "node_info", "NodeInfo", IBS_NODE_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(switch_info, "switch_info", "SwitchInfo", IBS_SWITCH_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(sm_info, "sm_info", "SMInfo", IBS_SM_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(led_info, "led_info", "LedInfo", IBS_LED_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(vendor_diag, "vendor_diag", "VendorDiag", IBS_VENDOR_DIAG_FIELDS);
+IBS_DEFINE_LAYOUTS(node, IBS_NODE_LAYOUTS);

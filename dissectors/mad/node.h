@@ -25,7 +25,6 @@ extern const struct ibs_name ibs_sm_control_names[];
 /* clang-format off */
 #define IBS_NODE_DESCRIPTION_FIELDS(WIRE, DERIVED) \
     WIRE(node_description, node_string, IBS_BYTES(0, 64), TEXT, "Node description")
-IBS_DECLARE_LAYOUT(node_description, 64, IBS_NODE_DESCRIPTION_FIELDS);
 
 #define IBS_NODE_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(node_info, base_version,      IBS_BYTES(0, 1),  NUMBER, "Base version") \
@@ -41,7 +40,6 @@ IBS_DECLARE_LAYOUT(node_description, 64, IBS_NODE_DESCRIPTION_FIELDS);
     WIRE(node_info, local_port_num,    IBS_MASK32(36, IBS_NODE_INFO_PORT_NUM_MASK), NUMBER, \
          "Port that received the request") \
     WIRE(node_info, vendor_id,         IBS_MASK32(36, IBS_NODE_INFO_VEND_ID_MASK), HEX,    "Vendor ID")
-IBS_DECLARE_LAYOUT(node_info, 40, IBS_NODE_INFO_FIELDS);
 
 #define IBS_SWITCH_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(switch_info, linear_fdb_cap,           IBS_BYTES(0, 2),    NUMBER, "Entries in the linear forwarding table") \
@@ -68,7 +66,6 @@ IBS_DECLARE_LAYOUT(node_info, 40, IBS_NODE_INFO_FIELDS);
     WIRE(switch_info, enhanced_port0,           IBS_BITS(16, 4, 1), BIT,    "Enhanced port 0") \
     WIRE(switch_info, multicast_fdb_top,        IBS_BYTES(18, 2),   NUMBER, \
          "Highest LID in the multicast forwarding table")
-IBS_DECLARE_LAYOUT(switch_info, 20, IBS_SWITCH_INFO_FIELDS);
 
 #define IBS_SM_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(sm_info, guid,       IBS_BYTES(0, 8),    HEX64,  "Port GUID of the SM") \
@@ -78,16 +75,22 @@ IBS_DECLARE_LAYOUT(switch_info, 20, IBS_SWITCH_INFO_FIELDS);
     WIRE(sm_info, sm_state,   IBS_BITS(20, 4, 4), ENUM,   "SM state", .names = ibs_sm_state_names) \
     DERIVED(sm_info, control, IBS_NOWHERE,        ENUM,   "Control packet, from the attribute modifier", \
             .names = ibs_sm_control_names, .compute = sm_control)
-IBS_DECLARE_LAYOUT(sm_info, 21, IBS_SM_INFO_FIELDS);
 
 #define IBS_LED_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(led_info, led_mask, IBS_BITS(0, 0, 1), BIT, "LED is on")
-IBS_DECLARE_LAYOUT(led_info, 1, IBS_LED_INFO_FIELDS);
 
 #define IBS_VENDOR_DIAG_FIELDS(WIRE, DERIVED) \
     WIRE(vendor_diag, next_index, IBS_BYTES(0, 2),  NUMBER, "Next index") \
     WIRE(vendor_diag, diag_data,  IBS_BYTES(2, 62), BYTES,  "Diagnostic data")
-IBS_DECLARE_LAYOUT(vendor_diag, 64, IBS_VENDOR_DIAG_FIELDS);
+
+#define IBS_NODE_LAYOUTS(LAYOUT) \
+    LAYOUT(node_description, 64, "node_description", "NodeDescription", IBS_NODE_DESCRIPTION_FIELDS) \
+    LAYOUT(node_info, 40, "node_info", "NodeInfo", IBS_NODE_INFO_FIELDS) \
+    LAYOUT(switch_info, 20, "switch_info", "SwitchInfo", IBS_SWITCH_INFO_FIELDS) \
+    LAYOUT(sm_info, 21, "sm_info", "SMInfo", IBS_SM_INFO_FIELDS) \
+    LAYOUT(led_info, 1, "led_info", "LedInfo", IBS_LED_INFO_FIELDS) \
+    LAYOUT(vendor_diag, 64, "vendor_diag", "VendorDiag", IBS_VENDOR_DIAG_FIELDS)
+IBS_DECLARE_LAYOUTS(node, IBS_NODE_LAYOUTS);
 /* clang-format on */
 
 #endif

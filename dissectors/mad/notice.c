@@ -175,17 +175,4 @@ static bool wants_vendors(const struct ibs_header *header)
     return !wants_generic(header);
 }
 
-IBS_DEFINE_LAYOUT(notice, "notice", "Notice", IBS_NOTICE_FIELDS);
-IBS_DEFINE_LAYOUT(trap_raw, "notice.details", "Details of an unknown trap", IBS_TRAP_RAW_FIELDS);
-IBS_DEFINE_LAYOUT(trap_gid, "notice.details", "Details of traps 64 to 67", IBS_TRAP_GID_FIELDS);
-IBS_DEFINE_LAYOUT(trap_path, "notice.details", "Details of traps 68 and 69", IBS_TRAP_PATH_FIELDS);
-IBS_DEFINE_LAYOUT(trap_link, "notice.details", "Details of trap 128", IBS_TRAP_LINK_FIELDS);
-IBS_DEFINE_LAYOUT(trap_port, "notice.details", "Details of traps 129 to 131", IBS_TRAP_PORT_FIELDS);
-IBS_DEFINE_LAYOUT(trap_change, "notice.details", "Details of trap 144", IBS_TRAP_CHANGE_FIELDS);
-IBS_DEFINE_LAYOUT(trap_guid, "notice.details", "Details of trap 145", IBS_TRAP_GUID_FIELDS);
-IBS_DEFINE_LAYOUT(trap_m_key, "notice.details", "Details of trap 256", IBS_TRAP_M_KEY_FIELDS);
-IBS_DEFINE_LAYOUT(trap_key, "notice.details", "Details of traps 257 and 258", IBS_TRAP_KEY_FIELDS);
-IBS_DEFINE_LAYOUT(trap_switch_key, "notice.details", "Details of trap 259", IBS_TRAP_SWITCH_KEY_FIELDS);
-IBS_DEFINE_LAYOUT(trap_b_key, "notice.details", "Details of baseboard trap 259", IBS_TRAP_B_KEY_FIELDS);
-IBS_DEFINE_LAYOUT(trap_cc_key, "notice.details", "Details of congestion control trap 0", IBS_TRAP_CC_KEY_FIELDS);
-IBS_DEFINE_LAYOUT(inform_info, "inform_info", "InformInfo", IBS_INFORM_INFO_FIELDS);
+IBS_DEFINE_LAYOUTS(notice, IBS_NOTICE_LAYOUTS);

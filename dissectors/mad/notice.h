@@ -57,31 +57,25 @@ extern const struct ibs_name ibs_local_change_names[];
     WIRE(notice, details,       IBS_BYTES(10, 54),  GROUP,  "Details", .layout = &ibs_trap_raw_layout, \
          .choose = choose_details) \
     WIRE(notice, issuer_gid,    IBS_BYTES(64, 16),  GID,    "Issuer GID")
-IBS_DECLARE_LAYOUT(notice, 80, IBS_NOTICE_FIELDS);
 
 #define IBS_TRAP_RAW_FIELDS(WIRE, DERIVED) \
     WIRE(trap_raw, bytes, IBS_BYTES(0, 54), BYTES, "Details that are not decoded")
-IBS_DECLARE_LAYOUT(trap_raw, 54, IBS_TRAP_RAW_FIELDS);
 
 #define IBS_TRAP_GID_FIELDS(WIRE, DERIVED) \
     WIRE(trap_gid, gid, IBS_BYTES(6, 16), GID, "GID")
-IBS_DECLARE_LAYOUT(trap_gid, 54, IBS_TRAP_GID_FIELDS);
 
 #define IBS_TRAP_PATH_FIELDS(WIRE, DERIVED) \
     WIRE(trap_path, component_mask,  IBS_BYTES(0, 8),   FLAGS64, "Components of the paths concerned", \
          .names = ibs_path_record_components) \
     WIRE(trap_path, wait_for_repath, IBS_BITS(8, 0, 1), BIT,     "Wait for new paths")
-IBS_DECLARE_LAYOUT(trap_path, 54, IBS_TRAP_PATH_FIELDS);
 
 #define IBS_TRAP_LINK_FIELDS(WIRE, DERIVED) \
     WIRE(trap_link, lid,           IBS_BYTES(0, 2), NUMBER, "LID") \
     DERIVED(trap_link, switch_lid, IBS_BYTES(0, 2), NUMBER, "Switch LID")
-IBS_DECLARE_LAYOUT(trap_link, 54, IBS_TRAP_LINK_FIELDS);
 
 #define IBS_TRAP_PORT_FIELDS(WIRE, DERIVED) \
     WIRE(trap_port, lid,  IBS_BYTES(2, 2), NUMBER, "LID") \
     WIRE(trap_port, port, IBS_BYTES(4, 1), NUMBER, "Port")
-IBS_DECLARE_LAYOUT(trap_port, 54, IBS_TRAP_PORT_FIELDS);
 
 #define IBS_TRAP_CHANGE_FIELDS(WIRE, DERIVED) \
     WIRE(trap_change, lid,                 IBS_BYTES(2, 2),  NUMBER, "LID") \
@@ -92,12 +86,10 @@ IBS_DECLARE_LAYOUT(trap_port, 54, IBS_TRAP_PORT_FIELDS);
     WIRE(trap_change, change_flags,        IBS_BYTES(10, 2), FLAGS,  "What changed", .names = ibs_local_change_names) \
     WIRE(trap_change, capability_mask2,    IBS_BYTES(12, 2), FLAGS,  "More capabilities", \
          .names = ibs_port_capability2_names)
-IBS_DECLARE_LAYOUT(trap_change, 54, IBS_TRAP_CHANGE_FIELDS);
 
 #define IBS_TRAP_GUID_FIELDS(WIRE, DERIVED) \
     WIRE(trap_guid, lid,               IBS_BYTES(2, 2), NUMBER, "LID") \
     WIRE(trap_guid, system_image_guid, IBS_BYTES(6, 8), HEX64,  "New system image GUID")
-IBS_DECLARE_LAYOUT(trap_guid, 54, IBS_TRAP_GUID_FIELDS);
 
 #define IBS_TRAP_M_KEY_FIELDS(WIRE, DERIVED) \
     WIRE(trap_m_key, lid,                   IBS_BYTES(2, 2),    NUMBER, "LID") \
@@ -113,7 +105,6 @@ IBS_DECLARE_LAYOUT(trap_guid, 54, IBS_TRAP_GUID_FIELDS);
     WIRE(trap_m_key, dr_path_truncated,     IBS_BITS(23, 1, 1), BIT,    "The return path is cut short") \
     WIRE(trap_m_key, dr_hop_count,          IBS_BITS(23, 2, 6), NUMBER, "Hop count") \
     WIRE(trap_m_key, dr_notice_return_path, IBS_BYTES(24, 30),  PATH,   "Return path", .compute = return_path)
-IBS_DECLARE_LAYOUT(trap_m_key, 54, IBS_TRAP_M_KEY_FIELDS);
 
 #define IBS_TRAP_KEY_FIELDS(WIRE, DERIVED) \
     WIRE(trap_key, lid1, IBS_BYTES(2, 2),    NUMBER, "Source LID") \
@@ -124,7 +115,6 @@ IBS_DECLARE_LAYOUT(trap_m_key, 54, IBS_TRAP_M_KEY_FIELDS);
     WIRE(trap_key, qp2,  IBS_BYTES(15, 3),   HEX,    "Destination QP") \
     WIRE(trap_key, gid1, IBS_BYTES(18, 16),  GID,    "Source GID") \
     WIRE(trap_key, gid2, IBS_BYTES(34, 16),  GID,    "Destination GID")
-IBS_DECLARE_LAYOUT(trap_key, 54, IBS_TRAP_KEY_FIELDS);
 
 #define IBS_TRAP_SWITCH_KEY_FIELDS(WIRE, DERIVED) \
     WIRE(trap_switch_key, data_valid, IBS_BYTES(0, 2),   HEX,    "Which fields hold data") \
@@ -138,7 +128,6 @@ IBS_DECLARE_LAYOUT(trap_key, 54, IBS_TRAP_KEY_FIELDS);
     WIRE(trap_switch_key, gid2,       IBS_BYTES(32, 16), GID,    "Destination GID") \
     WIRE(trap_switch_key, switch_lid, IBS_BYTES(48, 2),  NUMBER, "Switch LID") \
     WIRE(trap_switch_key, port,       IBS_BYTES(50, 1),  NUMBER, "Port")
-IBS_DECLARE_LAYOUT(trap_switch_key, 54, IBS_TRAP_SWITCH_KEY_FIELDS);
 
 #define IBS_TRAP_B_KEY_FIELDS(WIRE, DERIVED) \
     WIRE(trap_b_key, lid,                IBS_BYTES(0, 2),   NUMBER, "LID") \
@@ -150,7 +139,6 @@ IBS_DECLARE_LAYOUT(trap_switch_key, 54, IBS_TRAP_SWITCH_KEY_FIELDS);
     WIRE(trap_b_key, b_key,              IBS_BYTES(14, 8),  HEX64,  "B_Key that was offered", \
          .traits = IBS_TRAIT_SECRET) \
     WIRE(trap_b_key, gid,                IBS_BYTES(22, 16), GID,    "GID")
-IBS_DECLARE_LAYOUT(trap_b_key, 54, IBS_TRAP_B_KEY_FIELDS);
 
 #define IBS_TRAP_CC_KEY_FIELDS(WIRE, DERIVED) \
     WIRE(trap_cc_key, lid,                IBS_BYTES(0, 2),   NUMBER, "LID") \
@@ -162,7 +150,6 @@ IBS_DECLARE_LAYOUT(trap_b_key, 54, IBS_TRAP_B_KEY_FIELDS);
     WIRE(trap_cc_key, cc_key,             IBS_BYTES(16, 8),  HEX64,  "CC_Key that was offered", \
          .traits = IBS_TRAIT_SECRET) \
     WIRE(trap_cc_key, gid,                IBS_BYTES(24, 16), GID,    "GID")
-IBS_DECLARE_LAYOUT(trap_cc_key, 54, IBS_TRAP_CC_KEY_FIELDS);
 
 #define IBS_INFORM_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(inform_info, gid,             IBS_BYTES(0, 16),   GID,    "GID of interest (0: go by LID)") \
@@ -180,7 +167,23 @@ IBS_DECLARE_LAYOUT(trap_cc_key, 54, IBS_TRAP_CC_KEY_FIELDS);
     WIRE(inform_info, producer_type,   IBS_BYTES(33, 3),   ENUM,   "Producer (16777215: all)", \
          .names = ibs_producer_type_names, .present = wants_generic) \
     DERIVED(inform_info, vendor_id,    IBS_BYTES(33, 3),   HEX,    "Vendor ID", .present = wants_vendors)
-IBS_DECLARE_LAYOUT(inform_info, 36, IBS_INFORM_INFO_FIELDS);
+
+#define IBS_NOTICE_LAYOUTS(LAYOUT) \
+    LAYOUT(notice, 80, "notice", "Notice", IBS_NOTICE_FIELDS) \
+    LAYOUT(trap_raw, 54, "notice.details", "Details of an unknown trap", IBS_TRAP_RAW_FIELDS) \
+    LAYOUT(trap_gid, 54, "notice.details", "Details of traps 64 to 67", IBS_TRAP_GID_FIELDS) \
+    LAYOUT(trap_path, 54, "notice.details", "Details of traps 68 and 69", IBS_TRAP_PATH_FIELDS) \
+    LAYOUT(trap_link, 54, "notice.details", "Details of trap 128", IBS_TRAP_LINK_FIELDS) \
+    LAYOUT(trap_port, 54, "notice.details", "Details of traps 129 to 131", IBS_TRAP_PORT_FIELDS) \
+    LAYOUT(trap_change, 54, "notice.details", "Details of trap 144", IBS_TRAP_CHANGE_FIELDS) \
+    LAYOUT(trap_guid, 54, "notice.details", "Details of trap 145", IBS_TRAP_GUID_FIELDS) \
+    LAYOUT(trap_m_key, 54, "notice.details", "Details of trap 256", IBS_TRAP_M_KEY_FIELDS) \
+    LAYOUT(trap_key, 54, "notice.details", "Details of traps 257 and 258", IBS_TRAP_KEY_FIELDS) \
+    LAYOUT(trap_switch_key, 54, "notice.details", "Details of trap 259", IBS_TRAP_SWITCH_KEY_FIELDS) \
+    LAYOUT(trap_b_key, 54, "notice.details", "Details of baseboard trap 259", IBS_TRAP_B_KEY_FIELDS) \
+    LAYOUT(trap_cc_key, 54, "notice.details", "Details of congestion control trap 0", IBS_TRAP_CC_KEY_FIELDS) \
+    LAYOUT(inform_info, 36, "inform_info", "InformInfo", IBS_INFORM_INFO_FIELDS)
+IBS_DECLARE_LAYOUTS(notice, IBS_NOTICE_LAYOUTS);
 /* clang-format on */
 
 /* The Notice that a Trap, a TrapRepress, a Report or any other MAD carries, whole as far as its details. */

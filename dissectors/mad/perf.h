@@ -50,7 +50,6 @@
          .traits = IBS_TRAIT_SATURATES) \
     WIRE(port_counters, port_xmit_wait,       IBS_BYTES(40, 4),   COUNTER, "Ticks spent waiting to send", \
          .traits = IBS_TRAIT_SATURATES)
-IBS_DECLARE_LAYOUT(port_counters, 44, IBS_PORT_COUNTERS_FIELDS);
 
 #define IBS_PORT_COUNTERS_EXTENDED_FIELDS(WIRE, DERIVED) \
     IBS_PERF_SELECT_ROWS(WIRE, port_counters_extended) \
@@ -98,7 +97,6 @@ IBS_DECLARE_LAYOUT(port_counters, 44, IBS_PORT_COUNTERS_FIELDS);
          .traits = IBS_TRAIT_SATURATES) \
     WIRE(port_counters_extended, qp1_dropped,   IBS_BYTES(176, 8), COUNTER, "QP1 packets dropped", \
          .traits = IBS_TRAIT_SATURATES)
-IBS_DECLARE_LAYOUT(port_counters_extended, 184, IBS_PORT_COUNTERS_EXTENDED_FIELDS);
 
 #define IBS_SAMPLE_SELECT_ROW(n, WIRE) \
     WIRE(port_samples_control, counter_select##n, IBS_BYTES(38 + 2 * (n), 2), HEX, "What counter " #n " samples")
@@ -121,7 +119,6 @@ IBS_DECLARE_LAYOUT(port_counters_extended, 184, IBS_PORT_COUNTERS_EXTENDED_FIELD
     IBS_REPEAT_15(IBS_SAMPLE_SELECT_ROW, WIRE) \
     WIRE(port_samples_control, samples_only_option_mask, IBS_BYTES(72, 8),   HEX64, \
          "Counters that can only be sampled")
-IBS_DECLARE_LAYOUT(port_samples_control, 80, IBS_PORT_SAMPLES_CONTROL_FIELDS);
 
 #define IBS_SAMPLE_ROW(n, WIRE) \
     WIRE(port_samples_result, counter##n, IBS_BYTES(4 + 4 * (n), 4), COUNTER, "Sample of counter " #n)
@@ -129,7 +126,14 @@ IBS_DECLARE_LAYOUT(port_samples_control, 80, IBS_PORT_SAMPLES_CONTROL_FIELDS);
     WIRE(port_samples_result, tag,           IBS_BYTES(0, 2),   HEX,  "Tag") \
     WIRE(port_samples_result, sample_status, IBS_BITS(3, 6, 2), ENUM, "Sampling status", .names = sample_status_names) \
     IBS_REPEAT_15(IBS_SAMPLE_ROW, WIRE)
-IBS_DECLARE_LAYOUT(port_samples_result, 64, IBS_PORT_SAMPLES_RESULT_FIELDS);
+
+#define IBS_PERF_LAYOUTS(LAYOUT) \
+    LAYOUT(port_counters, 44, "port_counters", "PortCounters", IBS_PORT_COUNTERS_FIELDS) \
+    LAYOUT(port_counters_extended, 184, "port_counters_extended", "PortCountersExtended", \
+           IBS_PORT_COUNTERS_EXTENDED_FIELDS) \
+    LAYOUT(port_samples_control, 80, "port_samples_control", "PortSamplesControl", IBS_PORT_SAMPLES_CONTROL_FIELDS) \
+    LAYOUT(port_samples_result, 64, "port_samples_result", "PortSamplesResult", IBS_PORT_SAMPLES_RESULT_FIELDS)
+IBS_DECLARE_LAYOUTS(perf, IBS_PERF_LAYOUTS);
 /* clang-format on */
 
 #endif

@@ -158,8 +158,4 @@ static const struct ibs_name *enabled_speed_names(const struct ibs_header *heade
     return ibs_port_info_link_speed_ext_enabled(header->bytes) == EXTENDED_SPEEDS_OFF ? NULL : extended_speed_names;
 }
 
-IBS_DEFINE_LAYOUT(port_info, "port_info", "PortInfo", IBS_PORT_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(port_info_extended, "port_info_extended", "PortInfoExtended", IBS_PORT_INFO_EXTENDED_FIELDS);
-IBS_DEFINE_LAYOUT(mlnx_ext_port_info, "mlnx_ext_port_info", "Mellanox ExtendedPortInfo", IBS_MLNX_EXT_PORT_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(link_speed_width_pairs_table, "link_speed_width_pairs_table", "LinkSpeedWidthPairsTable",
-                  IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS);
+IBS_DEFINE_LAYOUTS(port, IBS_PORT_LAYOUTS);

@@ -132,7 +132,6 @@ extern const struct ibs_name ibs_port_capability2_names[];
     DERIVED(port_info, speed,                  IBS_BYTES(62, 1),   ENUM, \
             "Real speed of a link that is up (FDR10 reads as QDR)", .names = ibs_link_speed_names, \
             .compute = real_speed)
-IBS_DECLARE_LAYOUT(port_info, 64, IBS_PORT_INFO_FIELDS);
 
 #define IBS_PORT_INFO_EXTENDED_FIELDS(WIRE, DERIVED) \
     WIRE(port_info_extended, capability_mask, IBS_BYTES(0, 4),  FLAGS, "Capabilities", \
@@ -146,7 +145,6 @@ IBS_DECLARE_LAYOUT(port_info, 64, IBS_PORT_INFO_FIELDS);
     WIRE(port_info_extended, hdr_fec_mode_enabled, IBS_BYTES(16, 2), HEX,   "FEC modes enabled at HDR") \
     WIRE(port_info_extended, ndr_fec_mode_supported, IBS_BYTES(18, 2), HEX,   "FEC modes supported at NDR") \
     WIRE(port_info_extended, ndr_fec_mode_enabled, IBS_BYTES(20, 2), HEX,   "FEC modes enabled at NDR")
-IBS_DECLARE_LAYOUT(port_info_extended, 22, IBS_PORT_INFO_EXTENDED_FIELDS);
 
 #define IBS_MLNX_EXT_PORT_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(mlnx_ext_port_info, state_change_enable, IBS_BYTES(3, 1),  HEX,   "State change enable") \
@@ -154,7 +152,6 @@ IBS_DECLARE_LAYOUT(port_info_extended, 22, IBS_PORT_INFO_EXTENDED_FIELDS);
          .names = mlnx_speed_names) \
     WIRE(mlnx_ext_port_info, link_speed_enabled, IBS_BYTES(11, 1), FLAGS, "Speeds enabled", .names = mlnx_speed_names) \
     WIRE(mlnx_ext_port_info, link_speed_active, IBS_BYTES(15, 1), FLAGS, "Active speed", .names = mlnx_speed_names)
-IBS_DECLARE_LAYOUT(mlnx_ext_port_info, 16, IBS_MLNX_EXT_PORT_INFO_FIELDS);
 
 #define IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS(WIRE, DERIVED) \
     WIRE(link_speed_width_pairs_table, num_tables, IBS_BYTES(0, 1),  NUMBER, "Number of tables") \
@@ -165,7 +162,14 @@ IBS_DECLARE_LAYOUT(mlnx_ext_port_info, 16, IBS_MLNX_EXT_PORT_INFO_FIELDS);
          .names = ibs_link_width_names) \
     WIRE(link_speed_width_pairs_table, speed_10, IBS_BYTES(35, 1), FLAGS,  "Widths supported at QDR", \
          .names = ibs_link_width_names)
-IBS_DECLARE_LAYOUT(link_speed_width_pairs_table, 36, IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS);
+
+#define IBS_PORT_LAYOUTS(LAYOUT) \
+    LAYOUT(port_info, 64, "port_info", "PortInfo", IBS_PORT_INFO_FIELDS) \
+    LAYOUT(port_info_extended, 22, "port_info_extended", "PortInfoExtended", IBS_PORT_INFO_EXTENDED_FIELDS) \
+    LAYOUT(mlnx_ext_port_info, 16, "mlnx_ext_port_info", "Mellanox ExtendedPortInfo", IBS_MLNX_EXT_PORT_INFO_FIELDS) \
+    LAYOUT(link_speed_width_pairs_table, 36, "link_speed_width_pairs_table", "LinkSpeedWidthPairsTable", \
+           IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS)
+IBS_DECLARE_LAYOUTS(port, IBS_PORT_LAYOUTS);
 /* clang-format on */
 
 /* The speed in use, from the newest speed field that the capability masks make valid. A switch states its masks on

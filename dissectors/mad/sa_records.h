@@ -38,14 +38,12 @@
     WIRE(node_record, node_info,        IBS_BYTES(4, 40),  GROUP,  "NodeInfo", .layout = &ibs_node_info_layout) \
     WIRE(node_record, node_description, IBS_BYTES(44, 64), GROUP,  "NodeDescription", \
          .layout = &ibs_node_description_layout)
-IBS_DECLARE_LAYOUT(node_record, 108, IBS_NODE_RECORD_FIELDS);
 
 #define IBS_PORT_INFO_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(port_info_record, endport_lid, IBS_BYTES(0, 2),  NUMBER, "LID of the end port") \
     WIRE(port_info_record, port_num,    IBS_BYTES(2, 1),  NUMBER, "Port") \
     WIRE(port_info_record, options,     IBS_BYTES(3, 1),  HEX,    "Options") \
     WIRE(port_info_record, port_info,   IBS_BYTES(4, 64), GROUP,  "PortInfo", .layout = &ibs_port_info_layout)
-IBS_DECLARE_LAYOUT(port_info_record, 68, IBS_PORT_INFO_RECORD_FIELDS);
 
 #define IBS_PORT_INFO_EXTENDED_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(port_info_extended_record, endport_lid, IBS_BYTES(0, 2),  NUMBER, "LID of the end port") \
@@ -53,7 +51,6 @@ IBS_DECLARE_LAYOUT(port_info_record, 68, IBS_PORT_INFO_RECORD_FIELDS);
     WIRE(port_info_extended_record, options,  IBS_BYTES(3, 1),  HEX,    "Options") \
     WIRE(port_info_extended_record, port_info_extended, IBS_BYTES(4, 22), GROUP,  "PortInfoExtended", \
          .layout = &ibs_port_info_extended_layout)
-IBS_DECLARE_LAYOUT(port_info_extended_record, 68, IBS_PORT_INFO_EXTENDED_RECORD_FIELDS);
 
 #define IBS_SL_TO_VL_MAPPING_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(sl_to_vl_mapping_table_record, lid, IBS_BYTES(0, 2), NUMBER, "LID") \
@@ -61,26 +58,22 @@ IBS_DECLARE_LAYOUT(port_info_extended_record, 68, IBS_PORT_INFO_EXTENDED_RECORD_
     WIRE(sl_to_vl_mapping_table_record, output_port_num, IBS_BYTES(3, 1), NUMBER, "Output port") \
     WIRE(sl_to_vl_mapping_table_record, sl_to_vl_mapping_table, IBS_BYTES(8, 8), GROUP,  "SLtoVLMappingTable", \
          .layout = &ibs_sl_to_vl_mapping_table_layout)
-IBS_DECLARE_LAYOUT(sl_to_vl_mapping_table_record, 16, IBS_SL_TO_VL_MAPPING_TABLE_RECORD_FIELDS);
 
 #define IBS_SWITCH_INFO_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(switch_info_record, lid,         IBS_BYTES(0, 2),  NUMBER, "LID") \
     WIRE(switch_info_record, switch_info, IBS_BYTES(4, 20), GROUP,  "SwitchInfo", .layout = &ibs_switch_info_layout)
-IBS_DECLARE_LAYOUT(switch_info_record, 24, IBS_SWITCH_INFO_RECORD_FIELDS);
 
 #define IBS_LINEAR_FORWARDING_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(linear_forwarding_table_record, lid, IBS_BYTES(0, 2),  NUMBER, "LID") \
     WIRE(linear_forwarding_table_record, block_num, IBS_BYTES(2, 2),  NUMBER, "Block") \
     WIRE(linear_forwarding_table_record, linear_forwarding_table, IBS_BYTES(8, 64), GROUP,  "LinearForwardingTable", \
          .layout = &ibs_linear_forwarding_table_layout, .choose = numbered_block)
-IBS_DECLARE_LAYOUT(linear_forwarding_table_record, 72, IBS_LINEAR_FORWARDING_TABLE_RECORD_FIELDS);
 
 #define IBS_RANDOM_FORWARDING_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(random_forwarding_table_record, lid, IBS_BYTES(0, 2),  NUMBER, "LID") \
     WIRE(random_forwarding_table_record, block_num, IBS_BYTES(2, 2),  NUMBER, "Block") \
     WIRE(random_forwarding_table_record, random_forwarding_table, IBS_BYTES(8, 64), GROUP,  "RandomForwardingTable", \
          .layout = &ibs_random_forwarding_table_layout, .choose = numbered_block)
-IBS_DECLARE_LAYOUT(random_forwarding_table_record, 72, IBS_RANDOM_FORWARDING_TABLE_RECORD_FIELDS);
 
 #define IBS_MULTICAST_FORWARDING_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(multicast_forwarding_table_record, lid, IBS_BYTES(0, 2),   NUMBER, "LID") \
@@ -88,33 +81,28 @@ IBS_DECLARE_LAYOUT(random_forwarding_table_record, 72, IBS_RANDOM_FORWARDING_TAB
     WIRE(multicast_forwarding_table_record, block_num, IBS_BITS(2, 7, 9), NUMBER, "Block") \
     WIRE(multicast_forwarding_table_record, multicast_forwarding_table, IBS_BYTES(8, 64),  GROUP, \
          "MulticastForwardingTable", .layout = &ibs_multicast_forwarding_table_layout, .choose = multicast_block)
-IBS_DECLARE_LAYOUT(multicast_forwarding_table_record, 72, IBS_MULTICAST_FORWARDING_TABLE_RECORD_FIELDS);
 
 #define IBS_SM_INFO_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(sm_info_record, lid,     IBS_BYTES(0, 2),  NUMBER, "LID") \
     WIRE(sm_info_record, sm_info, IBS_BYTES(4, 21), GROUP,  "SMInfo", .layout = &ibs_sm_info_layout)
-IBS_DECLARE_LAYOUT(sm_info_record, 25, IBS_SM_INFO_RECORD_FIELDS);
 
 #define IBS_INFORM_INFO_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(inform_info_record, subscriber_gid, IBS_BYTES(0, 16),  GID,    "GID of the subscriber") \
     WIRE(inform_info_record, enumeration,    IBS_BYTES(16, 2),  NUMBER, "Which of its subscriptions") \
     WIRE(inform_info_record, inform_info,    IBS_BYTES(24, 36), GROUP,  "InformInfo", \
          .layout = &ibs_inform_info_layout)
-IBS_DECLARE_LAYOUT(inform_info_record, 60, IBS_INFORM_INFO_RECORD_FIELDS);
 
 #define IBS_LINK_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(link_record, from_lid,  IBS_BYTES(0, 2), NUMBER, "From LID") \
     WIRE(link_record, from_port, IBS_BYTES(2, 1), NUMBER, "From port") \
     WIRE(link_record, to_port,   IBS_BYTES(3, 1), NUMBER, "To port") \
     WIRE(link_record, to_lid,    IBS_BYTES(4, 2), NUMBER, "To LID")
-IBS_DECLARE_LAYOUT(link_record, 6, IBS_LINK_RECORD_FIELDS);
 
 #define IBS_GUID_INFO_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(guid_info_record, lid,       IBS_BYTES(0, 2),  NUMBER, "LID") \
     WIRE(guid_info_record, block_num, IBS_BYTES(2, 1),  NUMBER, "Block") \
     WIRE(guid_info_record, guid_info, IBS_BYTES(8, 64), GROUP,  "GUIDInfo", .layout = &ibs_guid_info_layout, \
          .choose = guid_block)
-IBS_DECLARE_LAYOUT(guid_info_record, 72, IBS_GUID_INFO_RECORD_FIELDS);
 
 #define IBS_SERVICE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(service_record, service_id,     IBS_BYTES(0, 8),    HEX64,  "Service ID") \
@@ -127,12 +115,10 @@ IBS_DECLARE_LAYOUT(guid_info_record, 72, IBS_GUID_INFO_RECORD_FIELDS);
     WIRE(service_record, service_data16, IBS_BYTES(128, 16), BYTES,  "Service data, 8 values of 16 bits") \
     WIRE(service_record, service_data32, IBS_BYTES(144, 16), BYTES,  "Service data, 4 values of 32 bits") \
     WIRE(service_record, service_data64, IBS_BYTES(160, 16), BYTES,  "Service data, 2 values of 64 bits")
-IBS_DECLARE_LAYOUT(service_record, 176, IBS_SERVICE_RECORD_FIELDS);
 
 #define IBS_SERVICE_ASSOCIATION_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(service_association_record, service_key, IBS_BYTES(0, 16),  BYTES, "Service key", .traits = IBS_TRAIT_SECRET) \
     WIRE(service_association_record, service_name, IBS_BYTES(16, 64), TEXT,  "Service name")
-IBS_DECLARE_LAYOUT(service_association_record, 80, IBS_SERVICE_ASSOCIATION_RECORD_FIELDS);
 
 #define IBS_P_KEY_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(p_key_table_record, lid,         IBS_BYTES(0, 2),  NUMBER, "LID") \
@@ -140,7 +126,6 @@ IBS_DECLARE_LAYOUT(service_association_record, 80, IBS_SERVICE_ASSOCIATION_RECOR
     WIRE(p_key_table_record, port_num,    IBS_BYTES(4, 1),  NUMBER, "Port") \
     WIRE(p_key_table_record, p_key_table, IBS_BYTES(8, 64), GROUP,  "P_KeyTable", .layout = &ibs_p_key_table_layout, \
          .choose = numbered_block)
-IBS_DECLARE_LAYOUT(p_key_table_record, 72, IBS_P_KEY_TABLE_RECORD_FIELDS);
 
 #define IBS_VL_ARBITRATION_TABLE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(vl_arbitration_table_record, lid, IBS_BYTES(0, 2),  NUMBER, "LID") \
@@ -148,7 +133,6 @@ IBS_DECLARE_LAYOUT(p_key_table_record, 72, IBS_P_KEY_TABLE_RECORD_FIELDS);
     WIRE(vl_arbitration_table_record, block_num, IBS_BYTES(3, 1),  NUMBER, "Block") \
     WIRE(vl_arbitration_table_record, vl_arbitration_table, IBS_BYTES(8, 64), GROUP,  "VLArbitrationTable", \
          .layout = &ibs_vl_arbitration_table_layout, .choose = arbitration_block)
-IBS_DECLARE_LAYOUT(vl_arbitration_table_record, 72, IBS_VL_ARBITRATION_TABLE_RECORD_FIELDS);
 
 #define IBS_PATH_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(path_record, service_id, IBS_BYTES(0, 8),   HEX64,  "Service ID") \
@@ -158,7 +142,6 @@ IBS_DECLARE_LAYOUT(vl_arbitration_table_record, 72, IBS_VL_ARBITRATION_TABLE_REC
     WIRE(path_record, slid,       IBS_BYTES(42, 2),  NUMBER, "Source LID") \
     IBS_PATH_ROWS(WIRE, path_record, 44) \
     WIRE(path_record, preference, IBS_BYTES(57, 1),  NUMBER, "Preference (0: best)")
-IBS_DECLARE_LAYOUT(path_record, 64, IBS_PATH_RECORD_FIELDS);
 
 #define IBS_MC_MEMBER_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(mc_member_record, mgid,       IBS_BYTES(0, 16),    GID,    "Multicast GID") \
@@ -175,7 +158,6 @@ IBS_DECLARE_LAYOUT(path_record, 64, IBS_PATH_RECORD_FIELDS);
     WIRE(mc_member_record, scope,      IBS_BITS(48, 0, 4),  ENUM,   "Scope", .names = scope_names) \
     WIRE(mc_member_record, join_state, IBS_BITS(48, 4, 4),  FLAGS,  "Join state", .names = join_state_names) \
     WIRE(mc_member_record, proxy_join, IBS_BITS(49, 0, 1),  BIT,    "Joined by proxy")
-IBS_DECLARE_LAYOUT(mc_member_record, 52, IBS_MC_MEMBER_RECORD_FIELDS);
 
 #define IBS_TRACE_RECORD_FIELDS(WIRE, DERIVED) \
     WIRE(trace_record, gid_prefix,    IBS_BYTES(0, 8),  HEX64,  "GID prefix") \
@@ -187,11 +169,9 @@ IBS_DECLARE_LAYOUT(mc_member_record, 52, IBS_MC_MEMBER_RECORD_FIELDS);
     WIRE(trace_record, exit_port_id,  IBS_BYTES(36, 8), HEX64,  "Exit port ID") \
     WIRE(trace_record, entry_port,    IBS_BYTES(44, 1), NUMBER, "Entry port") \
     WIRE(trace_record, exit_port,     IBS_BYTES(45, 1), NUMBER, "Exit port")
-IBS_DECLARE_LAYOUT(trace_record, 46, IBS_TRACE_RECORD_FIELDS);
 
 #define IBS_MULTI_PATH_GID_FIELDS(WIRE, DERIVED) \
     WIRE(multi_path_gid, gid, IBS_BYTES(0, 16), GID, "GID")
-IBS_DECLARE_LAYOUT(multi_path_gid, 16, IBS_MULTI_PATH_GID_FIELDS);
 
 /* With room for the most GIDs that its two counts can announce. */
 #define IBS_MULTI_PATH_RECORD_FIELDS(WIRE, DERIVED) \
@@ -203,7 +183,37 @@ IBS_DECLARE_LAYOUT(multi_path_gid, 16, IBS_MULTI_PATH_GID_FIELDS);
     WIRE(multi_path_record, service_id_56lsb, IBS_BYTES(17, 7),    HEX64,  "Rest of the service ID") \
     WIRE(multi_path_record, gids,             IBS_BYTES(24, 8160), LIST,   "Source GIDs, then destination GIDs", \
          .layout = &ibs_multi_path_gid_layout, .choose = announced_gids)
-IBS_DECLARE_LAYOUT(multi_path_record, 8184, IBS_MULTI_PATH_RECORD_FIELDS);
+
+#define IBS_SA_RECORDS_LAYOUTS(LAYOUT) \
+    LAYOUT(node_record, 108, "node_record", "NodeRecord", IBS_NODE_RECORD_FIELDS) \
+    LAYOUT(port_info_record, 68, "port_info_record", "PortInfoRecord", IBS_PORT_INFO_RECORD_FIELDS) \
+    LAYOUT(port_info_extended_record, 68, "port_info_extended_record", "PortInfoExtendedRecord", \
+           IBS_PORT_INFO_EXTENDED_RECORD_FIELDS) \
+    LAYOUT(sl_to_vl_mapping_table_record, 16, "sl_to_vl_mapping_table_record", "SLtoVLMappingTableRecord", \
+           IBS_SL_TO_VL_MAPPING_TABLE_RECORD_FIELDS) \
+    LAYOUT(switch_info_record, 24, "switch_info_record", "SwitchInfoRecord", IBS_SWITCH_INFO_RECORD_FIELDS) \
+    LAYOUT(linear_forwarding_table_record, 72, "linear_forwarding_table_record", "LinearForwardingTableRecord", \
+           IBS_LINEAR_FORWARDING_TABLE_RECORD_FIELDS) \
+    LAYOUT(random_forwarding_table_record, 72, "random_forwarding_table_record", "RandomForwardingTableRecord", \
+           IBS_RANDOM_FORWARDING_TABLE_RECORD_FIELDS) \
+    LAYOUT(multicast_forwarding_table_record, 72, "multicast_forwarding_table_record", \
+           "MulticastForwardingTableRecord", IBS_MULTICAST_FORWARDING_TABLE_RECORD_FIELDS) \
+    LAYOUT(sm_info_record, 25, "sm_info_record", "SMInfoRecord", IBS_SM_INFO_RECORD_FIELDS) \
+    LAYOUT(inform_info_record, 60, "inform_info_record", "InformInfoRecord", IBS_INFORM_INFO_RECORD_FIELDS) \
+    LAYOUT(link_record, 6, "link_record", "LinkRecord", IBS_LINK_RECORD_FIELDS) \
+    LAYOUT(guid_info_record, 72, "guid_info_record", "GUIDInfoRecord", IBS_GUID_INFO_RECORD_FIELDS) \
+    LAYOUT(service_record, 176, "service_record", "ServiceRecord", IBS_SERVICE_RECORD_FIELDS) \
+    LAYOUT(service_association_record, 80, "service_association_record", "ServiceAssociationRecord", \
+           IBS_SERVICE_ASSOCIATION_RECORD_FIELDS) \
+    LAYOUT(p_key_table_record, 72, "p_key_table_record", "P_KeyTableRecord", IBS_P_KEY_TABLE_RECORD_FIELDS) \
+    LAYOUT(vl_arbitration_table_record, 72, "vl_arbitration_table_record", "VLArbitrationTableRecord", \
+           IBS_VL_ARBITRATION_TABLE_RECORD_FIELDS) \
+    LAYOUT(path_record, 64, "path_record", "PathRecord", IBS_PATH_RECORD_FIELDS) \
+    LAYOUT(mc_member_record, 52, "mc_member_record", "MCMemberRecord", IBS_MC_MEMBER_RECORD_FIELDS) \
+    LAYOUT(trace_record, 46, "trace_record", "TraceRecord", IBS_TRACE_RECORD_FIELDS) \
+    LAYOUT(multi_path_gid, 16, "multi_path_record.gids", "End of a path", IBS_MULTI_PATH_GID_FIELDS) \
+    LAYOUT(multi_path_record, 8184, "multi_path_record", "MultiPathRecord", IBS_MULTI_PATH_RECORD_FIELDS)
+IBS_DECLARE_LAYOUTS(sa_records, IBS_SA_RECORDS_LAYOUTS);
 /* clang-format on */
 
 #endif

@@ -56,21 +56,4 @@ static bool is_partition(const struct ibs_header *header)
     return (ibs_p_key_entry_p_key(header->bytes) & IBS_NTOH16(IBS_PKEY_BASE_MASK)) != 0;
 }
 
-IBS_DEFINE_LAYOUT(guid_entry, "guid_info.entries", "GUID table entry", IBS_GUID_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(guid_info, "guid_info", "GUIDInfo", IBS_GUID_INFO_FIELDS);
-IBS_DEFINE_LAYOUT(p_key_entry, "p_key_table.entries", "Partition table entry", IBS_P_KEY_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(p_key_table, "p_key_table", "P_KeyTable", IBS_P_KEY_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(sl_to_vl_mapping_table, "sl_to_vl_mapping_table", "SLtoVLMappingTable",
-                  IBS_SL_TO_VL_MAPPING_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(vl_arbitration_entry, "vl_arbitration_table.entries", "VL arbitration entry",
-                  IBS_VL_ARBITRATION_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(vl_arbitration_table, "vl_arbitration_table", "VLArbitrationTable", IBS_VL_ARBITRATION_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(lft_entry, "linear_forwarding_table.entries", "Linear forwarding entry", IBS_LFT_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(linear_forwarding_table, "linear_forwarding_table", "LinearForwardingTable",
-                  IBS_LINEAR_FORWARDING_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(rft_entry, "random_forwarding_table.entries", "Random forwarding entry", IBS_RFT_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(random_forwarding_table, "random_forwarding_table", "RandomForwardingTable",
-                  IBS_RANDOM_FORWARDING_TABLE_FIELDS);
-IBS_DEFINE_LAYOUT(mft_entry, "multicast_forwarding_table.entries", "Multicast forwarding entry", IBS_MFT_ENTRY_FIELDS);
-IBS_DEFINE_LAYOUT(multicast_forwarding_table, "multicast_forwarding_table", "MulticastForwardingTable",
-                  IBS_MULTICAST_FORWARDING_TABLE_FIELDS);
+IBS_DEFINE_LAYOUTS(tables, IBS_TABLES_LAYOUTS);
