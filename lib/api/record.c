@@ -56,6 +56,18 @@ bool ibs_record_number(struct ibs_record *record, const char *name, uint64_t *va
     return true;
 }
 
+bool ibs_record_real(struct ibs_record *record, const char *name, double *value)
+{
+    const struct ibs_record_value *found = find(record, name);
+    if (!found || !(found->is_real || found->is_number))
+        return false;
+    bool is_signed = found->field && found->field->kind == IBS_KIND_DURATION;
+    *value = found->is_real ? found->real
+             : is_signed    ? (double)(int64_t)found->value.number
+                            : (double)found->value.number;
+    return true;
+}
+
 const char *ibs_record_text(struct ibs_record *record, const char *name)
 {
     struct ibs_record_value *found = find(record, name);

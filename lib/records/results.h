@@ -20,8 +20,8 @@ struct ibs_result_table {
     GPtrArray *(*collect)(const struct ibs_analysis *analysis);
 };
 
-extern const struct ibs_result_table ibs_connection_table, ibs_pause_table, ibs_transaction_table, ibs_requester_table,
-    ibs_notice_table, ibs_node_table, ibs_link_table, ibs_manager_table, ibs_change_table;
+extern const struct ibs_result_table ibs_finding_table, ibs_connection_table, ibs_pause_table, ibs_transaction_table,
+    ibs_requester_table, ibs_notice_table, ibs_node_table, ibs_link_table, ibs_manager_table, ibs_change_table;
 
 extern const struct ibs_column ibs_capture_columns[];   /* of a struct ibs_capture_counts */
 extern const struct ibs_column ibs_finding_columns[];   /* of a struct ibs_finding */

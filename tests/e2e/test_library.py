@@ -5,15 +5,16 @@ from collections import defaultdict
 import pytest
 
 from support import paths, program
+from support.link import pfc
 
 PRINT_RECORDS = program.Program(paths.BUILD / "tests/library/print_records")
 HEADERS = sorted((paths.ROOT / "lib/include/ibscope").glob("*.h"))
 LIBRARY_ONLY = {"file", "time_ns", "content", "payload"}
 
 
-def records(*files, status=0):
+def records(*files, status=0, **env):
     found = defaultdict(list)
-    for line in PRINT_RECORDS(*files, status=status).lines:
+    for line in PRINT_RECORDS(*files, status=status, env=env).lines:
         kind, *values = line.split("\t")
         found[kind].append(dict(value.split("=", 1) for value in values))
     return found
@@ -27,7 +28,9 @@ def flatten(value, name=""):
         members = value.items() if isinstance(value, dict) else enumerate(value)
         return {path: text for key, member in members
                 for path, text in flatten(member, f"{name}.{key}".lstrip(".")).items()}
-    return {} if value is None else {name: "true" if value is True else str(value)}
+    if isinstance(value, (bool, float)):
+        return {name: str(value).lower() if isinstance(value, bool) else f"{value:.12g}"}
+    return {} if value is None else {name: str(value)}
 
 
 def shared(record):
@@ -47,6 +50,48 @@ def test_records_equal_the_json(ibscope, captures, name):
     assert sorted(sorted(shared(qp).items()) for qp in found["qp"]) == \
         sorted(sorted(flatten(qp).items()) for qp in stats["qps"])
     assert [shared(finding) for finding in found["finding"]] == [flatten(finding) for finding in stats["findings"]]
+
+
+def assert_tables_equal(found, stats, fabric):
+    """Returns the names of the tables that have rows."""
+    management = stats["management"]
+    tables = {name: stats[name] for name in ("connections", "pauses")}
+    tables.update({name: management.pop(name) for name in ("transactions", "requesters", "notices")})
+    tables.update({name: fabric[name] for name in ("nodes", "links", "subnet_managers", "changes")})
+    tables.update(management=[management], fabric=[{key: fabric[key] for key in ("partial", "gaps", "changes_omitted")}])
+    for name, rows in tables.items():
+        assert [shared(row) for row in found[name]] == [flatten(row) for row in rows], name
+    return {name for name, rows in tables.items() if rows}
+
+
+def test_tables_equal_the_json(ibscope, captures, write_capture):
+    files = [*sorted(captures.glob("mad/*.pcap")), captures / "roce/rping.pcap", write_capture([pfc({3: 0xFFFF})])]
+    filled = set()
+    for path in files:
+        filled |= assert_tables_equal(records(path), ibscope.json("stats", path), ibscope.json("fabric", path))
+    assert len(filled) == 11
+
+
+def test_the_fabric_starts_from_its_files(ibscope, captures, tmp_path):
+    path, topology = captures / "mad/linkflap.pcap", captures / "mad/sweep.truth/001-ibnetdiscover.txt"
+    truth = paths.expected("mad/sweep")["nodes"]
+    names = tmp_path / "names"
+    names.write_text(f'{truth[0]["guid"]} "rack 7"\n')
+    found = records(path, TOPOLOGY=str(topology), NODE_NAME_MAP=str(names))
+    named = {node["guid"]: node["name"] for node in found["nodes"]}
+    assert set(named) == {node["guid"] for node in truth} and named[truth[0]["guid"]] == "rack 7"
+    assert_tables_equal(found, ibscope.json("stats", path),
+                        ibscope.json("fabric", "--topology", topology, "--node-name-map", names, path))
+
+
+def test_keys_are_redacted_on_request(captures):
+    path = captures / "mad/badkeys.pcap"
+    shown, redacted = records(path)["packet"], records(path, REDACT_KEYS="1")["packet"]
+    secrets = ("m_key", "sm_key", "b_key", "cc_key", "service_key")
+    assert any(name.endswith(secrets) and int(text, 16) for packet in shown for name, text in packet.items())
+    assert all("payload" in packet for packet in shown)
+    assert redacted == [{name: "redacted" if name.split(".")[-1] in secrets else text
+                         for name, text in packet.items() if name != "payload"} for packet in shown]
 
 
 def test_a_cut_file_is_damaged_and_keeps_its_results(captures, tmp_path):

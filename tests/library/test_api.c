@@ -2,12 +2,14 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 #include <ibscope/ibscope.h>
 
-_Static_assert(IBS_OPEN_VERIFY_CRC == 1, "programs hold this value, and the ABI baseline cannot see macros");
+_Static_assert(IBS_OPEN_VERIFY_CRC == 1 && IBS_OPEN_REDACT_KEYS == 2,
+               "programs hold these values, and the ABI baseline cannot see macros");
 
 static uint64_t number(struct ibs_record *record, const char *name)
 {
@@ -24,6 +26,10 @@ static void assert_unusable(struct ibs_capture *capture, const char *cause)
     assert_null(ibs_record_name(ibs_capture_totals(capture), 0));
     assert_null(ibs_capture_qp(capture, 0));
     assert_null(ibs_capture_finding(capture, 0));
+    assert_null(ibs_capture_row(capture, IBS_TABLE_CONNECTIONS, 0));
+    assert_null(ibs_capture_management(capture));
+    assert_null(ibs_capture_fabric(capture));
+    assert_false(ibs_capture_load_fabric(capture, NULL, NULL));
     ibs_capture_close(capture);
 }
 
@@ -81,12 +87,50 @@ static void results_cover_the_packets_not_walked(void **state)
     ibs_capture_close(capture);
 }
 
+static void the_fabric_takes_good_files_in_time(void **state)
+{
+    (void)state;
+    struct ibs_capture *capture = ibs_capture_open(CAPTURES "/mad/queries.pcap", 0);
+    assert_false(ibs_capture_load_fabric(capture, CAPTURES "/absent.topo", NULL));
+    assert_unusable(capture, "absent.topo");
+
+    capture = ibs_capture_open(CAPTURES "/mad/queries.pcap", 0);
+    assert_true(ibs_capture_load_fabric(capture, NULL, NULL));
+    assert_non_null(ibs_capture_next_packet(capture));
+    assert_false(ibs_capture_load_fabric(capture, NULL, NULL));
+    assert_unusable(capture, "before");
+}
+
+static void rows_have_their_types(void **state)
+{
+    (void)state;
+    struct ibs_capture *capture = ibs_capture_open(CAPTURES "/mad/queries.pcap", 0);
+    struct ibs_record *node = ibs_capture_row(capture, IBS_TABLE_NODES, 0);
+    struct ibs_record *requester = ibs_capture_row(capture, IBS_TABLE_REQUESTERS, 0);
+    assert_int_equal(number(node, "guid"), strtoull(ibs_record_text(node, "guid"), NULL, 16));
+    assert_int_equal(number(node, "cut_off"), 0);
+
+    double real = 0;
+    assert_false(ibs_record_real(requester, "address", &real));
+    assert_true(ibs_record_real(requester, "requests", &real));
+    assert_true(real == (double)number(requester, "requests"));
+    assert_false(ibs_record_number(requester, "requests_per_second", &(uint64_t){0}));
+    assert_true(ibs_record_real(requester, "requests_per_second", &real));
+    assert_float_equal(real, strtod(ibs_record_text(requester, "requests_per_second"), NULL), 1e-3);
+
+    assert_null(ibs_capture_row(capture, IBS_TABLE_NODES, SIZE_MAX));
+    assert_null(ibs_capture_row(capture, IBS_TABLE_CHANGES + 1, 0));
+    ibs_capture_close(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_cannot_be_read_says_why),
         cmocka_unit_test(values_have_their_types),
         cmocka_unit_test(results_cover_the_packets_not_walked),
+        cmocka_unit_test(the_fabric_takes_good_files_in_time),
+        cmocka_unit_test(rows_have_their_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

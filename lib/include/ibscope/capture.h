@@ -19,8 +19,10 @@ enum ibs_status {
 
 /* A flag for opening: check each packet's ICRC and VCRC. */
 #define IBS_OPEN_VERIFY_CRC 0x1U
+/* Another: a packet's management keys read as the text "redacted", and a MAD has no "payload". */
+#define IBS_OPEN_REDACT_KEYS 0x2U
 
-/* Opens a pcap, pcapng or ERF file, compressed or not; "-" is standard input. `flags` is 0 or IBS_OPEN_VERIFY_CRC.
+/* Opens a pcap, pcapng or ERF file, compressed or not; "-" is standard input. `flags` is 0, or flags from above.
  * Never returns NULL: a capture that could not be opened has no packets, and its status says why. */
 struct ibs_capture *ibs_capture_open(const char *path, unsigned flags);
 /* The same for several files, read in order as one capture. The list ends with NULL, and is copied. */

@@ -7,6 +7,7 @@
 
 #include <ibscope/capture.h>
 #include <ibscope/record.h>
+#include <ibscope/tables.h>
 
 #ifdef __cplusplus
 extern "C" {

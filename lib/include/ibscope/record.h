@@ -1,4 +1,4 @@
-/* Reads values by name from a packet, a QP, a finding or the totals. */
+/* Reads values by name from a packet or a result. */
 #ifndef IBSCOPE_RECORD_H
 #define IBSCOPE_RECORD_H
 
@@ -19,8 +19,11 @@ extern "C" {
  * NULL stands for a record with no values. */
 struct ibs_record;
 
-/* False, leaving `*value` alone, where the record has no such value or it is no number. GUIDs and keys are numbers. */
+/* False, leaving `*value` alone, where the record has no such value or it is no number. GUIDs and keys are numbers,
+ * and true and false are 1 and 0. */
 bool ibs_record_number(struct ibs_record *record, const char *name, uint64_t *value);
+/* The same for any number, also one with a fraction, such as "requests_per_second". */
+bool ibs_record_real(struct ibs_record *record, const char *name, double *value);
 /* Any value as valid UTF-8 without control characters, or NULL where the record has no such value. */
 const char *ibs_record_text(struct ibs_record *record, const char *name);
 /* A packet's GID, address, path, text or payload as it is on the wire, with its length in `*size`; else NULL. */

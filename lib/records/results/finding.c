@@ -24,3 +24,5 @@ const struct ibs_column ibs_finding_columns[] = {
     {0},
 };
 /* clang-format on */
+
+const struct ibs_result_table ibs_finding_table = {"findings", ibs_finding_columns, ibs_analysis_findings};

@@ -1,0 +1,13 @@
+/* The files that tell the fabric what infiniband-diags know. */
+#ifndef IBS_ENGINE_FABRIC_FILES_H
+#define IBS_ENGINE_FABRIC_FILES_H
+
+#include "lib/analysis/fabric/fabric.h"
+#include "lib/base/error.h"
+
+/* Call it before the first frame. Either path may be NULL. A failure's message starts with "topology" or
+ * "node-name-map". */
+bool ibs_load_fabric_files(struct ibs_fabric *fabric, const char *topology, const char *node_name_map,
+                           struct ibs_error *error);
+
+#endif
