@@ -12,7 +12,7 @@ const void *cli_pointer_record(void *rows, size_t index)
 
 static bool shows(const struct cli_shown *shown, const struct ibs_leaf *leaf, struct cli_field *field)
 {
-    const struct ibs_column *column = leaf->path[leaf->depth - 1];
+    const struct ibs_column *column = ibs_leaf_column(leaf);
     *field = (struct cli_field){*shown, *leaf};
     if (!(shown->traits & CLI_SHOWN_COUNTERS))
         return strcmp(leaf->name, shown->name) == 0;

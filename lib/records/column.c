@@ -144,7 +144,9 @@ static void visit_column(struct visit *visit, const struct ibs_column *column, c
     struct ibs_cell *cell = &visit->cell;
     bool optional = column->traits & IBS_COLUMN_OPTIONAL || (key && !*key);
     if (column->unit == IBS_UNIT_LIST || column->unit == IBS_UNIT_MAP) {
+        size_t outer_index = cell->index;
         visit_entries(visit, column, record);
+        cell->index = outer_index;
     } else if (!read_column(visit->schema, column, record, cell)) {
         if (!optional)
             visit->visitor->value(visit->context, key, column->unit, NULL);

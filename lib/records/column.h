@@ -49,7 +49,7 @@ struct ibs_cell {
     GString *text;       /* the caller's; readers find it empty */
     struct ibs_header header;
     const char *key; /* of a map's entry */
-    /* For readers: which entry of a list or map is wanted, and the schema's `context`. */
+    /* For readers: which entry of the innermost list or map is being read, and the schema's `context`. */
     size_t index;
     const void *context;
 };
@@ -95,7 +95,7 @@ struct ibs_column {
     const char *heading;
     unsigned rank;
     /* With `title`, Wireshark's table shows it, added to any others of that title. Under a display filter that is the
-     * number of packets with one of the `marks`, of enum ibs_mark. */
+     * number of packets with one of the `marks`, of enum ibs_mark. Without marks, no filter applies to it. */
     const char *title;
     uint32_t marks;
 };
@@ -154,6 +154,11 @@ struct ibs_leaf {
     const struct ibs_column *path[IBS_LEAF_DEPTH];
     size_t depth;
 };
+
+static inline const struct ibs_column *ibs_leaf_column(const struct ibs_leaf *leaf)
+{
+    return leaf->path[leaf->depth - 1];
+}
 
 /* A new array of struct ibs_leaf. */
 GArray *ibs_schema_leaves(const struct ibs_schema *schema);

@@ -1,66 +1,69 @@
 /* The table of QPs: what each sent to one peer. */
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "lib/base/text.h"
-#include "plugins/wireshark/items.h"
 #include "plugins/wireshark/tables/rows.h"
 
 enum {
-    CONNECTION,
-    ADDRESS,
-    QP,
-    PEER_ADDRESS,
-    PEER_QP,
-    TRANSPORT,
-    PACKETS,
-    PAYLOAD,
-    FIRST_MARKED
+    QPN_DIGITS = 6
 };
 
-/* The columns that count marked packets. */
-#define MARKED(X) \
-    X("Resent", IBS_MARK_RETRANSMISSION) \
-    X("Timeouts", IBS_MARK_RETRY_AFTER_TIMEOUT) \
-    X("Reordered", IBS_MARK_REORDERED) \
-    X("NAKs", IBS_MARK_NAK) \
-    X("RNR NAKs", IBS_MARK_RNR_NAK) \
-    X("Congested", IBS_MARK_CONGESTED) \
-    X("CNPs", IBS_MARK_CNP)
-#define MARKED_COLUMN(title, marks) PLUGIN_COUNT_COLUMN(title),
-#define MARKS_COUNTED(title, marks) marks,
+/* A row's `user_data` holds the QP's id, its packets when the row was made, and in the rest what passed the filter. */
+enum {
+    ID,
+    ALL_PACKETS,
+    PACKETS = 6,
+    PAYLOAD
+};
 
-static stat_tap_table_item columns[] = {[CONNECTION] = PLUGIN_COUNT_COLUMN("Connection"),
-                                        [ADDRESS] = PLUGIN_TEXT_COLUMN("Address"),
-                                        [QP] = PLUGIN_TEXT_COLUMN("QP"),
-                                        [PEER_ADDRESS] = PLUGIN_TEXT_COLUMN("Peer"),
-                                        [PEER_QP] = PLUGIN_TEXT_COLUMN("Peer QP"),
-                                        [TRANSPORT] = PLUGIN_TEXT_COLUMN("Type"),
-                                        [PACKETS] = PLUGIN_COUNT_COLUMN("Packets"),
-                                        [PAYLOAD] = PLUGIN_MEGABYTES_COLUMN("Payload MB"),
-                                        MARKED(MARKED_COLUMN)};
-static const uint32_t counted_marks[] = {MARKED(MARKS_COUNTED)};
-
-static void set_end(struct plugin_rows *rows, plugin_cell *cells, const struct ibs_address *end, int32_t qpn)
+static bool read_qpn(const void *member, struct ibs_cell *cell)
 {
-    enum {
-        QPN_DIGITS = 6
-    };
-    GString *text = plugin_scratch();
-    ibs_append_address(text, end);
-    plugin_set_text(rows, &cells[0], text->str);
-    ibs_append_hex(plugin_scratch(), (uint32_t)qpn, QPN_DIGITS);
-    plugin_set_text(rows, &cells[1], qpn == IBS_UNKNOWN ? "?" : text->str);
+    int32_t qpn = *(const int32_t *)member;
+    if (qpn == IBS_UNKNOWN)
+        return ibs_cell_set_text(cell, "?");
+    ibs_append_hex(cell->text, (uint32_t)qpn, QPN_DIGITS);
+    return true;
 }
 
-static void describe(struct plugin_rows *rows, plugin_cell *cells)
+IBS_TEXT_READER(read_transport, enum ibs_transport, ibs_transport_key(*it) ? ibs_transport_key(*it) : "?")
+
+#define AT(member) IBS_MEMBER(struct ibs_qp_row, member)
+static const struct plugin_shown view[] = {
+    {"Connection", .own = {.unit = IBS_UNIT_IDENTIFIER, AT(connection)}},
+    {"Address", .name = "address"},
+    {"QP", .own = {.unit = IBS_UNIT_TEXT, AT(qpn), read_qpn}},
+    {"Peer", .name = "peer_address"},
+    {"Peer QP", .own = {.unit = IBS_UNIT_TEXT, AT(peer_qpn), read_qpn}},
+    {"Type", .own = {.unit = IBS_UNIT_TEXT, AT(transport), read_transport}},
+    [PACKETS] = {"Packets", .name = "packets"},
+    [PAYLOAD] = {"Payload MB", .name = "payload_bytes"},
+    {0},
+};
+
+/* Shows what passed the filter, after `marks` are counted. Several counters may share a column, which counts once. */
+static void show_part(const struct plugin_table *table, plugin_cell *cells, uint32_t marks)
+{
+    cells[PACKETS].value.uint_value = cells[PACKETS].user_data.uint_value;
+    cells[PAYLOAD].value.float_value = cells[PAYLOAD].user_data.float_value / PLUGIN_MEGABYTE;
+    for (unsigned i = 0; i < table->fields->len; i++) {
+        const struct plugin_field_of_row *field = &g_array_index(table->fields, struct plugin_field_of_row, i);
+        uint32_t counted = ibs_leaf_column(&field->leaf)->marks;
+        plugin_cell *cell = &cells[field->column];
+        if (counted)
+            cell->value.uint_value = cell->user_data.uint_value += (marks & counted) != 0;
+        marks &= ~counted;
+    }
+}
+
+/* The analysis's own record, unless a display filter has taken packets out of it. Returns its packets. */
+static uint32_t show(struct plugin_rows *rows, plugin_cell *cells)
 {
     struct ibs_qp_row row;
-    if (!plugin_capture_qp(cells[QP].user_data.uint_value, &row))
-        return;
-    cells[CONNECTION].value.uint_value = row.connection;
-    set_end(rows, &cells[ADDRESS], &row.address, row.qpn);
-    set_end(rows, &cells[PEER_ADDRESS], &row.peer_address, (int32_t)row.peer_qpn);
-    const char *transport = ibs_transport_key(row.transport);
-    cells[TRANSPORT].value.string_value = transport ? transport : "?";
+    if (!plugin_capture_qp(cells[ID].user_data.uint_value, &row))
+        return 0;
+    plugin_rows_show(rows, cells, &row);
+    uint32_t packets = cells[PACKETS].value.uint_value;
+    if (packets != cells[PACKETS].user_data.uint_value)
+        show_part(rows->table, cells, 0);
+    return packets;
 }
 
 static void count(struct plugin_rows *rows, const struct ibs_packet *packet)
@@ -70,28 +73,26 @@ static void count(struct plugin_rows *rows, const struct ibs_packet *packet)
         return;
     bool added;
     plugin_cell *cells = plugin_rows_find(rows, &verdict->qp, sizeof verdict->qp, &added);
-    if (added) {
-        cells[QP].user_data.uint_value = verdict->qp;
-        describe(rows, cells);
-    }
-    cells[PACKETS].value.uint_value++;
-    plugin_add_bytes(&cells[PAYLOAD], verdict->new_bytes);
-    for (size_t i = 0; i < G_N_ELEMENTS(counted_marks); i++)
-        cells[FIRST_MARKED + i].value.uint_value += (verdict->marks & counted_marks[i]) != 0;
+    cells[ID].user_data.uint_value = verdict->qp;
+    cells[PACKETS].user_data.uint_value++;
+    cells[PAYLOAD].user_data.float_value += verdict->new_bytes;
+    show_part(rows->table, cells, verdict->marks);
+    if (added || cells[PACKETS].user_data.uint_value == cells[ALL_PACKETS].user_data.uint_value)
+        cells[ALL_PACKETS].user_data.uint_value = show(rows, cells);
 }
 
-/* In a single pass, a QP's own number is learned after its row is made. */
+/* In a single pass, a QP's record goes on changing after its row is made. */
 static void complete(struct plugin_rows *rows)
 {
     for (unsigned i = 0; i < rows->cells->num_elements; i++)
-        describe(rows, rows->cells->elements[i]);
+        show(rows, rows->cells->elements[i]);
 }
 
-const struct plugin_table plugin_qp_table = {
+struct plugin_table plugin_qp_table = {
     .option = PLUGIN_NAME ",qps",
     .title = "RDMA Queue Pairs",
-    .columns = columns,
-    .column_count = G_N_ELEMENTS(columns),
+    .schema = {.columns = ibs_qp_columns, .omitted = IBS_COLUMN_OF_HOSTS},
+    .view = view,
     .count = count,
     .complete = complete,
 };

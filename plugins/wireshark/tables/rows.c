@@ -2,6 +2,54 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/tables/rows.h"
 
+#include "plugins/wireshark/items.h"
+
+static unsigned column_titled(GArray *columns, const char *title, enum ibs_unit unit)
+{
+    for (unsigned i = 0; i < columns->len; i++)
+        if (strcmp(g_array_index(columns, stat_tap_table_item, i).column_name, title) == 0)
+            return i;
+    stat_tap_table_item column = {TABLE_ITEM_UINT, TAP_ALIGN_RIGHT, title, "%u"};
+    if (unit >= IBS_UNIT_TIME)
+        column = (stat_tap_table_item){TABLE_ITEM_STRING, TAP_ALIGN_LEFT, title, "%s"};
+    else if (unit == IBS_UNIT_BYTES)
+        column = (stat_tap_table_item){TABLE_ITEM_FLOAT, TAP_ALIGN_RIGHT, title, "%.6f"};
+    return g_array_append_val(columns, column)->len - 1;
+}
+
+static void add_field(struct plugin_table *table, GArray *columns, const char *title, const struct ibs_leaf *leaf)
+{
+    g_array_append_vals(table->fields, &(struct plugin_field_of_row){*leaf, column_titled(columns, title, leaf->unit)},
+                        1);
+}
+
+void plugin_table_prepare(struct plugin_table *table)
+{
+    g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
+    const struct ibs_leaf *first = &g_array_index(leaves, struct ibs_leaf, 0);
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(stat_tap_table_item));
+    table->fields = g_array_new(FALSE, FALSE, sizeof(struct plugin_field_of_row));
+    for (const struct plugin_shown *shown = table->view; shown->title; shown++) {
+        for (const struct ibs_leaf *leaf = first; shown->name && leaf < first + leaves->len; leaf++)
+            if (strcmp(leaf->name, shown->name) == 0)
+                add_field(table, columns, shown->title, leaf);
+        if (shown->own.read || shown->own.storage)
+            add_field(table, columns, shown->title, &(struct ibs_leaf){"", shown->own.unit, {&shown->own}, 1});
+        else if (!shown->name)
+            column_titled(columns, shown->title, shown->own.unit);
+    }
+    for (const struct ibs_leaf *leaf = first; leaf < first + leaves->len; leaf++) {
+        const struct ibs_column *column = ibs_leaf_column(leaf);
+        if (column->title)
+            add_field(table, columns,
+                      column->marks ? column->title
+                                    : wmem_strdup_printf(wmem_epan_scope(), "%s (unfiltered)", column->title),
+                      leaf);
+    }
+    table->column_count = columns->len;
+    table->columns = (stat_tap_table_item *)g_array_free(columns, FALSE);
+}
+
 static int compare_keys(const void *a, const void *b, void *context G_GNUC_UNUSED)
 {
     return g_bytes_compare(a, b);
@@ -46,13 +94,24 @@ plugin_cell *plugin_rows_find(struct plugin_rows *rows, const void *key, size_t 
     return row;
 }
 
-void plugin_set_text(struct plugin_rows *rows, plugin_cell *cell, const char *text)
+void plugin_rows_show(struct plugin_rows *rows, plugin_cell *cells, const void *record)
 {
-    cell->value.string_value = g_string_chunk_insert(rows->texts, text);
-}
-
-void plugin_add_bytes(plugin_cell *cell, uint32_t bytes)
-{
-    cell->user_data.float_value += bytes;
-    cell->value.float_value = cell->user_data.float_value / 1e6;
+    const struct plugin_table *table = rows->table;
+    struct ibs_cell value = {.text = plugin_scratch()};
+    g_autofree uint64_t *sums = g_new0(uint64_t, table->column_count);
+    for (unsigned i = 0; i < table->fields->len; i++) {
+        const struct plugin_field_of_row *field = &g_array_index(table->fields, struct plugin_field_of_row, i);
+        plugin_cell *cell = &cells[field->column];
+        bool known = ibs_leaf_read(&table->schema, &field->leaf, record, &value);
+        uint64_t sum = sums[field->column] += known ? value.number : 0;
+        if (cell->type == TABLE_ITEM_STRING)
+            cell->value.string_value =
+                known
+                    ? g_string_chunk_insert_const(rows->texts, ibs_cell_text(&table->schema, field->leaf.unit, &value))
+                    : "";
+        else if (cell->type == TABLE_ITEM_FLOAT)
+            cell->value.float_value = (double)sum / PLUGIN_MEGABYTE;
+        else
+            cell->value.uint_value = (uint32_t)MIN(sum, UINT32_MAX);
+    }
 }

@@ -6,7 +6,7 @@
 
 struct dialog {
     stat_tap_table_ui ui; /* first, so that Wireshark's pointer to it is one to the dialog */
-    const struct plugin_table *table;
+    struct plugin_table *table;
     struct plugin_rows rows;
     /* The windows of one table share its cells, and each goes on sorting those that it was filled with. */
     GPtrArray *old_cells, *old_texts;
@@ -85,6 +85,7 @@ static void register_dialog(struct dialog *dialog)
 void plugin_tables_register(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(dialogs); i++) {
+        plugin_table_prepare(dialogs[i].table);
         if (g_strcmp0(g_get_prgname(), "tshark") == 0)
             plugin_print_register(dialogs[i].table);
         else
