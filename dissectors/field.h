@@ -44,6 +44,9 @@ enum ibs_trait {
     IBS_TRAIT_SECRET = 1 << 0,    /* a management key, which alerts redact */
     IBS_TRAIT_WORDS = 1 << 1,     /* counts 4-byte words */
     IBS_TRAIT_SATURATES = 1 << 2, /* stops at its maximum */
+    /* FLAGS with no ceiling. The value's bytes are uint32_t words with a bit for each name, in their order from the
+     * lowest. Its number is the first word, and the names past that have a value of 0. */
+    IBS_TRAIT_FLAG_SET = 1 << 3,
 };
 
 /* A table of these ends with a NULL name. */

@@ -60,7 +60,13 @@ static bool answers(const struct ibs_verdict *verdict)
 
 NUMBERS(READER)
 MARKS(MARK_READER)
-READER(findings, FLAGS, "", !ibs_finding_set_is_empty(&verdict->findings), verdict->findings.words[0])
+
+static bool read_findings(const struct ibs_header *header, struct ibs_value *value)
+{
+    const struct ibs_finding_set *findings = &verdict_in(header)->findings;
+    *value = (struct ibs_value){findings->words[0], (const uint8_t *)findings->words, sizeof findings->words};
+    return !ibs_finding_set_is_empty(findings);
+}
 
 static bool read_violation(const struct ibs_header *header, struct ibs_value *value)
 {
@@ -70,7 +76,7 @@ static bool read_violation(const struct ibs_header *header, struct ibs_value *va
     return violation != NULL;
 }
 
-#define FINDING_NAME(KIND, key, ...) {1U << IBS_FINDING_##KIND, #key},
+#define FINDING_NAME(KIND, key, ...) {(uint64_t)(IBS_FINDING_##KIND < 32) << IBS_FINDING_##KIND % 32, #key},
 static const struct ibs_name finding_names[] = {IBS_FINDING_TABLE(FINDING_NAME){0, NULL}};
 
 #define NUMBER_ROW(field, kind, label, ...) \
@@ -83,7 +89,7 @@ static const struct ibs_field fields[] = {
     MARKS(MARK_ROW)
     IBS_DERIVED_ROW(verdict, violation, IBS_NOWHERE, TEXT, "How it breaks the protocol", .compute = read_violation)
     IBS_DERIVED_ROW(verdict, findings, IBS_NOWHERE, FLAGS, "Findings that it is evidence of", .compute = read_findings,
-                    .names = finding_names)
+                    .names = finding_names, .traits = IBS_TRAIT_FLAG_SET)
 };
 /* clang-format on */
 

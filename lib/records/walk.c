@@ -90,6 +90,12 @@ const struct ibs_name *ibs_next_flag(const struct ibs_name *names, uint64_t word
 
 const struct ibs_name *ibs_item_flag(const struct ibs_item *item, const struct ibs_name *previous)
 {
-    return ibs_next_flag(previous ? previous + 1 : ibs_field_names(item->field, &item->outer->header),
-                         item->value.number);
+    const struct ibs_name *names = ibs_field_names(item->field, &item->outer->header);
+    if (!(item->field->traits & IBS_TRAIT_FLAG_SET))
+        return ibs_next_flag(previous ? previous + 1 : names, item->value.number);
+    const uint32_t *words = (const void *)item->value.bytes;
+    for (size_t bit = previous ? (size_t)(previous - names) + 1 : 0; names[bit].name; bit++)
+        if (words[bit / 32] >> bit % 32 & 1)
+            return &names[bit];
+    return NULL;
 }

@@ -1,10 +1,9 @@
 """Each finding of the transport analysis: a capture where it fires, and a near miss where it must not."""
-import struct
-
 import pytest
 
 from support import link, pcap, transport
 from support.conversation import Conversation
+from support.link import pfc
 
 rc = Conversation()
 MTU = 1024
@@ -19,11 +18,6 @@ def apart(seconds, *groups):
 
 def flipped(frame, offset):
     return frame[:offset] + bytes([frame[offset] ^ 1]) + frame[offset + 1:]
-
-
-def pfc(priority, quanta):
-    times = [quanta * (n == priority) for n in range(8)]
-    return link.ethernet(0x8808, struct.pack(">HH8H", 0x0101, 1 << priority, *times).ljust(46, b"\0"))
 
 
 def marked_sends(marked, total):

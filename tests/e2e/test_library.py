@@ -65,7 +65,7 @@ def assert_tables_equal(found, stats, fabric):
 
 
 def test_tables_equal_the_json(ibscope, captures, write_capture):
-    files = [*sorted(captures.glob("mad/*.pcap")), captures / "roce/rping.pcap", write_capture([pfc({3: 0xFFFF})])]
+    files = [*sorted(captures.glob("mad/*.pcap")), captures / "roce/rping.pcap", write_capture([pfc(3, 0xFFFF)])]
     filled = set()
     for path in files:
         filled |= assert_tables_equal(records(path), ibscope.json("stats", path), ibscope.json("fabric", path))

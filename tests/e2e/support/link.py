@@ -109,3 +109,8 @@ def erf(packet, time_ns=0):
     """A packet from infiniband() in ibdump's ERF framing. Its time counts only in a bare ERF file."""
     timestamp = struct.pack("<Q", (time_ns << 32) // 10**9)
     return timestamp + struct.pack(">BBHHH", 21, 4, 16 + len(packet), 0, len(packet)) + packet
+
+
+def pfc(priority, quanta):
+    times = [quanta * (n == priority) for n in range(8)]
+    return ethernet(0x8808, struct.pack(">HH8H", 0x0101, 1 << priority, *times).ljust(46, b"\0"))
