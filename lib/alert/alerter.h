@@ -9,7 +9,7 @@ struct ibs_alerter;
 /* The files and the format must outlive it. It has no rules until they are loaded. */
 struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const struct ibs_alert_format *format,
                                     const struct ibs_alert_receiver *receiver);
-/* The input has ended: sends what is still folded. No rule runs after it. */
+/* The input has ended: sends what is still folded. No rule runs after it, and a second call does nothing. */
 void ibs_alerter_finish(struct ibs_alerter *alerter);
 /* After ibs_alerter_finish(), once none of its alerts is in use. */
 void ibs_alerter_free(struct ibs_alerter *alerter);

@@ -64,6 +64,11 @@ void ibs_analysis_free(struct ibs_analysis *analysis)
     g_free(analysis);
 }
 
+void ibs_analysis_listen(struct ibs_analysis *analysis, struct ibs_listener listener)
+{
+    analysis->events.listener = listener;
+}
+
 /* A time before this may be that of a clock that was set back. */
 IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
 {

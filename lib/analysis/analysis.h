@@ -30,6 +30,8 @@ struct ibs_analysis;
 
 struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options);
 void ibs_analysis_free(struct ibs_analysis *analysis);
+/* In place of the listener of its options, before it is fed. */
+void ibs_analysis_listen(struct ibs_analysis *analysis, struct ibs_listener listener);
 
 /* Takes every frame, RDMA or not, once and in order. From `id` and `frame` it fills in the rest of the packet.
  * Fails past a stated limit; the results then cover the frames before. */

@@ -1,26 +1,10 @@
 /* The public handle over a scan. */
-#include <ibscope/ibscope.h>
-
 #include "lib/analysis/mad/management.h"
-#include "lib/api/filling.h"
+#include "lib/api/handle.h"
 #include "lib/engine/fabric_files.h"
-#include "lib/engine/scan.h"
 #include "lib/records/results.h"
 
 #define KNOWN_FLAGS (IBS_OPEN_VERIFY_CRC | IBS_OPEN_REDACT_KEYS)
-
-/* The places of a capture's records, after those of enum ibs_table. */
-enum {
-    PUBLIC_TABLES = IBS_TABLE_CHANGES + 1,
-    FINDINGS = PUBLIC_TABLES,
-    TABLES,
-    PACKET = TABLES,
-    TOTALS,
-    QP,
-    MANAGEMENT,
-    FABRIC,
-    RECORDS
-};
 
 static const struct ibs_result_table *const tables[TABLES] = {
     [IBS_TABLE_CONNECTIONS] = &ibs_connection_table,
@@ -35,19 +19,15 @@ static const struct ibs_result_table *const tables[TABLES] = {
     [FINDINGS] = &ibs_finding_table,
 };
 
-struct ibs_capture {
-    char **paths;
-    struct ibs_scan *scan; /* NULL where it could not be opened */
-    struct ibs_error error;
-    enum ibs_secrets secrets;
-    bool started, ended;
-    GPtrArray *rows[TABLES]; /* each NULL until it is asked for */
-    struct ibs_record records[RECORDS];
-};
-
 const char *ibs_version(void)
 {
     return IBSCOPE_VERSION;
+}
+
+bool ibs_capture_refuse_flags(struct ibs_capture *capture, unsigned unknown)
+{
+    return ibs_fail(&capture->error, IBS_FAULT_UNUSABLE,
+                    "libibscope %s does not know the flags %#x: use a later version", IBSCOPE_VERSION, unknown);
 }
 
 struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned flags)
@@ -62,8 +42,7 @@ struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned fl
 
     options.questions = IBS_ASKS_IF_RESENT | IBS_ASKS_WHY;
     if (flags & ~KNOWN_FLAGS)
-        ibs_fail(&capture->error, IBS_FAULT_UNUSABLE, "libibscope %s does not know the flags %#x: use a later version",
-                 IBSCOPE_VERSION, flags & ~KNOWN_FLAGS);
+        ibs_capture_refuse_flags(capture, flags & ~KNOWN_FLAGS);
     else if (!paths || !paths[0])
         ibs_fail(&capture->error, IBS_FAULT_UNUSABLE, "no capture file was named");
     else
@@ -87,6 +66,7 @@ void ibs_capture_close(struct ibs_capture *capture)
     for (size_t i = 0; i < TABLES; i++)
         g_clear_pointer(&capture->rows[i], g_ptr_array_unref);
     g_clear_pointer(&capture->scan, ibs_scan_close);
+    g_clear_pointer(&capture->rules, ibs_capture_rules_free);
     g_strfreev(capture->paths);
     g_free(capture);
 }
@@ -112,18 +92,24 @@ static void note_step(struct ibs_capture *capture, enum ibs_scan_step step)
     }
 }
 
-struct ibs_record *ibs_capture_next_packet(struct ibs_capture *capture)
+const struct ibs_packet *ibs_capture_step(struct ibs_capture *capture)
 {
+    const struct ibs_packet *packet = NULL;
     ibs_record_reset(&capture->records[PACKET]);
     capture->started = true;
+    enum ibs_scan_step step = ibs_scan_next(capture->scan, &packet);
+    note_step(capture, step);
+    return step == IBS_SCAN_PACKET ? packet : NULL;
+}
+
+struct ibs_record *ibs_capture_next_packet(struct ibs_capture *capture)
+{
     while (!capture->ended) {
-        const struct ibs_packet *packet = NULL;
-        enum ibs_scan_step step = ibs_scan_next(capture->scan, &packet);
-        if (step == IBS_SCAN_PACKET) {
+        const struct ibs_packet *packet = ibs_capture_step(capture);
+        if (packet) {
             ibs_record_set_packet(&capture->records[PACKET], packet, capture->secrets);
             return &capture->records[PACKET];
         }
-        note_step(capture, step);
     }
     return NULL;
 }
@@ -133,6 +119,9 @@ static const struct ibs_analysis *read_to_end(struct ibs_capture *capture)
 {
     ibs_record_reset(&capture->records[PACKET]);
     capture->started = true;
+    /* Rules may want to see every packet, which a block does not show them. */
+    while (!capture->ended && capture->rules)
+        ibs_capture_step(capture);
     while (!capture->ended)
         note_step(capture, ibs_scan_next_block(capture->scan));
     return capture->error.fault == IBS_FAULT_UNUSABLE ? NULL : ibs_scan_analysis(capture->scan);

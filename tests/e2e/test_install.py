@@ -34,8 +34,8 @@ def libdir(prefix):
 
 @pytest.fixture
 def manual(tmp_path):
-    """The code blocks of docs/library.md by language, with its example and a sample in tmp_path."""
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (paths.ROOT / "docs/library.md").read_text(), re.S))
+    """The first code block of each language in docs/library.md, with its example and a sample in tmp_path."""
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (paths.ROOT / "docs/library.md").read_text(), re.S)[::-1])
     (tmp_path / "example.c").write_text(blocks["c"])
     (tmp_path / "captures").symlink_to(paths.CAPTURES)
     return blocks

@@ -9,6 +9,7 @@ from support.link import pfc
 
 PRINT_RECORDS = program.Program(paths.BUILD / "tests/library/print_records")
 HEADERS = sorted((paths.ROOT / "lib/include/ibscope").glob("*.h"))
+NO_DEFAULTS, SHOW_KEYS = "1", "2"
 LIBRARY_ONLY = {"file", "time_ns", "content", "payload"}
 
 
@@ -92,6 +93,42 @@ def test_keys_are_redacted_on_request(captures):
     assert all("payload" in packet for packet in shown)
     assert redacted == [{name: "redacted" if name.split(".")[-1] in secrets else text
                          for name, text in packet.items() if name != "payload"} for packet in shown]
+
+
+@pytest.mark.parametrize("order", [{"ALERTS_FIRST": "1"}, {}], ids=["alerts first", "packets first"])
+def test_alerts_equal_those_of_watch(ibscope, order):
+    seen = set()
+    for path in paths.samples():
+        alerts = ibscope.json_lines("watch", path)
+        assert [shared(alert) for alert in records(path, RULE_FLAGS="0", **order)["alert"]] == \
+            [flatten(alert) for alert in alerts], path
+        seen |= {(alert["rule"], alert["state"]) for alert in alerts}
+    assert seen >= {("trap", "firing"), ("finding", "firing"), ("link_down", "resolved")}
+
+
+def test_alerts_take_own_rules_a_topology_and_several_files(ibscope, captures, tmp_path):
+    files, own = [captures / "mad/badkeys.pcap", captures / "mad/linkflap.pcap"], tmp_path / "own.lua"
+    topology = captures / "mad/sweep.truth/001-ibnetdiscover.txt"
+    own.write_text('rule "own" { on = "notice", message = "{where} in {file}" }\n'
+                   'rule "broken" { on = "mad", when = function(e) error("no\\27") end }')
+    found = records(*files, RULE_FLAGS=NO_DEFAULTS, RULES=str(own), TOPOLOGY=str(topology), ALERTS_FIRST="1")
+    arguments = ["--no-default-rules", "--rules", own, "--topology", topology, *files]
+    assert found["alert"] == [flatten(alert) for alert in ibscope.json_lines("watch", *arguments)]
+    assert {(alert["rule"], alert["file"]) for alert in found["alert"]} == {("own", str(file)) for file in files}
+    [warning] = found["warning"]
+    assert "no\\x1b" in warning["text"] and f"ibscope: {warning['text']}\n" in ibscope("watch", *arguments).stderr
+
+
+@pytest.mark.parametrize("env, key", [({"RULE_FLAGS": "0"}, "redacted"),
+                                      ({"RULE_FLAGS": SHOW_KEYS}, "0x1badc0de0badf00d"),
+                                      ({"RULE_FLAGS": SHOW_KEYS, "REDACT_KEYS": "1"}, "redacted")])
+def test_alerts_show_keys_only_on_request(captures, tmp_path, env, key):
+    own = tmp_path / "own.lua"
+    own.write_text('rule "key" { on = "notice", traps = 256, message = "{notice.details.m_key:x}" }')
+    alerts = records(captures / "mad/badkeys.pcap", RULES=str(own), **env)["alert"]
+    first = next(alert for alert in alerts if alert["rule"] == "key")
+    assert first["message"] == first["notice.details.m_key"] == key
+    assert key != "redacted" or "1badc0de" not in str(alerts)
 
 
 def test_a_cut_file_is_damaged_and_keeps_its_results(captures, tmp_path):

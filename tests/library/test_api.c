@@ -8,7 +8,8 @@
 #include <cmocka.h>
 #include <ibscope/ibscope.h>
 
-_Static_assert(IBS_OPEN_VERIFY_CRC == 1 && IBS_OPEN_REDACT_KEYS == 2,
+_Static_assert(IBS_OPEN_VERIFY_CRC == 1 && IBS_OPEN_REDACT_KEYS == 2 && IBS_RULES_NO_DEFAULTS == 1 &&
+                   IBS_RULES_SHOW_KEYS == 2,
                "programs hold these values, and the ABI baseline cannot see macros");
 
 static uint64_t number(struct ibs_record *record, const char *name)
@@ -30,6 +31,8 @@ static void assert_unusable(struct ibs_capture *capture, const char *cause)
     assert_null(ibs_capture_management(capture));
     assert_null(ibs_capture_fabric(capture));
     assert_false(ibs_capture_load_fabric(capture, NULL, NULL));
+    assert_false(ibs_capture_load_rules(capture, NULL, 0));
+    assert_null(ibs_capture_next_alert(capture));
     ibs_capture_close(capture);
 }
 
@@ -123,6 +126,42 @@ static void rows_have_their_types(void **state)
     ibs_capture_close(capture);
 }
 
+static void assert_rules_refused(const char *path, unsigned flags, const char *cause)
+{
+    struct ibs_capture *capture = ibs_capture_open(CAPTURES "/mad/linkflap.pcap", 0);
+    assert_false(ibs_capture_load_rules(capture, (const char *[]){path, NULL}, flags));
+    assert_unusable(capture, cause);
+}
+
+static void rules_that_cannot_be_loaded_say_why(void **state)
+{
+    (void)state;
+    assert_rules_refused(CAPTURES "/absent.lua", 0, "absent.lua");
+    assert_rules_refused(CAPTURES "/README.md", 0, "README.md:1");
+    assert_rules_refused(NULL, IBS_RULES_NO_DEFAULTS, "no rules");
+    assert_rules_refused(NULL, 0x80, "0x80");
+
+    struct ibs_capture *capture = ibs_capture_open(CAPTURES "/mad/linkflap.pcap", 0);
+    assert_null(ibs_capture_next_alert(capture));
+    assert_non_null(ibs_capture_next_packet(capture));
+    assert_false(ibs_capture_load_rules(capture, NULL, 0));
+    assert_unusable(capture, "before");
+}
+
+static void rules_see_the_packets_that_results_pass_over(void **state)
+{
+    (void)state;
+    struct ibs_capture *capture = ibs_capture_open(CAPTURES "/roce/loss.pcap", 0);
+    assert_true(ibs_capture_load_rules(capture, (const char *[]){EACH_PACKET, NULL}, IBS_RULES_NO_DEFAULTS));
+    uint64_t unseen = number(ibs_capture_totals(capture), "rdma_frames");
+    assert_true(unseen > 0);
+    for (struct ibs_record *alert; (alert = ibs_capture_next_alert(capture));)
+        unseen -= number(alert, "count");
+    assert_int_equal(unseen, 0);
+    assert_null(ibs_capture_rule_warning(capture, 0));
+    ibs_capture_close(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +170,8 @@ int main(void)
         cmocka_unit_test(results_cover_the_packets_not_walked),
         cmocka_unit_test(the_fabric_takes_good_files_in_time),
         cmocka_unit_test(rows_have_their_types),
+        cmocka_unit_test(rules_that_cannot_be_loaded_say_why),
+        cmocka_unit_test(rules_see_the_packets_that_results_pass_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

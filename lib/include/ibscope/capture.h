@@ -36,7 +36,7 @@ enum ibs_status ibs_capture_status(const struct ibs_capture *capture);
 const char *ibs_capture_message(const struct ibs_capture *capture);
 
 /* The next frame, RDMA or not, or NULL at the end. On a pipe it waits. The record holds until the next call of this
- * function or of one that gives results. Its names are those that `ibscope fields` lists, and:
+ * function or of one that gives results or alerts. Its names are those that `ibscope fields` lists, and:
  *
  *     frame     its number in its file, from 1      time      RFC 3339, as text
  *     file      that file's path                    time_ns   nanoseconds since 1970

@@ -5,6 +5,7 @@
 #ifndef IBSCOPE_IBSCOPE_H
 #define IBSCOPE_IBSCOPE_H
 
+#include <ibscope/alerts.h>
 #include <ibscope/capture.h>
 #include <ibscope/record.h>
 #include <ibscope/tables.h>

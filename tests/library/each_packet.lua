@@ -1,0 +1,1 @@
+rule "each_packet" { on = "packet" }
