@@ -59,7 +59,31 @@
       "-d DEVICE' or a switch's mirror port.") \
     X(ATOMICS_SUPPORTED, atomics_supported, INFO, "Atomics are supported", \
       "Nothing to mend. 'ibscope devices' on that host tells whether they are atomic for the adapter alone or for " \
-      "the whole system.")
+      "the whole system.") \
+    X(UNEXPLAINED_RESENDS, unexplained_resends, WARNING, "Resends with their cause out of view", \
+      "Capture both directions in full, from before the trouble starts. On the two hosts, the counters " \
+      "rnr_nak_retry_err, packet_seq_err, local_ack_timeout_err and duplicate_request tell the causes apart.") \
+    X(TIMEOUT_TOO_SHORT, timeout_too_short, WARNING, "The ACK timeout is shorter than the round trip", \
+      "The fabric lost nothing. Raise the QP's timeout (NCCL_IB_TIMEOUT, UCX_RC_TIMEOUT), or find out why the " \
+      "replies take so long.") \
+    X(MTU_BLACK_HOLE, mtu_black_hole, ERROR, "Large packets never arrive", \
+      "Find the hop with the smaller MTU (on RoCE with ping -M do -s SIZE, on InfiniBand with ibtracert and " \
+      "smpquery portinfo) and raise it, or lower the QP's path MTU.") \
+    X(BAD_PATH, bad_path, WARNING, "One of several paths loses packets", \
+      "Trace the route of these source ports to UDP port 4791 (traceroute -U -p 4791 --sport=PORT), and read the " \
+      "error counters of the links that the other ports do not take.") \
+    X(PAGE_FAULT_STALL, page_fault_stall, WARNING, "The responder waited for a page fault", \
+      "Its memory is registered for on-demand paging. Prefetch it with ibv_advise_mr, or register it without " \
+      "IBV_ACCESS_ON_DEMAND.") \
+    X(DSCP_CHANGED, dscp_changed, WARNING, "A QP's DSCP changed", \
+      "Packets with another DSCP may leave the lossless class. Check the QP's traffic class, and the trust and " \
+      "remarking settings of each hop before the capture point.") \
+    X(SAMPLED_CAPTURE, sampled_capture, INFO, "The capture is a sample", \
+      "Do not take the lack of other findings for health: capture every packet of one QP, cut at 128 bytes, to " \
+      "judge it.") \
+    X(UNPAIRED_QPS, unpaired_qps, INFO, "Replies fit several QPs", \
+      "Capture the CM handshake, or QPs that start at different PSNs, to get their latencies. Their other counts " \
+      "hold.")
 /* clang-format on */
 
 #endif
