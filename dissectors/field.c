@@ -2,34 +2,6 @@
 
 #include <string.h>
 
-static bool is_integer(enum ibs_kind kind)
-{
-    return kind <= IBS_KIND_FLAGS64 || kind >= IBS_KIND_MARK;
-}
-
-static bool holds_layout(enum ibs_kind kind)
-{
-    return kind == IBS_KIND_GROUP || kind == IBS_KIND_LIST;
-}
-
-bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value)
-{
-    uint32_t start = field->at.first / 8;
-    uint32_t end = (field->at.first + field->at.width + 7) / 8;
-    /* What was captured of a nested layout is still worth reading. */
-    if (holds_layout(field->kind) && start < header->size && end > header->size)
-        end = header->size;
-    if (end > header->size || (field->present && !field->present(header)))
-        return false;
-
-    *value = (struct ibs_value){.bytes = header->bytes + start, .size = end - start};
-    if (is_integer(field->kind) && field->at.width)
-        value->number = ibs_read_bits(header->bytes, field->at.first, field->at.width);
-    else if (field->kind == IBS_KIND_TEXT)
-        value->size = (uint32_t)strnlen((const char *)value->bytes, value->size);
-    return !field->compute || field->compute(header, value);
-}
-
 const struct ibs_name *ibs_field_names(const struct ibs_field *field, const struct ibs_header *header)
 {
     return field->names_in ? field->names_in(header) : field->names;

@@ -15,6 +15,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "dissectors/bytes.h"
 
@@ -109,8 +110,33 @@ struct ibs_layouts {
     size_t count;
 };
 
-/* False where the field is absent from this header, or was not captured. */
-bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value);
+static inline bool ibs_field_is_nested(const struct ibs_field *field)
+{
+    return field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST;
+}
+
+/* False where the field is absent from this header, or was not captured. Inline, for the walk's inner loop. */
+IBS_INLINE bool ibs_field_read(const struct ibs_field *field, const struct ibs_header *header, struct ibs_value *value)
+{
+    uint32_t start = field->at.first / 8;
+    uint32_t end = (field->at.first + field->at.width + 7) / 8;
+    if (end > header->size) {
+        /* What was captured of a nested layout is still worth reading. */
+        if (!ibs_field_is_nested(field) || start >= header->size)
+            return false;
+        end = header->size;
+    }
+    if (field->present && !field->present(header))
+        return false;
+
+    *value = (struct ibs_value){.bytes = header->bytes + start, .size = end - start};
+    if (field->at.width && (field->kind <= IBS_KIND_FLAGS64 || field->kind >= IBS_KIND_MARK))
+        value->number = ibs_read_bits(header->bytes, field->at.first, field->at.width);
+    else if (field->kind == IBS_KIND_TEXT)
+        value->size = (uint32_t)strnlen((const char *)value->bytes, value->size);
+    return !field->compute || field->compute(header, value);
+}
+
 /* The names that apply to an ENUM or FLAGS field in this header, or NULL. */
 const struct ibs_name *ibs_field_names(const struct ibs_field *field, const struct ibs_header *header);
 /* From the value that was read: the header inside a GROUP, or the entries of a LIST as a table. False for no group. */

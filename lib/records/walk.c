@@ -11,68 +11,43 @@ size_t ibs_packet_items(const struct ibs_packet *packet, enum ibs_secrets secret
     return count;
 }
 
-static void redact(struct ibs_item *item)
+bool ibs_item_settle(struct ibs_item *item)
 {
     static const char word[] = "redacted";
     static const struct ibs_field stand_in = {.name = word, .kind = IBS_KIND_TEXT, .traits = IBS_TRAIT_SECRET};
-    item->field = &stand_in;
-    item->value = (struct ibs_value){.bytes = (const uint8_t *)word, .size = sizeof word - 1};
-}
-
-IBS_INLINE bool read_field(struct ibs_item *item, const struct ibs_field *field)
-{
-    if (!ibs_field_read(field, &item->outer->header, &item->value))
-        return false;
-    item->shape = IBS_SHAPE_VALUE;
-    item->key = field->name;
-    item->field = field;
-    if (field->traits & IBS_TRAIT_SECRET && item->secrets == IBS_REDACT_SECRETS) {
-        redact(item);
-    } else if (ibs_field_is_nested(field)) {
-        item->shape = field->kind == IBS_KIND_LIST ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER;
-        return ibs_field_open(field, &item->outer->header, &item->value, &item->header);
+    if (item->field->traits & IBS_TRAIT_SECRET && item->secrets == IBS_REDACT_SECRETS) {
+        item->field = &stand_in;
+        item->value = (struct ibs_value){.bytes = (const uint8_t *)word, .size = sizeof word - 1};
     }
-    return true;
-}
-
-static bool next_entry(struct ibs_item *item)
-{
-    item->shape = IBS_SHAPE_HEADER;
-    item->key = NULL;
-    item->field = item->outer->field;
-    return ibs_header_record(&item->outer->header, item->next++, &item->header);
-}
-
-IBS_INLINE bool next(struct ibs_item *item, bool nested_only)
-{
-    if (item->outer->shape == IBS_SHAPE_LIST)
-        return next_entry(item);
-    const struct ibs_layout *layout = item->outer->header.layout;
-    while (item->next < layout->field_count) {
-        const struct ibs_field *field = &layout->fields[item->next++];
-        if ((!nested_only || ibs_field_is_nested(field)) && read_field(item, field) &&
-            (!nested_only || item->shape != IBS_SHAPE_VALUE))
-            return true;
-    }
-    return false;
-}
-
-bool ibs_next_item(struct ibs_item *item)
-{
-    return next(item, false);
+    if (!ibs_field_is_nested(item->field))
+        return true;
+    item->shape = item->field->kind == IBS_KIND_LIST ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER;
+    return ibs_field_open(item->field, &item->outer->header, &item->value, &item->header);
 }
 
 bool ibs_next_nested_item(struct ibs_item *item)
 {
-    return next(item, true);
+    const struct ibs_item *outer = item->outer;
+    if (outer->shape == IBS_SHAPE_LIST)
+        return ibs_next_item(item);
+    const struct ibs_layout *layout = outer->header.layout;
+    for (uint32_t place = item->next; place < layout->field_count; place++)
+        if (ibs_field_is_nested(&layout->fields[place]) && ibs_item_at(outer, place, item) &&
+            item->shape != IBS_SHAPE_VALUE)
+            return true;
+    return false;
 }
 
 bool ibs_item_at(const struct ibs_item *outer, uint32_t place, struct ibs_item *item)
 {
     *item = ibs_items_in(outer);
-    item->next = place;
-    return outer->shape == IBS_SHAPE_LIST ? next_entry(item)
-                                          : read_field(item, &outer->header.layout->fields[item->next++]);
+    item->next = place + 1;
+    if (outer->shape != IBS_SHAPE_LIST)
+        return ibs_item_read(item, &outer->header.layout->fields[place]);
+    item->shape = IBS_SHAPE_HEADER;
+    item->key = NULL;
+    item->field = outer->field;
+    return ibs_header_record(&outer->header, place, &item->header);
 }
 
 const char *ibs_item_label(const struct ibs_item *item)

@@ -36,10 +36,14 @@ struct ibs_item {
 /* One of a packet's headers, or its SA table. */
 static inline struct ibs_item ibs_header_item(const struct ibs_header *header, enum ibs_secrets secrets)
 {
-    return (struct ibs_item){.shape = header->stride ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER,
-                             .key = header->stride ? IBS_RECORDS : header->layout->name,
-                             .header = *header,
-                             .secrets = secrets};
+    struct ibs_item item; /* not cleared first, which every header of every packet would pay for */
+    item.shape = header->stride ? IBS_SHAPE_LIST : IBS_SHAPE_HEADER;
+    item.key = header->stride ? IBS_RECORDS : header->layout->name;
+    item.field = NULL;
+    item.header = *header;
+    item.outer = NULL;
+    item.secrets = secrets;
+    return item;
 }
 
 /* All of those, as ibs_packet_headers() has them. */
@@ -56,20 +60,41 @@ static inline struct ibs_item ibs_items_in(const struct ibs_item *outer)
     return item;
 }
 
-bool ibs_next_item(struct ibs_item *item);
-/* The same, past all but headers and lists. */
-bool ibs_next_nested_item(struct ibs_item *item);
 /* The item at one place: a field of a header's layout, or an entry of a list. False where it is absent. */
 bool ibs_item_at(const struct ibs_item *outer, uint32_t place, struct ibs_item *item);
+
+/* The walk's own two steps. The second, which few fields need, redacts a secret and opens a group or a list. */
+bool ibs_item_settle(struct ibs_item *item);
+IBS_INLINE bool ibs_item_read(struct ibs_item *item, const struct ibs_field *field)
+{
+    if (!ibs_field_read(field, &item->outer->header, &item->value))
+        return false;
+    item->shape = IBS_SHAPE_VALUE;
+    item->key = field->name;
+    item->field = field;
+    return !(field->traits & IBS_TRAIT_SECRET || ibs_field_is_nested(field)) || ibs_item_settle(item);
+}
+
+IBS_INLINE bool ibs_next_item(struct ibs_item *item)
+{
+    if (item->outer->shape == IBS_SHAPE_LIST)
+        return ibs_item_at(item->outer, item->next, item);
+    const struct ibs_layout *layout = item->outer->header.layout;
+    for (uint32_t place = item->next; place < layout->field_count; place++) {
+        if (ibs_item_read(item, &layout->fields[place])) {
+            item->next = place + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The same, past all but headers and lists. */
+bool ibs_next_nested_item(struct ibs_item *item);
 
 static inline bool ibs_field_has_flags(const struct ibs_field *field)
 {
     return field->kind == IBS_KIND_FLAGS || field->kind == IBS_KIND_FLAGS64;
-}
-
-static inline bool ibs_field_is_nested(const struct ibs_field *field)
-{
-    return field->kind == IBS_KIND_GROUP || field->kind == IBS_KIND_LIST;
 }
 
 /* The name of an ENUM's value, or NULL. */
