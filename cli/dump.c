@@ -99,7 +99,7 @@ static struct cli_printer *new_printer(struct dump *dump)
 {
     struct form *form = &dump->form;
     form->names = cli_input_names(dump->input);
-    form->files = ibs_input_files(dump->input);
+    form->files = cli_input_files(dump->input);
     cli_packet_format format = *form->columns ? append_columns : append_text;
     bool watched = ibs_scan_is_stream(cli_input_scan(dump->input)) || cli_output_is_terminal();
     return cli_printer_new(form->json ? append_json : format, form, !watched && !dump->write_path);

@@ -141,7 +141,7 @@ bool cli_fabric_view_read(struct cli_fabric_view *view, struct cli_input *input)
     const struct ibs_analysis *analysis = cli_input_analysis(input);
     *view = (struct cli_fabric_view){.analysis = analysis,
                                      .fabric = ibs_management_fabric(ibs_analysis_management(analysis)),
-                                     .files = ibs_input_files(input)};
+                                     .files = cli_input_files(input)};
     g_autoptr(GHashTable) speakers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lids = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) changes = g_hash_table_new(NULL, NULL);

@@ -174,7 +174,7 @@ const char *const *cli_input_names(const struct cli_input *input)
     return (const char *const *)input->names;
 }
 
-const char *const *ibs_input_files(const struct cli_input *input)
+const char *const *cli_input_files(const struct cli_input *input)
 {
     return input->names[0] && input->names[1] ? cli_input_names(input) : NULL;
 }

@@ -44,7 +44,7 @@ const struct cli_live_options *cli_input_claim_port(struct cli_input *input);
 /* The files, or the port alone, ending with NULL. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */
-const char *const *ibs_input_files(const struct cli_input *input);
+const char *const *cli_input_files(const struct cli_input *input);
 /* False, with a message, where `path` ("-": standard output) is an input, or a name that must be a slip. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
 

@@ -100,7 +100,7 @@ static void append_header(GString *page, const struct cli_input *input, const ch
         ibs_append(overview, ". Times count from ");
         ibs_append_time(overview, counts->first_ns, counts->time_digits);
     }
-    if (ibs_input_files(input))
+    if (cli_input_files(input))
         ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file");
     append_markup(page, "<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
                   overview->str);
@@ -151,7 +151,7 @@ static void append_findings(GString *page, const struct cli_report *report)
     ibs_append(page, "<section id=\"findings\">\n<h2>Findings</h2>\n");
     for (; shown < findings->len; shown++) {
         size_t start = page->len;
-        append_finding(page, findings->pdata[shown], ibs_input_files(report->input));
+        append_finding(page, findings->pdata[shown], cli_input_files(report->input));
         if (page->len > limit) {
             g_string_truncate(page, start);
             break;
@@ -168,7 +168,7 @@ static void append_findings(GString *page, const struct cli_report *report)
 
 static void append_data(GString *page, const struct cli_report *report)
 {
-    struct ibs_json json = {.text = page, .files = ibs_input_files(report->input), .in_html = true};
+    struct ibs_json json = {.text = page, .files = cli_input_files(report->input), .in_html = true};
     ibs_append(page, "<script type=\"application/json\" id=\"data\">");
     ibs_json_begin_object(&json, NULL);
     cli_report_tables(&json, report);

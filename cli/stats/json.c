@@ -16,7 +16,7 @@ static void write_sections(struct ibs_json *json, const struct cli_section *firs
 void cli_stats_print_json(const struct cli_stats_results *results)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(results->input);
-    struct ibs_json json = {.text = cli_output(), .files = ibs_input_files(results->input)};
+    struct ibs_json json = {.text = cli_output(), .files = cli_input_files(results->input)};
     struct ibs_schema capture = ibs_schema_for(analysis, ibs_capture_columns, 0);
     ibs_json_begin_object(&json, NULL);
     ibs_json_number(&json, "schema", SCHEMA);

@@ -73,7 +73,7 @@ struct cli_listing *cli_listing_new(const struct cli_input *input, bool by_host)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(input);
     struct cli_listing *listing = g_new0(struct cli_listing, 1);
-    listing->files = ibs_input_files(input);
+    listing->files = cli_input_files(input);
     listing->qps = ibs_analysis_qps(analysis);
     listing->schema = ibs_schema_for(analysis, ibs_qp_columns, by_host ? IBS_COLUMN_OF_QP : IBS_COLUMN_OF_HOSTS);
     size_t ids = (size_t)ibs_qps_last_id(listing->qps) + 1;

@@ -108,7 +108,7 @@ void cli_sections_init(struct cli_section sections[CLI_SECTIONS], const struct c
                 rows->pdata[count++] = rows->pdata[i];
         sections[kind] = (struct cli_section){type,
                                               {ibs_schema_for(analysis, type->result->columns, 0), type->view, count,
-                                               cli_pointer_record, rows, ibs_input_files(input)}};
+                                               cli_pointer_record, rows, cli_input_files(input)}};
     }
 }
 

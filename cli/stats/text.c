@@ -75,5 +75,5 @@ void cli_stats_print_text(const struct cli_stats_results *results)
     ibs_append_char(cli_output(), '\n');
     if (cli_input_is_selective(results->input) && results->findings->len > 0)
         ibs_append(cli_output(), "The findings cover the whole capture, not only the selection.\n");
-    cli_append_findings(cli_output(), results->findings, ibs_input_files(results->input));
+    cli_append_findings(cli_output(), results->findings, cli_input_files(results->input));
 }

@@ -86,7 +86,7 @@ static bool add_label(struct ibs_alert_format *format, size_t index, const char 
 static bool read_format(struct cli_watch_settings *settings, const struct cli_input *input)
 {
     size_t count = settings->typed.labels ? g_strv_length(settings->typed.labels) : 0;
-    settings->format = (struct ibs_alert_format){ibs_input_files(input), settings->typed.show_keys,
+    settings->format = (struct ibs_alert_format){cli_input_files(input), settings->typed.show_keys,
                                                  g_new0(char *, count + 1), g_new0(char *, count + 1)};
     for (size_t i = 0; i < count; i++)
         if (!add_label(&settings->format, i, settings->typed.labels[i]))

@@ -1,6 +1,6 @@
 /* A streaming writer of compact JSON.
  *
- *     struct ibs_json json = {.text = cli_output(), .files = ibs_input_files(input)};
+ *     struct ibs_json json = {.text = cli_output(), .files = cli_input_files(input)};
  *     ibs_json_begin_object(&json, NULL);
  *     ibs_json_number(&json, "schema", 1);
  *     ibs_json_end_object(&json);
