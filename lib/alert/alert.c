@@ -12,9 +12,7 @@ static size_t append_part(GString *text, const char *part)
     static const char cut_mark[] = "...";
     size_t start = text->len;
     size_t size = strnlen(part, (size_t)IBS_ALERT_MAX_TEXT * 2);
-    size_t plain = 0;
-    while (plain < size && g_ascii_isprint(part[plain]))
-        plain++;
+    size_t plain = ibs_printable_span(part, size, 0, 0);
     ibs_append_len(text, part, plain);
     ibs_append_escaped(text, part + plain, size - plain);
     if (text->len - start > IBS_ALERT_MAX_TEXT) {

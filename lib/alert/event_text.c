@@ -1,3 +1,4 @@
+/* The source, the place and the summary of each type of event. */
 #include "lib/alert/event_text.h"
 
 #include "dissectors/mad/notice.h"
@@ -59,19 +60,20 @@ static void append_port_number(GString *text, int port)
 /* Who it is about, where that is no more than a GUID, a LID or the sender of the packet. */
 static void append_port(GString *text, const struct ibs_event *event, bool named)
 {
-    struct ibs_address address = ibs_address_of_lid(ibs_event_port(event)->lid);
+    const struct ibs_port_subject *port = ibs_event_port(event);
+    struct ibs_address address = ibs_address_of_lid(port->lid);
     struct ibs_address destination;
-    if (!ibs_event_port(event)->lid && event->packet)
+    if (!port->lid && event->packet)
         ibs_dissection_addresses(&event->packet->dissection, &address, &destination);
-    if (ibs_event_port(event)->guid && named && ibs_fabric_name(event->fabric, ibs_event_port(event)->guid))
-        ibs_append_node_of_guid(text, event->fabric, ibs_event_port(event)->guid);
-    else if (ibs_event_port(event)->guid && !(named && ibs_fabric_port_by_lid(event->fabric, ibs_event_port(event)->lid)))
-        ibs_append_hex(text, ibs_event_port(event)->guid, GUID_DIGITS);
+    if (port->guid && named && ibs_fabric_name(event->fabric, port->guid))
+        ibs_append_node_of_guid(text, event->fabric, port->guid);
+    else if (port->guid && !(named && ibs_fabric_port_by_lid(event->fabric, port->lid)))
+        ibs_append_hex(text, port->guid, GUID_DIGITS);
     else if (named)
         ibs_append_node(text, event->fabric, &address);
     else
         ibs_append_address(text, &address);
-    append_port_number(text, ibs_event_port(event)->number);
+    append_port_number(text, port->number);
 }
 
 static void append_source(GString *text, const struct ibs_event *event)

@@ -114,6 +114,24 @@ void ibs_append_bit_rate(GString *text, double bits_per_second);
 /* Untrusted bytes as valid UTF-8 that cannot steer a terminal or reorder a line: invalid bytes and ASCII controls
  * become \xNN, other controls and invisible formatting \u{NNNN}. Escaping the result again changes nothing. */
 void ibs_append_escaped(GString *text, const void *bytes, size_t size);
+/* How many bytes at the start are printable ASCII, and neither `stop` nor `other_stop`. It tests eight at a time. */
+IBS_INLINE size_t ibs_printable_span(const char *bytes, size_t size, uint8_t stop, uint8_t other_stop)
+{
+    const uint64_t each = UINT64_MAX / UINT8_MAX;
+    size_t span = 0;
+    for (uint64_t word; span + sizeof word <= size; span += sizeof word) {
+        memcpy(&word, bytes + span, sizeof word);
+        /* A byte's top bit shows that it is 0x7F or more, below a space, or a stop. */
+        if ((word | (word + each) | (word - each * ' ') | ((word ^ each * stop) - each) |
+             ((word ^ each * other_stop) - each)) &
+            each << 7)
+            break;
+    }
+    while (span < size && bytes[span] >= ' ' && bytes[span] <= '~' && bytes[span] != stop && bytes[span] != other_stop)
+        span++;
+    return span;
+}
+
 /* Whether ibs_append_escaped() lets this character through. */
 bool ibs_is_plain_character(gunichar character);
 

@@ -109,18 +109,12 @@ void ibs_json_real(struct ibs_json *json, const char *key, double value)
         ibs_json_null(json, key);
 }
 
-IBS_INLINE bool needs_no_escape(bool in_html, char byte)
-{
-    if (in_html && (byte == '<' || byte == '>' || byte == '&'))
-        return false;
-    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
-
-/* How many bytes at the start can be copied as they are. */
-IBS_INLINE size_t plain_span(bool in_html, const char *characters, size_t size)
+/* How many bytes at the start can be copied as they are into a script element. */
+static size_t plain_span_in_html(const char *characters, size_t size)
 {
     size_t span = 0;
-    while (span < size && needs_no_escape(in_html, characters[span]))
+    while (span < size && ibs_printable_span(characters + span, 1, '"', '\\') && characters[span] != '<' &&
+           characters[span] != '>' && characters[span] != '&')
         span++;
     return span;
 }
@@ -161,7 +155,8 @@ void ibs_json_string_len(struct ibs_json *json, const char *key, const void *byt
     ibs_append_char(text, '"');
     for (size_t done = 0; done < size;) {
         const char *rest = characters + done;
-        size_t span = json->in_html ? plain_span(true, rest, size - done) : plain_span(false, rest, size - done);
+        size_t span =
+            json->in_html ? plain_span_in_html(rest, size - done) : ibs_printable_span(rest, size - done, '"', '\\');
         ibs_append_len(text, rest, span);
         done += span;
         if (done < size)

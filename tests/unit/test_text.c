@@ -143,9 +143,23 @@ static void wrapping_counts_columns(void **state)
     ASSERT_APPENDS("- ab cd\n", cli_append_wrapped, "- ", "ab cd", 0);
 }
 
+static void a_span_ends_at_any_byte_in_any_place(void **state)
+{
+    for (int byte = 0; byte <= UINT8_MAX; byte++) {
+        for (size_t place = 0; place < 19; place++) {
+            char text[] = " ~!#[]azAZ09 ~ ~ ~ ";
+            text[place] = (char)byte;
+            bool passes = g_ascii_isprint(byte) && byte != '"' && byte != '\\';
+            assert_int_equal(ibs_printable_span(text, 19, '"', '\\'), passes ? 19 : place);
+            assert_int_equal(ibs_printable_span(text, 19, 0, 0), g_ascii_isprint(byte) ? 19 : place);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_span_ends_at_any_byte_in_any_place),
         cmocka_unit_test(numbers_agree_with_printf),
         cmocka_unit_test(every_group_of_four_digits_agrees_with_printf),
         cmocka_unit_test(times_keep_the_precision_of_the_capture),

@@ -84,6 +84,7 @@ static void push_text(lua_State *lua, const struct ibs_event_scope *scope, int m
 static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int member)
 {
     const struct ibs_event *event = scope->event;
+    const struct ibs_port_subject *port = ibs_event_port(event);
     bool is_sm = event->type == IBS_ON_SM;
     bool is_trap = event->type == IBS_ON_NOTICE && ibs_notice_is_subnet_trap(&event->notice->source);
     switch (member) {
@@ -97,13 +98,13 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
         push_integer_if(lua, is_trap, is_trap ? event->notice->source.trap_number : 0);
         break;
     case LID:
-        push_integer_if(lua, ibs_event_port(event)->lid != 0, ibs_event_port(event)->lid);
+        push_integer_if(lua, port->lid != 0, port->lid);
         break;
     case PORT:
-        push_integer_if(lua, ibs_event_port(event)->number != IBS_NO_PORT, (uint64_t)ibs_event_port(event)->number);
+        push_integer_if(lua, port->number != IBS_NO_PORT, (uint64_t)port->number);
         break;
     case GUID:
-        push_integer_if(lua, ibs_event_port(event)->guid != 0, ibs_event_port(event)->guid);
+        push_integer_if(lua, port->guid != 0, port->guid);
         break;
     case STATE:
         lua_pushstring(lua, is_sm ? ibs_manager_state_key(event->sm.state) : NULL);

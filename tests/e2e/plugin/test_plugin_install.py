@@ -29,6 +29,13 @@ def test_the_profile_colours_troubles_and_fills_its_columns(wireshark, captures)
     assert all(row[3] == row[4] for row in rows)
 
 
+@pytest.mark.usefixtures("wireshark")
+def test_the_plugin_brings_no_lua_into_wireshark():
+    def names_lua(path):
+        return "lua_pcall" in subprocess.check_output(["nm", path], text=True)
+    assert names_lua(paths.BUILD / "lib/libibscope.so") and not names_lua(programs.PLUGIN)
+
+
 def install_plugin(home, *arguments):
     environment = {name: value for name, value in os.environ.items() if name != "XDG_CONFIG_HOME"}
     return subprocess.run([paths.ROOT / "scripts/install-plugin", *arguments], check=True, text=True,
