@@ -115,8 +115,9 @@ void ibs_append_bit_rate(GString *text, double bits_per_second);
  * become \xNN, other controls and invisible formatting \u{NNNN}. Escaping the result again changes nothing. */
 void ibs_append_escaped(GString *text, const void *bytes, size_t size);
 /* How many bytes at the start are printable ASCII, and neither `stop` nor `other_stop`. It tests eight at a time. */
-IBS_INLINE size_t ibs_printable_span(const char *bytes, size_t size, uint8_t stop, uint8_t other_stop)
+IBS_INLINE size_t ibs_printable_span(const char *text, size_t size, uint8_t stop, uint8_t other_stop)
 {
+    const uint8_t *bytes = (const uint8_t *)text;
     const uint64_t each = UINT64_MAX / UINT8_MAX;
     size_t span = 0;
     for (uint64_t word; span + sizeof word <= size; span += sizeof word) {
