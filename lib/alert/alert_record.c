@@ -55,7 +55,7 @@ static const struct ibs_column alert_columns[] = {
     {"where",      IBS_UNIT_TEXT,  AT(where)},
     {"id",         IBS_UNIT_TEXT,  .read = read_id},
     {"kind",       IBS_UNIT_TEXT,  AT(kind), .traits = IBS_COLUMN_OPTIONAL},
-    {"labels",     IBS_UNIT_MAP,   .read = read_label, ibs_text_entries, IBS_COLUMN_OPTIONAL},
+    {"labels",     IBS_UNIT_MAP,   .read = read_label, ibs_text_entries, .traits = IBS_COLUMN_OPTIONAL},
     {"",           IBS_UNIT_GROUP, .read = read_notice, notice_columns},
     {0},
 };

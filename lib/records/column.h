@@ -86,17 +86,16 @@ struct ibs_column {
     const char *key;
     enum ibs_unit unit;
     unsigned offset;
+    unsigned traits;
     enum ibs_storage storage;
     ibs_reader *read; /* optional: in place of what `storage` says */
     const struct ibs_column *members;
-    unsigned traits;
     /* Optional, for a QP's counter of trouble. With `heading`, the main table of the terminal and of the report shows
-     * it wherever it is not 0; the highest `rank` goes first where room is short. */
-    const char *heading;
+     * it wherever it is not 0; the highest `rank` goes first where room is short. With `title`, Wireshark's table shows
+     * it, added to any others of that title. Under a display filter that is the number of packets with one of the
+     * `marks`, of enum ibs_mark. Without marks, no filter applies to it. */
+    const char *heading, *title;
     unsigned rank;
-    /* With `title`, Wireshark's table shows it, added to any others of that title. Under a display filter that is the
-     * number of packets with one of the `marks`, of enum ibs_mark. Without marks, no filter applies to it. */
-    const char *title;
     uint32_t marks;
 };
 

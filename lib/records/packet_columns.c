@@ -67,7 +67,7 @@ static void search(struct cell *cell, const struct ibs_item *outer, const char *
         path = below(name, outer->key);
     if (path)
         follow(cell, outer, path);
-    else
+    else if (outer->header.mad) /* nothing else nests */
         for (struct ibs_item item = ibs_items_in(outer); ibs_next_nested_item(&item);)
             search(cell, &item, name);
 }

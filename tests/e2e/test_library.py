@@ -59,7 +59,8 @@ def assert_tables_equal(found, stats, fabric):
     tables = {name: stats[name] for name in ("connections", "pauses")}
     tables.update({name: management.pop(name) for name in ("transactions", "requesters", "notices")})
     tables.update({name: fabric[name] for name in ("nodes", "links", "subnet_managers", "changes")})
-    tables.update(management=[management], fabric=[{key: fabric[key] for key in ("partial", "gaps", "changes_omitted")}])
+    tables.update(management=[management],
+                  fabric=[{key: fabric[key] for key in ("partial", "gaps", "changes_omitted")}])
     for name, rows in tables.items():
         assert [shared(row) for row in found[name]] == [flatten(row) for row in rows], name
     return {name for name, rows in tables.items() if rows}

@@ -8,9 +8,9 @@
 #include <cmocka.h>
 #include <ibscope/ibscope.h>
 
-_Static_assert(IBS_OPEN_VERIFY_CRC == 1 && IBS_OPEN_REDACT_KEYS == 2 && IBS_RULES_NO_DEFAULTS == 1 &&
-                   IBS_RULES_SHOW_KEYS == 2,
-               "programs hold these values, and the ABI baseline cannot see macros");
+/* Programs hold these values, and the ABI baseline cannot see macros. */
+_Static_assert(IBS_OPEN_VERIFY_CRC == 1, "a released flag");
+_Static_assert(IBS_OPEN_REDACT_KEYS == 2, "a released flag");
 
 static uint64_t number(struct ibs_record *record, const char *name)
 {

@@ -35,7 +35,7 @@ static const struct ibs_column tally_columns[] = {
     {0},
 };
 
-#define TALLY(key, kind) {key, IBS_UNIT_GROUP, (kind) * sizeof(struct ibs_tally), .read = read_tally, tally_columns, IBS_COLUMN_SPARSE}
+#define TALLY(key, kind) {key, IBS_UNIT_GROUP, (kind) * sizeof(struct ibs_tally), .read = read_tally, tally_columns, .traits = IBS_COLUMN_SPARSE}
 static const struct ibs_column message_columns[] = {
     TALLY("send", IBS_SEND),
     TALLY("send_imm", IBS_SEND_IMM),
