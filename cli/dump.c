@@ -211,6 +211,7 @@ enum cli_status cli_dump(int argc, char **argv)
                   "  ibscope dump --qp 0x11 -w one-qp.pcap job.pcap\n"
                   "  ibdump -w - | ibscope dump --trap 128 -\n",
                   options},
+        .writes_files = true,
         .prints_while_reading = true,
     };
     enum cli_status status = CLI_FAILED;

@@ -4,6 +4,12 @@
 #include "cli/render/output.h"
 #include "lib/engine/fabric_files.h"
 
+void cli_fabric_files_protect(const struct cli_fabric_files *files, struct cli_input *input)
+{
+    cli_input_also_reads(input, files->topology);
+    cli_input_also_reads(input, files->node_name_map);
+}
+
 bool cli_fabric_files_load(const struct cli_fabric_files *files, struct ibs_fabric *fabric)
 {
     struct ibs_error error;

@@ -2,6 +2,7 @@
 #ifndef CLI_FABRIC_FILES_H
 #define CLI_FABRIC_FILES_H
 
+#include "cli/input/input.h"
 #include "lib/analysis/fabric/fabric.h"
 
 /* Starts as all zeros. */
@@ -18,6 +19,8 @@ struct cli_fabric_files {
      "Name nodes by this map, in the format of infiniband-diags", "FILE"}
 /* clang-format on */
 
+/* Keeps the command's outputs off them. */
+void cli_fabric_files_protect(const struct cli_fabric_files *files, struct cli_input *input);
 /* Call it before the first frame. False, after a message on standard error, where a file cannot be used. */
 bool cli_fabric_files_load(const struct cli_fabric_files *files, struct ibs_fabric *fabric);
 void cli_fabric_files_clear(struct cli_fabric_files *files);

@@ -61,6 +61,10 @@ static GArray *collect(char **words)
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     g_array_set_clear_func(entries, clear_entry);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    static const struct ibs_layout whole = {.name = "packet", .label = "Of every RDMA packet as a whole"};
+    if (is_wanted(ibs_payload_length_field.name, words))
+        g_array_append_vals(
+            entries, &(struct entry){g_strdup(ibs_payload_length_field.name), &whole, &ibs_payload_length_field}, 1);
     const struct ibs_layout *layout = NULL;
     for (size_t i = 0; (layout = ibs_packet_layout_at(i)); i++) {
         for (const struct ibs_field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
@@ -74,6 +78,11 @@ static GArray *collect(char **words)
         }
     }
     return entries;
+}
+
+static bool has_bits(const struct ibs_field *field)
+{
+    return !field->derived && field != &ibs_payload_length_field;
 }
 
 static void append_meaning(GString *text, const struct ibs_field *field)
@@ -120,7 +129,7 @@ static void print_json(GString *text, const struct entry *entry)
     ibs_json_string(&json, "name", entry->name);
     ibs_json_string(&json, "type", types[field->kind].name);
     ibs_json_string(&json, "meaning", meaning->str);
-    ibs_json_number_or_null(&json, "bits", !field->derived, field->at.width);
+    ibs_json_number_or_null(&json, "bits", has_bits(field), field->at.width);
     ibs_json_begin_array(&json, "labels");
     for (const struct ibs_name *name = field->names; name && name->name; name++) {
         ibs_json_begin_object(&json, NULL);
@@ -153,7 +162,7 @@ static void print_markdown(GString *text, const struct entry *entry, const struc
         g_string_append_printf(text, "\n## %s\n\n%s.\n\n| Field | Type | Bits | Meaning |\n|---|---|---|---|\n",
                                entry->layout->name, entry->layout->label);
     g_string_append_printf(text, "| `%s` | %s | ", entry->name, types[entry->field->kind].name);
-    if (!entry->field->derived)
+    if (has_bits(entry->field))
         ibs_append_decimal(text, entry->field->at.width);
     ibs_append(text, " | ");
     append_meaning(text, entry->field);

@@ -8,7 +8,6 @@
 #include "cli/fabric_files.h"
 #include "cli/render/output.h"
 #include "cli/stats/settings.h"
-#include "lib/capture/magic.h"
 
 struct options {
     char *output, *link_speed;
@@ -26,21 +25,6 @@ static bool is_writable(const char *path)
     else if (access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK | X_OK) == 0))
         return true;
     cli_say("cannot write %s: %s", path, g_strerror(errno));
-    return false;
-}
-
-/* With the report's name forgotten, a wildcard after -o would cost the first capture. */
-static bool spares_captures(const char *path)
-{
-    uint8_t head[4096];
-    FILE *file = !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    if (!file)
-        return true;
-    size_t size = fread(head, 1, sizeof head, file);
-    (void)fclose(file);
-    if (ibs_identify(head, size, true)->refusal)
-        return true;
-    cli_say("the report would overwrite the capture %s: give -o a name such as report.html", path);
     return false;
 }
 
@@ -97,9 +81,10 @@ static enum cli_status run(struct cli_input *input, const struct options *option
     if (!options->output || !*options->output)
         return cli_fail("name the report with -o, such as -o report.html, or -o - for standard output");
     cli_input_ask(input, IBS_ASKS_IF_RESENT);
+    cli_fabric_files_protect(&options->fabric_files, input);
     if (!cli_parse_link_speed(options->link_speed, &analysis.link_gbps) ||
-        !cli_input_allows_output(input, options->output) || !spares_captures(options->output) ||
-        !is_writable(options->output) || !cli_input_open(input, &analysis))
+        !cli_input_allows_output(input, options->output) || !is_writable(options->output) ||
+        !cli_input_open(input, &analysis))
         return CLI_FAILED;
     struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(cli_input_analysis(input)));
     return cli_fabric_files_load(&options->fabric_files, fabric) ? make_report(input, options->output) : CLI_FAILED;
@@ -124,6 +109,7 @@ enum cli_status cli_report(int argc, char **argv)
                               "  ssh node7 cat job.pcap | ibscope report -o report.html -\n",
                   .options = entries},
         .offers_fail_on = true,
+        .writes_files = true,
     };
     enum cli_status status = CLI_DONE;
     struct cli_input *input = cli_input_new(&command, argc, argv, &status);

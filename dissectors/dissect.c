@@ -1,6 +1,7 @@
 /* The walk from the link header to the payload. */
 #include "dissectors/dissect.h"
 
+#include "dissectors/iwarp.h"
 #include "dissectors/link.h"
 #include "dissectors/opcode.h"
 #include "dissectors/plain.h"
@@ -76,6 +77,7 @@ struct walk {
     uint32_t length; /* where the enclosing layer ends on the wire */
     uint32_t next;
     uint32_t tunnels;
+    bool is_whole; /* a tunnel's own length shows that nothing was cut off */
 };
 
 IBS_INLINE uint32_t least(uint32_t a, uint32_t b)
@@ -101,10 +103,28 @@ IBS_INLINE const uint8_t *take(struct walk *walk, uint16_t *offset, uint32_t siz
     return header;
 }
 
+/* For a packet that claims to go on to `end`, past its frame. With no second length to confirm that, it must at least
+ * be one that the opcode allows. */
+static bool was_cut_by_mirror(struct walk walk, uint32_t end)
+{
+    const struct ibs_dissection *packet = walk.packet;
+    if (walk.is_whole)
+        return false;
+    if (packet->udp != IBS_ABSENT)
+        return ibs_udp_shows_mirror_cut(walk.bytes + packet->udp, end - packet->udp, walk.length);
+    if (walk.length - packet->link < IBS_SHORTEST_MIRRORED || lacks(&walk, ibs_bth_size) || (end - walk.at) % 4)
+        return false;
+    const struct ibs_opcode *opcode = &ibs_opcodes[ibs_bth_opcode(walk.bytes + walk.at)];
+    uint32_t most_payload = opcode->traits & IBS_OP_PAYLOAD ? IBS_LARGEST_MTU : 0;
+    return end - walk.at <= ibs_bth_size + opcode->header_size + most_payload + IBS_ICRC_SIZE;
+}
+
 /* `start` to `end` is the packet by its own headers, and `trailer` the VCRC where the link has one. */
 IBS_INLINE int walk_transport(struct walk *walk, uint32_t start, uint32_t end, uint32_t trailer)
 {
     struct ibs_dissection *packet = walk->packet;
+    if (__builtin_expect(end > walk->length, 0) && was_cut_by_mirror(*walk, end))
+        walk->length = end + trailer;
     if (lacks(walk, ibs_bth_size))
         return why_lacking(walk, ibs_bth_size);
     /* A length too small for the BTH is itself the fault: what follows is still shown. */
@@ -178,6 +198,7 @@ IBS_INLINE int enter_tunnel(struct walk *walk, enum ibs_tunnel tunnel, uint32_t 
     packet->ethernet = packet->vlan = packet->network = packet->udp = IBS_ABSENT;
     packet->network_kind = IBS_NETWORK_NONE;
     walk->captured = least(walk->captured, end);
+    walk->is_whole = tunnel == IBS_TUNNEL_VXLAN && end <= walk->length;
     /* A mirror may cut the frame that it carries, as a snap length does. */
     walk->length = tunnel == IBS_TUNNEL_VXLAN ? least(walk->length, end) : UINT32_MAX;
     walk->next = next;
@@ -223,6 +244,14 @@ IBS_INLINE int walk_udp(struct walk *walk, uint32_t end)
     return enter_tunnel(walk, IBS_TUNNEL_VXLAN, end, ETHERTYPE_BRIDGED);
 }
 
+IBS_INLINE int walk_tcp(const struct walk *walk, uint32_t end)
+{
+    uint32_t readable = least(walk->captured, end);
+    bool is_iwarp =
+        walk->at < readable && ibs_tcp_holds_iwarp(walk->bytes + walk->at, readable - walk->at, end - walk->at);
+    return is_iwarp ? IBS_CONTENT_IWARP : IBS_CONTENT_TCP;
+}
+
 IBS_INLINE int walk_ip_payload(struct walk *walk, uint32_t protocol, uint32_t end)
 {
     if (__builtin_expect(protocol == IBS_IP_UDP, 1))
@@ -231,7 +260,7 @@ IBS_INLINE int walk_ip_payload(struct walk *walk, uint32_t protocol, uint32_t en
     case IP_GRE:
         return walk_gre(walk, end);
     case IP_TCP:
-        return IBS_CONTENT_TCP;
+        return walk_tcp(walk, end);
     case IP_ICMP:
     case IP_ICMPV6:
         return IBS_CONTENT_ICMP;

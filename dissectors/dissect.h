@@ -14,6 +14,7 @@ enum ibs_content {
     IBS_CONTENT_LLDP,
     IBS_CONTENT_ICMP,
     IBS_CONTENT_TCP,
+    IBS_CONTENT_IWARP, /* the TCP segments that show it */
     IBS_CONTENT_UDP,
     IBS_CONTENT_IP_FRAGMENT,
     IBS_CONTENT_OTHER_IP,
@@ -62,7 +63,7 @@ struct ibs_dissection {
     uint8_t network_kind; /* enum ibs_network */
     uint8_t tunnel;       /* enum ibs_tunnel: the innermost */
 
-    bool truncated; /* cut by the capture */
+    bool truncated; /* cut by the capture, or by a mirror */
     bool malformed; /* too short on the wire for its own headers */
     uint16_t bth;
     uint16_t payload;        /* may lie past `captured` */

@@ -17,6 +17,7 @@ static const struct {
     [IBS_CONTENT_LLDP] = {"lldp", "LLDP"},
     [IBS_CONTENT_ICMP] = {"icmp", "ICMP"},
     [IBS_CONTENT_TCP] = {"tcp", "TCP"},
+    [IBS_CONTENT_IWARP] = {"iwarp", "iWARP"},
     [IBS_CONTENT_UDP] = {"udp", "other UDP"},
     [IBS_CONTENT_IP_FRAGMENT] = {"ip_fragment", "IP fragment"},
     [IBS_CONTENT_OTHER_IP] = {"other_ip", "other IP"},

@@ -11,8 +11,16 @@
 enum {
     IBS_ETHERTYPE_IPV4 = 0x0800,
     IBS_ETHERTYPE_VLAN = 0x8100,
-    IBS_IP_UDP = 17
+    IBS_IP_UDP = 17,
+    IBS_SHORTEST_MIRRORED = 60 /* Ethernet's shortest frame, without its FCS */
 };
+
+/* A mirror records what it cut as whole. Where a frame of `length` ends before its IP packet does, that is the cause,
+ * and not a false IP length, if UDP too counts `udp_size` bytes. */
+IBS_INLINE bool ibs_udp_shows_mirror_cut(const uint8_t *udp, uint32_t udp_size, uint32_t length)
+{
+    return length >= IBS_SHORTEST_MIRRORED && ibs_udp_length(udp) == udp_size;
+}
 
 /* RoCE v2 over IPv4 without options, with the IP header at `network` and the BTH captured. */
 IBS_INLINE bool ibs_is_plain_roce(const struct ibs_frame *frame, uint32_t network)

@@ -201,6 +201,8 @@ static struct cli_input *parse(int argc, char **argv, const GOptionEntry *entrie
                               "  ibdump -w - | ibscope capture --ring 10 --stop-on warning --linger 2s -\n",
                   .options = entries},
         .offers_fail_on = true,
+        .writes_files = true,
+        .moves_files_aside = true,
         .watches = true,
         .defaults_to_first_device = true,
     };
@@ -223,6 +225,7 @@ struct cli_input *cli_capture_parse(int argc, char **argv, struct cli_capture_op
     } else if (input && !(check(&typed, options) && cli_input_allows_output(input, options->path))) {
         *status = cli_input_close(g_steal_pointer(&input), CLI_FAILED);
     }
+    options->ring.overwrites = input && cli_input_is_forced(input);
     clear_typed(&typed);
     return input;
 }

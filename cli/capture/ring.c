@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/capture/numbering.h"
+
 struct cli_ring {
     struct cli_ring_options options;
     bool uniform;
-    char *stem;         /* "dir/job-" of "dir/job.pcap"; NULL where there is one file */
-    const char *suffix; /* ".pcap" */
-    uint64_t oldest, newest;
+    uint64_t oldest, newest; /* 0 where there is one file */
     bool started, has_removed;
 
     struct ibs_writer *writer;
@@ -22,27 +22,7 @@ struct cli_ring {
 
 static char *path_of(const struct cli_ring *ring, uint64_t number)
 {
-    if (!ring->stem)
-        return g_strdup(ring->options.path);
-    return g_strdup_printf("%s%08" PRIu64 "%s", ring->stem, number, ring->suffix);
-}
-
-/* Numbers go on from those of earlier runs, so that a recorder which restarts never overwrites its evidence. */
-static uint64_t highest_number_taken(const struct cli_ring *ring)
-{
-    g_autofree char *folder = g_path_get_dirname(ring->stem);
-    g_autofree char *prefix = g_path_get_basename(ring->stem);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    uint64_t highest = 0;
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        if (!g_str_has_prefix(name, prefix) || !g_ascii_isdigit(name[strlen(prefix)]))
-            continue;
-        char *rest = NULL;
-        uint64_t number = g_ascii_strtoull(name + strlen(prefix), &rest, 10);
-        if (strcmp(rest, ring->suffix) == 0 && number < INT64_MAX)
-            highest = MAX(highest, number);
-    }
-    return highest;
+    return number ? cli_numbered_path(ring->options.path, number) : g_strdup(ring->options.path);
 }
 
 struct cli_ring *cli_ring_new(const struct cli_ring_options *options, bool uniform)
@@ -50,19 +30,14 @@ struct cli_ring *cli_ring_new(const struct cli_ring_options *options, bool unifo
     struct cli_ring *ring = g_new0(struct cli_ring, 1);
     ring->options = *options;
     ring->uniform = uniform;
-    if (options->file_bytes || options->file_ns) {
-        const char *dot = strrchr(options->path, '.');
-        ring->suffix = dot && !strchr(dot, '/') ? dot : "";
-        ring->stem = g_strdup_printf("%.*s-", (int)(strlen(options->path) - strlen(ring->suffix)), options->path);
-        ring->oldest = ring->newest = highest_number_taken(ring) + 1;
-    }
+    if (options->file_bytes || options->file_ns)
+        ring->oldest = ring->newest = cli_next_number(options->path);
     return ring;
 }
 
 void cli_ring_free(struct cli_ring *ring)
 {
     cli_ring_finish(ring);
-    g_free(ring->stem);
     g_free(ring);
 }
 
@@ -74,7 +49,8 @@ static bool is_good(const struct cli_ring *ring)
 static bool open_newest(struct cli_ring *ring)
 {
     g_autofree char *path = path_of(ring, ring->newest);
-    ring->writer = (ring->uniform ? ibs_writer_open_uniform : ibs_writer_open)(path, &ring->error);
+    if (ring->options.overwrites || cli_move_aside(path, &ring->error))
+        ring->writer = (ring->uniform ? ibs_writer_open_uniform : ibs_writer_open)(path, &ring->error);
     return is_good(ring);
 }
 

@@ -11,6 +11,7 @@ struct cli_ring_options {
     uint64_t file_bytes; /* a file is full at this size; 0: never */
     int64_t file_ns;     /* or when it spans this long; 0: never */
     uint64_t files;      /* to keep; 0: all */
+    bool overwrites;     /* else a file that is in the way moves to a numbered name */
 };
 
 struct cli_ring;

@@ -1,5 +1,4 @@
 /* The command line of a reading command: its shared options, and the files that it names. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/input/state.h"
@@ -13,6 +12,7 @@ void cli_input_free(struct cli_input *input)
     cli_live_options_clear(&input->live);
     g_array_unref(input->sources);
     g_strfreev(input->names);
+    g_ptr_array_unref(input->also_read);
     g_free(input->bpf);
     g_free(input->typed_fail_on);
     g_free(input);
@@ -41,11 +41,16 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
         {"read-file", 'r', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &tcpdump_read, NULL, NULL},
         {0},
     };
+    const GOptionEntry writing[] = {
+        {"force", 0, 0, G_OPTION_ARG_NONE, &input->force, "Write over a capture that is in the output's place", NULL},
+        {0},
+    };
     g_autofree GOptionEntry *live = cli_live_option_entries(&input->live);
     const struct cli_option_group groups[] = {
         {"Reading:", command->offers_fail_on ? reading : reading + 1},
         {"Live capture:", live},
         {"Selecting (narrows what is shown, not what is analysed):", cli_selection_options(input->selection)},
+        {command->writes_files ? "Writing:" : NULL, writing},
         {0},
     };
     if (!cli_parse_options(&command->usage, groups, argc, argv, &input->names, status))
@@ -119,6 +124,8 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     struct cli_input *input = g_new0(struct cli_input, 1);
     input->command = argv[0];
     input->watches = command->watches;
+    input->moves_files_aside = command->moves_files_aside;
+    input->also_read = g_ptr_array_new_with_free_func(g_free);
     input->sources = g_array_new(FALSE, FALSE, sizeof(struct ibs_event_source));
     input->selection = cli_selection_new();
     cli_progress_init(&input->progress, command->prints_while_reading);
@@ -177,48 +184,4 @@ const char *const *cli_input_names(const struct cli_input *input)
 const char *const *cli_input_files(const struct cli_input *input)
 {
     return input->names[0] && input->names[1] ? cli_input_names(input) : NULL;
-}
-
-static bool find_file(const char *path, int standard, struct stat *file)
-{
-    return (g_str_equal(path, "-") ? fstat(standard, file) : stat(path, file)) == 0;
-}
-
-static bool check_output_name(const char *path)
-{
-    if (!*path)
-        cli_say("the output's name is empty: give a file name, or - for standard output");
-    else if (path[0] == '-' && path[1])
-        cli_say("the output's name is missing before %s; for a file of that name, write ./%s", path, path);
-    else if (g_regex_match_simple("\\.(gz|zst|xz|lz4)$", path, G_REGEX_RAW, 0))
-        cli_say("%s would not be compressed: drop the suffix, or write to - and pipe that into the compressor", path);
-    else
-        return true;
-    return false;
-}
-
-bool cli_input_allows_output(const struct cli_input *input, const char *path)
-{
-    struct stat output;
-    struct stat other;
-    if (!check_output_name(path))
-        return false;
-    if (input->is_live || !find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
-        return true;
-    for (char **name = input->names; *name; name++) {
-        if (find_file(*name, STDIN_FILENO, &other) && other.st_dev == output.st_dev && other.st_ino == output.st_ino) {
-            cli_say("the output would overwrite the input %s: choose another name", *name);
-            return false;
-        }
-    }
-    return true;
-}
-
-bool cli_input_reads_a_pipe(const struct cli_input *input)
-{
-    struct stat file;
-    for (char **name = input->names; *name; name++)
-        if (find_file(*name, STDIN_FILENO, &file) && !S_ISREG(file.st_mode))
-            return true;
-    return false;
 }

@@ -4,6 +4,7 @@
 #include "cli/input/signals.h"
 #include "cli/input/state.h"
 #include "cli/render/output.h"
+#include "lib/capture/peek.h"
 
 #define IDLE_NS (INT64_C(600) * 1000 * 1000 * 1000)
 #define SILENCE_US (INT64_C(3) * G_USEC_PER_SEC)
@@ -53,6 +54,7 @@ static void pass_time_on(void *context, const struct ibs_clock *clock)
 
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis)
 {
+    ibs_sort_by_first_time(input->names);
     struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .messenger = cli_messenger};
     if (analysis)
         options.analysis = *analysis;

@@ -19,6 +19,8 @@
 struct cli_reading_command {
     struct cli_usage usage;
     bool offers_fail_on;
+    bool writes_files;         /* it has --force */
+    bool moves_files_aside;    /* so a capture in the output's place is no error */
     bool prints_while_reading; /* then the progress line stays away from a terminal or a pager that shows the output */
     bool watches;              /* a pipe is watched without end, so that idle state expires as it does on a port */
     bool has_other_sources;    /* no input is then no usage error; see cli_input_is_given() */
@@ -41,12 +43,16 @@ bool cli_input_is_live(const struct cli_input *input);
 bool cli_input_needs_frames(const struct cli_input *input);
 /* -i and -d as typed, for a source of events whose port they name. Nothing is then captured there. */
 const struct cli_live_options *cli_input_claim_port(struct cli_input *input);
-/* The files, or the port alone, ending with NULL. */
+/* The files, or the port alone, ending with NULL. cli_input_open() sorts this very list into reading order. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */
 const char *const *cli_input_files(const struct cli_input *input);
-/* False, with a message, where `path` ("-": standard output) is an input, or a name that must be a slip. */
+/* Before cli_input_allows_output(): an option names this file (or NULL) to be read. */
+void cli_input_also_reads(struct cli_input *input, const char *path);
+/* False, with a message, where `path` ("-": standard output) is also read, is a capture and --force was not given, or
+ * is a name that must be a slip. Every file that a command writes goes through here. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
+bool cli_input_is_forced(const struct cli_input *input);
 
 /* Hides the progress line. */
 void cli_input_be_silent(struct cli_input *input);

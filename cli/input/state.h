@@ -1,4 +1,4 @@
-/* What the two halves of input.h share: arguments.c takes the command line, and input.c runs the scan. */
+/* What the parts of input.h share: arguments.c takes the command line, files.c guards files, input.c runs the scan. */
 #ifndef CLI_INPUT_STATE_H
 #define CLI_INPUT_STATE_H
 
@@ -8,11 +8,12 @@
 
 struct cli_input {
     const char *command;
-    bool watches;
+    bool watches, moves_files_aside;
     char **names;
+    GPtrArray *also_read; /* the paths of other files that the command reads */
     char *bpf;
     char *typed_fail_on;
-    gboolean verify_crc;
+    gboolean verify_crc, force;
     struct cli_live_options live;
     bool is_live;
     GArray *sources; /* struct ibs_event_source */

@@ -53,7 +53,7 @@ void cli_append_packet_line(GString *text, const struct ibs_packet *packet, cons
     enum cli_style style = style_of(&packet->verdict);
     if (style != CLI_PLAIN)
         ibs_append(text, cli_style(style));
-    ibs_append_summary(text, packet);
+    ibs_append_summary(text, packet, files);
     if (style != CLI_PLAIN)
         ibs_append(text, cli_style(CLI_PLAIN));
     ibs_append_char(text, '\n');

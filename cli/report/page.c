@@ -101,7 +101,7 @@ static void append_header(GString *page, const struct cli_input *input, const ch
         ibs_append_time(overview, counts->first_ns, counts->time_digits);
     }
     if (cli_input_files(input))
-        ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file");
+        ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file, in the order of their times");
     append_markup(page, "<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
                   overview->str);
     append_caveats(page, input);

@@ -6,5 +6,7 @@
 
 /* A new copy of the argument, or after "@" of the one line that the file of that name holds. NULL on failure. */
 char *cli_secret_argument(const char *argument, struct ibs_error *error);
+/* The FILE of "@FILE"; NULL for any other argument, or none. */
+const char *cli_secret_file(const char *argument);
 
 #endif

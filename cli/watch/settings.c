@@ -94,8 +94,7 @@ static bool read_format(struct cli_watch_settings *settings, const struct cli_in
     return true;
 }
 
-static bool add_sink(struct cli_watch_settings *settings, const struct cli_input *input, const char *argument,
-                     enum ibs_severity min_severity)
+static bool add_sink(struct cli_watch_settings *settings, const char *argument, enum ibs_severity min_severity)
 {
     struct cli_sink_spec spec;
     struct ibs_error error;
@@ -104,10 +103,10 @@ static bool add_sink(struct cli_watch_settings *settings, const struct cli_input
         return false;
     }
     g_array_append_val(settings->sinks, spec);
-    return !cli_sink_writes_lines(&spec) || cli_input_allows_output(input, spec.target ? spec.target : "-");
+    return true;
 }
 
-static bool read_sinks(struct cli_watch_settings *settings, const struct cli_input *input)
+static bool read_sinks(struct cli_watch_settings *settings)
 {
     enum ibs_severity min_severity = IBS_INFO;
     if (settings->typed.min_severity && !ibs_severity_parse(settings->typed.min_severity, &min_severity)) {
@@ -116,7 +115,7 @@ static bool read_sinks(struct cli_watch_settings *settings, const struct cli_inp
     }
     settings->sinks = g_array_new(FALSE, FALSE, sizeof(struct cli_sink_spec));
     for (char **argument = settings->typed.sinks; argument && *argument; argument++)
-        if (!add_sink(settings, input, *argument, min_severity))
+        if (!add_sink(settings, *argument, min_severity))
             return false;
     int choices = settings->typed.json + settings->typed.quiet;
     for (guint i = 0; i < settings->sinks->len; i++) {
@@ -129,7 +128,26 @@ static bool read_sinks(struct cli_watch_settings *settings, const struct cli_inp
     }
     if (choices == 1 && !settings->typed.json)
         return true;
-    return add_sink(settings, input, settings->typed.json ? "json" : "text", min_severity);
+    return add_sink(settings, settings->typed.json ? "json" : "text", min_severity);
+}
+
+/* A sink only appends, but that spoils a capture or a rule file as well. */
+static bool check_sink_files(const struct cli_watch_settings *settings, struct cli_input *input)
+{
+    const struct cli_sink_spec *specs = (const void *)settings->sinks->data;
+    cli_fabric_files_protect(&settings->fabric_files, input);
+    for (char **path = settings->rule_files.paths; path && *path; path++)
+        cli_input_also_reads(input, *path);
+    cli_input_also_reads(input, cli_secret_file(settings->typed.sa_key));
+    cli_input_also_reads(input, cli_secret_file(settings->typed.m_key));
+    for (guint i = 0; i < settings->sinks->len; i++)
+        if (!cli_sink_writes_lines(&specs[i]))
+            cli_input_also_reads(input, cli_secret_file(specs[i].target));
+    for (guint i = 0; i < settings->sinks->len; i++)
+        if (cli_sink_writes_lines(&specs[i]) &&
+            !cli_input_allows_output(input, specs[i].target ? specs[i].target : "-"))
+            return false;
+    return true;
 }
 
 static struct cli_input *parse(struct cli_watch_settings *settings, int argc, char **argv, enum cli_status *status)
@@ -177,6 +195,7 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
                               "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
                   .options = options},
         .offers_fail_on = true,
+        .writes_files = true,
         .prints_while_reading = true,
         .watches = true,
         .has_other_sources = true};
@@ -190,8 +209,8 @@ struct cli_input *cli_watch_parse(struct cli_watch_settings *settings, int argc,
         return NULL;
     const char *flush = settings->typed.flush_timeout ? settings->typed.flush_timeout : DEFAULT_FLUSH;
     settings->rule_files.with_defaults = !settings->typed.no_default_rules;
-    if (read_source(settings, input) && read_format(settings, input) && read_sinks(settings, input) &&
-        read_time("--flush-timeout", flush, 0, &settings->flush_ns))
+    if (read_source(settings, input) && read_format(settings, input) && read_sinks(settings) &&
+        check_sink_files(settings, input) && read_time("--flush-timeout", flush, 0, &settings->flush_ns))
         return input;
     *status = cli_input_close(input, CLI_FAILED);
     return NULL;

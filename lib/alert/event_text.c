@@ -146,7 +146,7 @@ static void append_summary(GString *text, const struct ibs_event *event)
         const char *state = ibs_manager_state_key(event->sm.state);
         g_string_append_printf(text, "the subnet manager's state is %s", state ? state : "unknown");
     } else {
-        ibs_append_summary(text, event->packet);
+        ibs_append_summary(text, event->packet, NULL);
     }
 }
 

@@ -16,7 +16,10 @@ static void tell_no_rdma(GString *text, const struct ibs_evidence *evidence)
                                ibs_content_label(content));
         separator = ", ";
     }
-    ibs_append(text, counts->frames ? "), and no RDMA packet" : "");
+    if (counts->contents[IBS_CONTENT_IWARP])
+        ibs_append(text, "), and no InfiniBand or RoCE packet. iWARP is RDMA over TCP, which Wireshark decodes");
+    else if (counts->frames)
+        ibs_append(text, "), and no RDMA packet");
 }
 
 static void tell_drops(GString *text, const struct ibs_evidence *evidence)
@@ -42,7 +45,10 @@ void ibs_tell_no_rdma(struct ibs_event_stream *events, const struct ibs_capture_
     evidence.count = counts->frames;
     evidence.variant = filtered;
     evidence.details = counts;
-    if (filtered)
+    if (counts->contents[IBS_CONTENT_IWARP])
+        evidence.advice = "ibscope does not analyse iWARP: open the capture in Wireshark, with the display filter "
+                          "'iwarp_mpa'. Wireshark needs the start of each connection.";
+    else if (filtered)
         evidence.advice = "Run it without -f to see whether the filter dropped the RDMA packets.";
     else if (counts->contents[IBS_CONTENT_CUT] > counts->frames / 2)
         evidence.advice = "The snap length is too short to reach the BTH: capture at least 128 bytes of each frame.";

@@ -1,6 +1,7 @@
 /* The public handle over a scan. */
 #include "lib/analysis/mad/management.h"
 #include "lib/api/handle.h"
+#include "lib/capture/peek.h"
 #include "lib/engine/fabric_files.h"
 #include "lib/records/results.h"
 
@@ -30,6 +31,12 @@ bool ibs_capture_refuse_flags(struct ibs_capture *capture, unsigned unknown)
                     "libibscope %s does not know the flags %#x: use a later version", IBSCOPE_VERSION, unknown);
 }
 
+static struct ibs_scan *open_in_time_order(struct ibs_capture *capture, const struct ibs_scan_options *options)
+{
+    ibs_sort_by_first_time(capture->paths);
+    return ibs_scan_open(options, &capture->error);
+}
+
 struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned flags)
 {
     struct ibs_capture *capture = g_new0(struct ibs_capture, 1);
@@ -46,7 +53,7 @@ struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned fl
     else if (!paths || !paths[0])
         ibs_fail(&capture->error, IBS_FAULT_UNUSABLE, "no capture file was named");
     else
-        capture->scan = ibs_scan_open(&options, &capture->error);
+        capture->scan = open_in_time_order(capture, &options);
     capture->ended = !capture->scan;
     return capture;
 }

@@ -134,6 +134,9 @@ static void list_frame(struct ibs_record *record)
     add_text(record, "time", "", record->scratch->str);
     add_number(record, "time_ns", (uint64_t)packet->frame.time_ns, NULL);
     add(record, "content", "", (struct ibs_record_value){.text = ibs_content_key(packet->dissection.content)});
+    uint32_t length;
+    if (ibs_packet_payload_length(packet, &length))
+        add_number(record, ibs_payload_length_field.name, length, NULL);
 
     /* A MAD's bytes hold its keys. */
     struct ibs_value payload = {0};

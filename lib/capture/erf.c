@@ -80,7 +80,7 @@ struct ibs_frame ibs_erf_payload(const struct ibs_frame *frame)
     return payload;
 }
 
-static int64_t time_of(const uint8_t *header)
+int64_t ibs_erf_time_ns(const uint8_t *header)
 {
     const uint64_t half = UINT64_C(1) << 31;
     return ibs_le32(header + 4) * IBS_SECOND_NS + (int64_t)((ibs_le32(header) * (uint64_t)IBS_SECOND_NS + half) >> 32);
@@ -170,7 +170,7 @@ static bool parse(void *state, struct ibs_cursor *cursor, struct ibs_error *erro
         uint32_t length = payload_offset(header, size) + ibs_be16(header + IBS_ERF_AT_WIRE_LENGTH);
         *lost += ibs_erf_loss(header);
         *cursor->frame++ = (struct ibs_frame){.bytes = header,
-                                              .time_ns = time_of(header),
+                                              .time_ns = ibs_erf_time_ns(header),
                                               .captured = size,
                                               .length = MAX(length, size),
                                               .interface = ibs_erf_port(header),

@@ -11,6 +11,7 @@ IBS_INLINE uint32_t ibs_erf_port(const uint8_t *header)
     return header[IBS_ERF_AT_FLAGS] % (unsigned)IBS_ERF_PORTS;
 }
 
+int64_t ibs_erf_time_ns(const uint8_t *header);
 uint16_t ibs_erf_counted_loss(const uint8_t *header);
 
 /* Records lost just before this one. */

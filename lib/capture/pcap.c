@@ -6,13 +6,15 @@
 
 enum {
     FILE_HEADER_SIZE = 24,
-    RECORD_HEADER_SIZE = 16
+    RECORD_HEADER_SIZE = 16,
+    ERF_TWO_MILLISECONDS = UINT32_MAX / 500
 };
 
 struct pcap_state {
     bool started;
     bool big_endian;
     bool nanoseconds;
+    bool fractions_are_wrong; /* one was a second or more */
     uint16_t link_type;
     uint64_t lost;
 };
@@ -32,6 +34,7 @@ static bool read_file_header(struct pcap_state *state, const uint8_t *header, st
     state->started = true;
     state->big_endian = big_endian;
     state->nanoseconds = ibs_file32(header, big_endian) == IBS_PCAP_MAGIC_NANO;
+    state->fractions_are_wrong = false;
     state->link_type = (uint16_t)ibs_file32(header + 20, big_endian); /* the top half describes the FCS */
     return true;
 }
@@ -45,6 +48,20 @@ IBS_INLINE bool is_file_header(const uint8_t *record)
 IBS_INLINE bool is_zeros(const uint8_t *record)
 {
     return (ibs_le64(record) | ibs_le64(record + 8)) == 0;
+}
+
+/* Some writers put nanoseconds under the magic for microseconds. In a second's first millisecond those look possible,
+ * and only the ERF header's own time gives them away. */
+G_GNUC_NO_INLINE static void weigh_erf_time(struct pcap_state *state, struct ibs_frame *frame, int64_t fraction,
+                                            int64_t tick_ns)
+{
+    int64_t erf_ns = ibs_erf_time_ns(frame->bytes);
+    int64_t as_nanoseconds = frame->time_ns - fraction * tick_ns + fraction;
+    state->fractions_are_wrong |= fraction * tick_ns >= IBS_SECOND_NS;
+    if (erf_ns && (state->fractions_are_wrong || (!state->nanoseconds && ABS(erf_ns - as_nanoseconds) < fraction))) {
+        frame->time_ns = erf_ns;
+        frame->time_digits = IBS_NANO_DIGITS;
+    }
 }
 
 /* Stops for want of bytes, which gives true, or at what is no good record. The flags are constants in each copy. */
@@ -68,7 +85,8 @@ IBS_INLINE bool read_records(struct pcap_state *state, struct ibs_cursor *shared
             break;
         struct ibs_frame *frame = cursor.frame++;
         uint32_t length = ibs_file32(record + 12, big_endian);
-        frame->time_ns = ibs_file32(record, big_endian) * IBS_SECOND_NS + ibs_file32(record + 4, big_endian) * tick_ns;
+        int64_t fraction = ibs_file32(record + 4, big_endian);
+        frame->time_ns = ibs_file32(record, big_endian) * IBS_SECOND_NS + fraction * tick_ns;
         frame->bytes = record + RECORD_HEADER_SIZE;
         frame->captured = captured;
         frame->length = MAX(length, captured);
@@ -78,6 +96,9 @@ IBS_INLINE bool read_records(struct pcap_state *state, struct ibs_cursor *shared
         if (erf && captured >= IBS_ERF_FIXED_SIZE) {
             frame->interface = ibs_erf_port(record + RECORD_HEADER_SIZE);
             state->lost += ibs_erf_loss(record + RECORD_HEADER_SIZE);
+            if (G_UNLIKELY(fraction * tick_ns >= IBS_SECOND_NS || state->fractions_are_wrong ||
+                           ibs_le32(frame->bytes) < ERF_TWO_MILLISECONDS))
+                weigh_erf_time(state, frame, fraction, tick_ns);
         }
         cursor.at = record + RECORD_HEADER_SIZE + captured;
     }

@@ -25,6 +25,7 @@ struct ibs_inputs {
     struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
     struct ibs_bpf *bpf;
     bool have_stream;
+    bool had_capture; /* among the inputs that were left */
     uint64_t total_size, size_done;
     uint64_t drops_done;
     bool drops_known;
@@ -110,12 +111,16 @@ static bool prepare(struct ibs_inputs *inputs, const struct ibs_scan_options *op
         if (!inputs->bpf)
             return false;
     }
+    /* An input that does not open is tried again, and told of, in its turn. */
+    bool any_opens = inputs->count == 0;
+    struct ibs_error cause;
     for (uint32_t i = 0; i < inputs->count; i++) {
         inputs->list[i].path = options->live ? "" : options->paths[i];
-        if (!try_input(inputs, &inputs->list[i], error))
-            return false;
+        any_opens |= try_input(inputs, &inputs->list[i], &cause);
     }
-    return true;
+    if (!any_opens)
+        *error = cause;
+    return any_opens;
 }
 
 struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struct ibs_error *error)
@@ -176,13 +181,25 @@ static bool filter(struct ibs_inputs *inputs, struct ibs_batch *batch)
     return true;
 }
 
-static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
+/* An unusable input only damages the whole, unless it is the last and no other was a capture. */
+static enum ibs_fill read_block(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
 {
     if (!input->source)
         input->source = ibs_source_open_file(input->path, &batch->error);
-    if (!input->source)
-        return IBS_FILL_FAILED;
-    enum ibs_fill outcome = ibs_source_fill(input->source, &batch->block, IBS_QUIET_MS, &batch->error);
+    enum ibs_fill outcome =
+        input->source ? ibs_source_fill(input->source, &batch->block, IBS_QUIET_MS, &batch->error) : IBS_FILL_FAILED;
+    if (outcome == IBS_FILL_FRAMES || outcome == IBS_FILL_QUIET)
+        return outcome;
+    if (outcome == IBS_FILL_END || batch->error.fault != IBS_FAULT_UNUSABLE)
+        inputs->had_capture = true;
+    else if (inputs->had_capture || inputs->current + 1 < inputs->count)
+        batch->error.fault = IBS_FAULT_DAMAGED;
+    return outcome;
+}
+
+static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
+{
+    enum ibs_fill outcome = read_block(inputs, input, batch);
     if (outcome != IBS_FILL_FRAMES)
         return outcome;
 

@@ -113,8 +113,8 @@ static void warn_of_overlap(const struct ibs_scan *scan, const struct ibs_batch 
         batch->block.frames[0].time_ns >= counts->last_ns)
         return;
     ibs_say(&scan->options.messenger,
-            "warning: %s starts before the files in front of it end, so their times overlap: give the files in time "
-            "order, or interleave them with mergecap",
+            "warning: %s starts before the files in front of it end, so their times overlap: interleave them with "
+            "mergecap, or give pipes in time order",
             scan->options.paths[file]);
 }
 

@@ -10,7 +10,7 @@ enum {
 };
 
 struct ibs_scan_options {
-    const char *const *paths; /* in order, ending with NULL; they must outlive the scan */
+    const char *const *paths; /* as ibs_sort_by_first_time() leaves them; they must outlive the scan */
     struct ibs_source *live;  /* in place of `paths`; the scan takes it over */
     /* Or NULL; the scan takes them over. With them `paths` may be empty. Beside a capture they end with it, and their
      * times must be of its clock. */
@@ -29,7 +29,7 @@ enum ibs_scan_step {
 
 struct ibs_scan;
 
-/* Fails where an input cannot be opened, before any is read. */
+/* Fails where no input can be opened. */
 struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ibs_error *error);
 void ibs_scan_close(struct ibs_scan *scan);
 

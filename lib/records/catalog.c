@@ -71,6 +71,7 @@ static GHashTable *catalog(void)
     add(names, g_strdup("frame"), IBS_ENTRY_VALUE);
     add(names, g_strdup("file"), IBS_ENTRY_VALUE);
     add(names, g_strdup("time"), IBS_ENTRY_VALUE);
+    add(names, g_strdup(ibs_payload_length_field.name), IBS_ENTRY_VALUE);
     const struct ibs_layout *layout = NULL;
     for (size_t i = 0; (layout = ibs_packet_layout_at(i)); i++)
         add_layout(names, layout->name, layout);

@@ -76,6 +76,7 @@ void ibs_append_columns(GString *text, const struct ibs_packet *packet, const ch
 {
     struct ibs_item headers[IBS_MAX_HEADERS];
     size_t count = ibs_packet_items(packet, IBS_SHOW_SECRETS, headers);
+    uint32_t length;
     for (; *names; names++) {
         struct cell cell = {.text = text};
         if (strcmp(*names, "frame") == 0)
@@ -84,6 +85,8 @@ void ibs_append_columns(GString *text, const struct ibs_packet *packet, const ch
             ibs_append_time(text, packet->frame.time_ns, packet->frame.time_digits);
         else if (strcmp(*names, "file") == 0)
             ibs_append_escaped(text, file, strlen(file));
+        else if (strcmp(*names, ibs_payload_length_field.name) == 0 && ibs_packet_payload_length(packet, &length))
+            ibs_append_decimal(text, length);
         else
             for (size_t i = 0; i < count; i++)
                 search(&cell, &headers[i], *names);

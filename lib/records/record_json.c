@@ -85,6 +85,9 @@ void ibs_json_packet_members(struct ibs_json *json, const struct ibs_packet *pac
     size_t count = ibs_packet_items(packet, IBS_SHOW_SECRETS, headers);
     ibs_json_frame(json, "frame", packet->id);
     ibs_json_time(json, "time", packet->frame.time_ns, packet->frame.time_digits);
+    uint32_t length;
+    if (ibs_packet_payload_length(packet, &length))
+        ibs_json_number(json, ibs_payload_length_field.name, length);
     for (size_t i = 0; i < count; i++)
         write_fields(json, &headers[i]);
 }

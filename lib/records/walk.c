@@ -1,6 +1,9 @@
 /* Reads the fields of a header, and the entries of a list, as items. */
 #include "lib/records/walk.h"
 
+const struct ibs_field ibs_payload_length_field = {
+    .name = "payload_length", .kind = IBS_KIND_NUMBER, .label = "Payload bytes as sent, without padding"};
+
 size_t ibs_packet_items(const struct ibs_packet *packet, enum ibs_secrets secrets,
                         struct ibs_item items[IBS_MAX_HEADERS])
 {

@@ -50,6 +50,16 @@ static inline struct ibs_item ibs_header_item(const struct ibs_header *header, e
 size_t ibs_packet_items(const struct ibs_packet *packet, enum ibs_secrets secrets,
                         struct ibs_item items[IBS_MAX_HEADERS]);
 
+/* The one field that belongs to no header. */
+extern const struct ibs_field ibs_payload_length_field;
+
+/* False for a frame that is not RDMA, which lacks the field. */
+static inline bool ibs_packet_payload_length(const struct ibs_packet *packet, uint32_t *length)
+{
+    *length = packet->dissection.payload_length;
+    return packet->dissection.content == IBS_CONTENT_RDMA;
+}
+
 /* Stands before the first item of a header or a list, which must outlive it. */
 static inline struct ibs_item ibs_items_in(const struct ibs_item *outer)
 {

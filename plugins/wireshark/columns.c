@@ -98,7 +98,7 @@ void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet)
         return;
     }
     mend_addresses(pinfo, packet);
-    ibs_append_summary(text, packet);
+    ibs_append_summary(text, packet, NULL);
     replace(pinfo->cinfo, COL_INFO, text->str);
     replace(pinfo->cinfo, COL_PROTOCOL, protocol_of(&packet->dissection));
 }

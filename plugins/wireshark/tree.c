@@ -29,7 +29,8 @@ struct names {
     size_t count;
 };
 
-static int protocol_id, payload_id, response_in_id, acknowledged_in_id, records_id, records_left_out_id;
+static int protocol_id, payload_id, payload_length_id, response_in_id, acknowledged_in_id, records_id,
+    records_left_out_id;
 static int root_subtree, outer_subtree, records_subtree;
 
 void plugin_tree_register(int protocol)
@@ -39,6 +40,8 @@ void plugin_tree_register(int protocol)
         header_field_info info;
     } fields[] = {
         {&payload_id, {.name = "Payload", .abbrev = PLUGIN_NAME ".payload", .type = FT_BYTES}},
+        {&payload_length_id,
+         {.name = "Payload length", .abbrev = PLUGIN_NAME ".payload_length", .type = FT_UINT32, .display = BASE_DEC}},
         {&records_id, {.name = "Records", .abbrev = PLUGIN_NAME ".records", .type = FT_UINT32, .display = BASE_DEC}},
         {&records_left_out_id,
          {.name = "Records past Wireshark's limit on tree items",
@@ -270,11 +273,14 @@ proto_item *plugin_tree_show(proto_tree *tree, tvbuff_t *tvb, packet_info *pinfo
         return root;
     if (plugin_tree_is_read(tree)) {
         GString *text = plugin_scratch();
-        ibs_append_summary(text, packet);
+        ibs_append_summary(text, packet, NULL);
         proto_item_set_text(root, PLUGIN_NAME ": %s", text->str);
     }
     struct view view = view_of(tvb, pinfo, packet);
     tree = proto_item_add_subtree(root, root_subtree);
     add_headers(tree, &view, packet);
+    uint32_t length;
+    if (ibs_packet_payload_length(packet, &length))
+        proto_item_set_generated(proto_tree_add_uint(tree, payload_length_id, tvb, 0, 0, length));
     return add_analysis(tree, &view, packet, hindsight);
 }

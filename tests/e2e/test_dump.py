@@ -225,11 +225,15 @@ def test_colour_needs_a_terminal_and_consent(ibscope, write_capture, no_color):
     (["-e", "bth"], "several fields"),
     (["-e", "bth.psn", "--json"], "columns alone"),
     (["-i", "lo"], "either files or a port"),
-    (["missing\x1b.pcap"], "missing"),
 ])
 def test_bad_usage_gets_one_line(ibscope, captures, options, words):
     result = ibscope("dump", captures / "roce/ud.pcap", *options, status=2)
     assert result.raw == b"" and words in result.stderr and result.stderr[:-1].isprintable()
+
+
+def test_a_missing_file_is_named_in_one_printable_line(ibscope):
+    said = ibscope("dump", "missing\x1b.pcap", status=2).stderr
+    assert "missing" in said and said[:-1].isprintable()
 
 
 def test_a_value_may_touch_its_option(ibscope, tmp_path):
@@ -254,7 +258,7 @@ def test_wireshark_opens_a_selection_from_link_type_247(ibscope, captures, write
 
 def test_an_empty_selection_is_still_a_capture(ibscope, write_capture, tmp_path):
     for selection, packets in (("--qp", 999), 0), ((), 1):
-        ibscope("dump", *selection, "-w", tmp_path / "out.pcap", write_capture([SEND]))
+        ibscope("dump", *selection, "--force", "-w", tmp_path / "out.pcap", write_capture([SEND]))
         assert len(ibscope("dump", tmp_path / "out.pcap").lines) == packets
 
 

@@ -11,6 +11,8 @@ SAVED = {
     "on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "with CR": lambda text: text.replace("\n", "\r"),
     "from a terminal": lambda text: "$ ibnetdiscover\nibwarn: [7] timeout\n" + text.replace("\t", "    ").rstrip(),
+    "without tabs": lambda text: "ca01:~ # ibnetdiscover\n" + text.replace("\t", ""),
+    "coloured": lambda text: "".join(f"\x1b[01;31m\x1b[K{line}\x1b[m\n" for line in text.splitlines()),
     "grouped, in full": lambda text: "Non-Chassis Nodes\n" + text.replace("xEDR", "xEDR s=4 w=2 v=4 e=2").replace(
         "[9]\t", "[9][ext 3]\t"),
 }

@@ -1,5 +1,5 @@
 """fields, and the manual's page that it generates."""
-from support import paths
+from support import link, paths, transport
 
 
 def test_the_reference_is_current(ibscope):
@@ -24,3 +24,14 @@ def test_a_word_narrows_the_list(ibscope):
     assert (field["name"], field["type"], field["bits"]) == ("bth.psn", "number", 24)
     assert "    128  link state change" in ibscope("fields", "-v", "notice.trap_number").lines
     assert "did you mean 'bth.psn'" in ibscope("fields", "bth.pns", status=2).stderr
+
+
+def test_payload_length_is_as_sent_and_without_padding(ibscope, write_capture):
+    sends = [link.roce_v2(transport.packet(transport.SEND_ONLY, 0x22, psn, payload=bytes(size)))
+             for psn, size in enumerate((0, 5, 1024))]
+    capture = write_capture([*sends, link.ethernet(0x0806, bytes(46))], snap_length=64)
+    assert [packet.get("payload_length") for packet in ibscope.json_lines("dump", "--all", capture)] == [
+        0, 5, 1024, None]
+    assert ibscope("dump", "--all", "-e", "payload_length", capture).lines == ["0", "5", "1024", ""]
+    assert ibscope("dump", "--all", "-e", "frame", "--where", "payload_length > 4", capture).lines == ["2", "3"]
+    assert ibscope.json_lines("fields", "payload_length")[0]["name"] == "payload_length"

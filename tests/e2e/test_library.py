@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from support import paths, program
+from support import paths, pcap, program
 from support.link import pfc
 
 PRINT_RECORDS = program.Program(paths.BUILD / "tests/library/print_records")
@@ -146,3 +146,10 @@ def test_a_cut_file_is_damaged_and_keeps_its_results(captures, tmp_path):
 def test_each_header_compiles_alone(header, compiler):
     command = [*compiler, "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", "-I", header.parents[1], "-"]
     subprocess.run(command, input=f"#include <ibscope/{header.name}>\n", text=True, check=True)
+
+
+def test_files_come_in_time_order_and_an_unusable_one_costs_only_itself(captures, tmp_path):
+    frames = pcap.read(captures / "roce/ud.pcap").records
+    late, early = pcap.write(tmp_path / "late", frames[10:]), pcap.write(tmp_path / "early", frames[:10])
+    found = records(late, tmp_path / "missing", early, status=2)  # IBS_STATUS_DAMAGED
+    assert [packet["file"] for packet in found["packet"]] == [str(early)] * 10 + [str(late)] * (len(frames) - 10)

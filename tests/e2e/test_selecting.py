@@ -183,3 +183,21 @@ def test_ip_cm_has_its_own_name(ibscope, captures):
     rows = tshark.numbers(capture, "frame.number", display_filter="infiniband.cm.req.ip_cm")
     want = [row["frame.number"] for row in rows]
     assert want and frames(ibscope, "--where", "ip_cm", capture) == want
+
+
+@pytest.mark.parametrize("expression, hint", [
+    ('"Get" == mad.method', "mad.method_name"),
+    ("mad.method ~= [[Get]]", "mad.method_name"),
+    ("mad.method == Get", "in quotes, with mad.method_name"),
+    ("records[1].node_info.node_type == 'Switch'", "records[1].node_info.node_type_name"),
+    ("any(records, function(r) return r.node_info.node_type == 'Switch' end)", "r.node_info.node_type_name"),
+    ('port_info.capability_mask == "IsSM"', "port_info.capability_mask_flags"),
+])
+def test_a_number_compared_with_a_label_gets_a_hint(ibscope, captures, expression, hint):
+    assert hint in ibscope("dump", "--where", expression, captures / "mad/sweep.pcap", status=2).stderr
+
+
+@pytest.mark.parametrize("expression", ['"Get" == mad.method_name', '"" .. mad.method == "1"', "mad.method ~= nil",
+                                        'tostring(mad.method) == "1" -- mad.method == "Get"'])
+def test_a_sound_comparison_gets_no_hint(ibscope, captures, expression):
+    assert ibscope("dump", "--where", expression, captures / "mad/sweep.pcap").lines

@@ -52,7 +52,7 @@ static void analyse(const uint8_t *data, size_t size, const struct ibs_analysis_
     while (fuzz_next_frame(&frames)) {
         g_assert_true(ibs_analysis_feed(analysis, &frames.packet, &error));
         if (frames.packet.verdict.reassembled)
-            ibs_append_summary(text, &frames.packet);
+            ibs_append_summary(text, &frames.packet, NULL);
     }
     ibs_analysis_finish(analysis);
     check_rows(analysis);

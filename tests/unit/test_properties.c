@@ -83,7 +83,7 @@ static void analyse(struct run *run, struct ibs_packet *packet)
     struct ibs_error error;
     packet->id = ++run->frames;
     assert_true(ibs_analysis_feed(run->analysis, packet, &error));
-    ibs_append_summary(run->text, packet);
+    ibs_append_summary(run->text, packet, NULL);
 }
 
 static void cut_at_every_length(void *context, const struct ibs_frame *frame)

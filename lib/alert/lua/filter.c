@@ -15,13 +15,65 @@ struct ibs_filter {
     lua_State *lua;
 };
 
-/* Comments, strings, numbers and members of a result are matched only to be passed over. Group "name" is a variable
- * with the fields that follow it, and group "text" is there where that is compared with a string. */
-static const char token_pattern[] = "(?:--)?\\[(=*)\\[.*?\\]\\1\\]|--[^\\n]*+"
-                                    "|\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
-                                    "|\\d[\\w.]*+|\\.\\.+|[.:]\\s*\\w+"
-                                    "|(?<name>[A-Za-z_]\\w*+(?:\\.[A-Za-z_]\\w*+|\\[\\d+\\])*+)(?!\\s*=[^=])"
-                                    "(?=\\s*[=~]=\\s*(?<text>[\"']))?";
+/* Group "name" is a variable with the fields that follow it. Numbers and members of a result are matched only so that
+ * they are not taken for one. */
+static const char token_pattern[] = "(?<comment>--\\[(=*)\\[.*?\\]\\2\\]|--[^\\n]*+)"
+                                    "|(?<text>\\[(=*)\\[.*?\\]\\4\\]"
+                                    "|\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+')"
+                                    "|\\d[\\w.]*+|(?<join>\\.\\.+)|[.:]\\s*\\w+|(?<equals>[=~]=)"
+                                    "|(?<name>[A-Za-z_]\\w*+(?:\\.[A-Za-z_]\\w*+|\\[\\d+\\])*+)(?!\\s*=[^=])|\\S";
+
+enum token_kind {
+    OTHER,
+    COMMENT,
+    TEXT,
+    JOIN,
+    EQUALS,
+    NAME,
+    TOKEN_KINDS
+};
+
+struct token {
+    enum token_kind kind;
+    char *word;
+    bool may_be_local; /* a function has begun */
+};
+
+static void clear_token(void *token)
+{
+    g_free(((struct token *)token)->word);
+}
+
+static enum token_kind kind_of(const GMatchInfo *match)
+{
+    static const char *const groups[TOKEN_KINDS] = {
+        [COMMENT] = "comment", [TEXT] = "text", [JOIN] = "join", [EQUALS] = "equals", [NAME] = "name"};
+    for (enum token_kind kind = COMMENT; kind < TOKEN_KINDS; kind++) {
+        int start = -1;
+        if (g_match_info_fetch_named_pos(match, groups[kind], &start, NULL) && start >= 0)
+            return kind;
+    }
+    return OTHER;
+}
+
+/* Without comments, and with a blank token at either end. */
+static GArray *split(const char *expression)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(token_pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GArray *tokens = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct token)), 1);
+    g_array_set_clear_func(tokens, clear_token);
+    struct token token = {0};
+    for (g_regex_match(pattern, expression, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        token.kind = kind_of(match);
+        if (token.kind == COMMENT)
+            continue;
+        token.word = g_match_info_fetch(match, 0);
+        token.may_be_local |= strcmp(token.word, "function") == 0;
+        g_array_append_val(tokens, token);
+    }
+    return g_array_set_size(tokens, tokens->len + 1);
+}
 
 static bool is_lua_word(lua_State *lua, const char *word)
 {
@@ -48,29 +100,51 @@ static bool check_name(lua_State *lua, const char *typed, bool may_be_local, str
     return known || ibs_catalog_reject(name->str, error);
 }
 
-/* A number equals no string, which would pass for an empty result. */
-static bool check_comparable_with_text(const char *name, struct ibs_error *error)
+/* Whether the field has a view with this suffix. A function's own variable is taken for a record. */
+static bool has_view(const struct token *field, const char *suffix)
 {
-    g_autofree char *label = g_strconcat(name, "_name", NULL);
-    return ibs_catalog_entry(label) != IBS_ENTRY_VALUE ||
-           ibs_fail(error, IBS_FAULT_UNUSABLE, "%s is a number: compare a label with %s", name, label);
+    g_autoptr(GRegex) index = g_regex_new("\\[\\d+\\]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(index, field->word, -1, 0, "", 0, NULL);
+    const char *dot = strchr(name, '.');
+    bool is_local = field->may_be_local && dot && ibs_catalog_entry(name) == IBS_NO_ENTRY;
+    g_autofree char *view = g_strconcat(is_local ? IBS_RECORDS : "", is_local ? dot : name, suffix, NULL);
+    return ibs_catalog_entry(view) == IBS_ENTRY_VALUE;
+}
+
+/* A string, or a word that can only be one whose quotes were forgotten. */
+static bool is_label(lua_State *lua, const struct token *token)
+{
+    return token->kind == TEXT || (token->kind == NAME && !token->may_be_local && !strpbrk(token->word, ".[") &&
+                                   ibs_catalog_entry(token->word) == IBS_NO_ENTRY && !is_lua_word(lua, token->word));
+}
+
+/* A number equals no string, which would pass for an empty result. */
+static bool check_comparison(lua_State *lua, const struct token *field, const struct token *other,
+                             struct ibs_error *error)
+{
+    if (field->kind != NAME || !is_label(lua, other))
+        return true;
+    if (has_view(field, "_name"))
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "%s is a number: compare a label%s with %s_name", field->word,
+                        other->kind == TEXT ? "" : ", in quotes,", field->word);
+    return !has_view(field, "_flags") ||
+           ibs_fail(error, IBS_FAULT_UNUSABLE, "%s is a number: test a label as %s_flags[\"LABEL\"]", field->word,
+                    field->word);
 }
 
 /* A misspelling behind a header that the capture lacks would otherwise pass for an empty result. */
 static bool check_names(lua_State *lua, const char *expression, struct ibs_error *error)
 {
-    g_autoptr(GRegex) tokens = g_regex_new(token_pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    bool has_locals = false;
-    for (g_regex_match(tokens, expression, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch_named(match, "name");
-        if (!name || !*name)
-            continue;
-        has_locals |= strcmp(name, "function") == 0;
-        g_autofree char *quote = g_match_info_fetch_named(match, "text");
-        if (!check_name(lua, name, has_locals, error) || (quote && *quote && !check_comparable_with_text(name, error)))
+    g_autoptr(GArray) tokens = split(expression);
+    const struct token *first = &g_array_index(tokens, struct token, 0);
+    const struct token *end = first + tokens->len;
+    for (const struct token *at = first + 2; at + 2 < end; at++)
+        if (at->kind == EQUALS && at[-2].kind != JOIN && at[2].kind != JOIN &&
+            !(check_comparison(lua, at - 1, at + 1, error) && check_comparison(lua, at + 1, at - 1, error)))
             return false;
-    }
+    for (const struct token *at = first; at < end; at++)
+        if (at->kind == NAME && !check_name(lua, at->word, at->may_be_local, error))
+            return false;
     return true;
 }
 

@@ -244,7 +244,10 @@ static int index_packet(lua_State *lua)
     const char *key = luaL_checkstring(lua, 2);
     if (push_named_header(lua, proxy, key))
         return 1;
-    if (strcmp(key, "frame") == 0) {
+    uint32_t length;
+    if (strcmp(key, ibs_payload_length_field.name) == 0 && ibs_packet_payload_length(proxy->packet, &length)) {
+        lua_pushinteger(lua, length);
+    } else if (strcmp(key, "frame") == 0) {
         lua_pushinteger(lua, (lua_Integer)ibs_frame_number(proxy->packet->id));
     } else if (strcmp(key, "file") == 0) {
         lua_pushstring(lua, proxy->file);

@@ -24,7 +24,10 @@ IBS_INLINE bool read_roce_at(const struct ibs_frame *frame, uint32_t network, st
                                     end - bth,
                                     frame->captured - bth};
     take_ipv4(&packet->envelope, ip);
-    return G_LIKELY(end <= frame->length && ibs_ipv4_ecn(ip) != IBS_ECN_CONGESTED);
+    const uint32_t udp = bth - ibs_udp_size;
+    bool is_sound =
+        G_LIKELY(end <= frame->length) || ibs_udp_shows_mirror_cut(frame->bytes + udp, end - udp, frame->length);
+    return G_LIKELY(is_sound && ibs_ipv4_ecn(ip) != IBS_ECN_CONGESTED);
 }
 
 IBS_INLINE bool read_untagged_roce(const struct ibs_frame *frame, struct plain_packet *packet)

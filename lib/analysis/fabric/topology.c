@@ -23,8 +23,8 @@ enum pattern {
 };
 
 static const char *const patterns[PATTERNS] = {
-    [NODE_START] = "^(?:switch|ca|hca|rt)\\s+\\d",
-    [NODE] = "^(?<type>\\w)\\w+\\s+(?<ports>\\d{1,3})\\s+" NODE_NAME "(?:\\s*#[^\"]*\"(?<description>.*)\")?",
+    [NODE_START] = "^(?:switch|ca|hca|rt)(?:\\s+\\d|\\d+\\s*\")", /* a terminal may have eaten the tab */
+    [NODE] = "^[a-z]+\\s*(?<ports>\\d{1,3})\\s*" NODE_NAME "(?:\\s*#[^\"]*\"(?<description>.*)\")?",
     [CABLE] = "^\\[(?<port>\\d{1,3})\\]" EXTERNAL_PORT "(?:\\((?<port_guid>[0-9a-f]{1,16})\\))?\\s*" NODE_NAME
               "\\[(?<peer_port>\\d{1,3})\\]",
     [SWITCH_LID] = "port\\s+0\\s+lid\\s+(?<lid>\\d{1,5})\\s+lmc\\s+(?<lmc>[0-7])[^\"]*$",

@@ -25,7 +25,8 @@ enum ibs_status {
 /* Opens a pcap, pcapng or ERF file, compressed or not; "-" is standard input. `flags` is 0, or flags from above.
  * Never returns NULL: a capture that could not be opened has no packets, and its status says why. */
 struct ibs_capture *ibs_capture_open(const char *path, unsigned flags);
-/* The same for several files, read in order as one capture. The list ends with NULL, and is copied. */
+/* The same for several files, read as one capture in the order of their times. The list ends with NULL, and is copied.
+ * An unusable file among good ones is left out, and gives IBS_STATUS_DAMAGED. */
 struct ibs_capture *ibs_capture_open_files(const char *const *paths, unsigned flags);
 /* Frees the capture and its records. Takes NULL. */
 void ibs_capture_close(struct ibs_capture *capture);

@@ -157,11 +157,14 @@ static void append_other(GString *text, const struct ibs_packet *packet)
     }
 }
 
-IBS_INLINE void append_link(GString *text, const struct ibs_packet *packet, const char *relation, ibs_frame_id other)
+IBS_INLINE void append_link(GString *text, const struct ibs_packet *packet, const char *relation, ibs_frame_id other,
+                            const char *const *files)
 {
     ibs_append_labelled(text, relation, ibs_frame_number(other));
-    if (ibs_frame_file(other) != ibs_frame_file(packet->id))
-        ibs_append_labelled(text, " of file ", (uint64_t)ibs_frame_file(other) + 1);
+    if (ibs_frame_file(other) != ibs_frame_file(packet->id)) {
+        const char *file = files ? files[ibs_frame_file(other)] : "an earlier file";
+        ibs_append_escaped(g_string_append(text, " of "), file, strlen(file));
+    }
     if (!(packet->verdict.marks & IBS_MARK_MAD_RETRY)) {
         ibs_append(text, " after ");
         ibs_append_duration(text, packet->verdict.latency_ns);
@@ -190,7 +193,7 @@ static void append_marks(GString *text, uint32_t marks)
             ibs_append(text, remarks[i].name);
 }
 
-static void append_verdict(GString *text, const struct ibs_packet *packet)
+static void append_verdict(GString *text, const struct ibs_packet *packet, const char *const *files)
 {
     const struct ibs_verdict *verdict = &packet->verdict;
     if (verdict->marks & ~(uint32_t)(IBS_MARK_SOURCE_QP_KNOWN | IBS_MARK_CONSUMES_RECEIVE))
@@ -203,13 +206,13 @@ static void append_verdict(GString *text, const struct ibs_packet *packet)
     if (verdict->violation)
         g_string_append_printf(text, " [protocol violation: %s]", verdict->violation);
     if (verdict->acknowledges)
-        append_link(text, packet, " [acknowledges frame ", verdict->acknowledges);
+        append_link(text, packet, " [acknowledges frame ", verdict->acknowledges, files);
     if (verdict->request)
         append_link(text, packet, verdict->marks & IBS_MARK_MAD_RETRY ? " [repeats frame " : " [answers frame ",
-                    verdict->request);
+                    verdict->request, files);
 }
 
-void ibs_append_summary(GString *text, const struct ibs_packet *packet)
+void ibs_append_summary(GString *text, const struct ibs_packet *packet, const char *const *files)
 {
     uint32_t size = 0;
     const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
@@ -223,5 +226,5 @@ void ibs_append_summary(GString *text, const struct ibs_packet *packet)
         ibs_append_mad_summary(text, mad, size);
     else
         append_transport(text, packet);
-    append_verdict(text, packet);
+    append_verdict(text, packet, files);
 }

@@ -5,7 +5,8 @@
 #include "lib/base/text.h"
 #include "lib/events/packet.h"
 
-/* For any frame, RDMA or not. The text is valid UTF-8 without control characters. */
-void ibs_append_summary(GString *text, const struct ibs_packet *packet);
+/* For any frame, RDMA or not. The text is valid UTF-8 without control characters. `files`, or NULL, names the
+ * inputs. */
+void ibs_append_summary(GString *text, const struct ibs_packet *packet, const char *const *files);
 
 #endif

@@ -199,3 +199,9 @@ def test_a_table_past_the_limit_on_tree_items_says_so(wireshark, write_capture):
                                              "ibscope.link_record.from_lid",
                                              options=["-o", "gui.max_tree_items:2000"])[-1]
     assert total == "1000" and int(left_out) + len(lids.split(",")) == 1000
+
+
+def test_payload_length_is_the_command_lines(wireshark, ibscope, captures):
+    capture = captures / "roce/loss.pcap"
+    shown = [length for length, in wireshark.fields(capture, "ibscope.payload_length") if length]
+    assert shown == ibscope("dump", "-e", "payload_length", capture).lines and any(map(int, shown))
