@@ -8,17 +8,16 @@
 
 struct cli_input {
     const char *command;
-    bool watches, moves_files_aside;
     char **names;
     GPtrArray *also_read; /* the paths of other files that the command reads */
     char *bpf;
     char *typed_fail_on;
     gboolean verify_crc, force;
     struct cli_live_options live;
-    bool is_live;
     GArray *sources; /* struct ibs_event_source */
-    uint32_t snap_length;
     size_t buffer_size;
+    uint32_t snap_length;
+    bool is_live, watches, moves_files_aside;
     struct cli_selection *selection;
     bool selective, selects_events;
     ibs_frame_id tested_frame; /* the latest */
