@@ -10,14 +10,25 @@ static void write_rows(struct ibs_json *json, const struct cli_fabric_view *view
     cli_json_rows(json, table->key, &schema, rows);
 }
 
+/* NULL for a finding of another kind. */
+static const struct ibs_degraded_link *links_of(const struct cli_fabric_view *view, const struct ibs_finding *finding)
+{
+    size_t first = 0;
+    for (guint i = 0; i < view->link_findings->len; i++) {
+        const struct ibs_finding *candidate = view->link_findings->pdata[i];
+        if (candidate == finding)
+            return &g_array_index(view->degraded, struct ibs_degraded_link, first);
+        first += candidate->count;
+    }
+    return NULL;
+}
+
 static void write_findings(struct ibs_json *json, const struct cli_fabric_view *view)
 {
-    struct ibs_link_finding row = {.links = (const void *)view->degraded->data};
     ibs_json_begin_array(json, "findings");
     for (guint i = 0; i < view->findings->len; i++) {
-        row.finding = view->findings->pdata[i];
+        struct ibs_link_finding row = {view->findings->pdata[i], links_of(view, view->findings->pdata[i])};
         ibs_json_record(json, NULL, &(struct ibs_schema){.columns = ibs_link_finding_columns}, &row);
-        row.links += row.finding->count;
     }
     ibs_json_end_array(json);
 }

@@ -98,7 +98,7 @@ static void choose_links(struct cli_fabric_view *view, const bool *shown)
     }
 }
 
-static void choose_findings(struct cli_fabric_view *view, const bool *shown)
+static void choose_degraded(struct cli_fabric_view *view, const bool *shown)
 {
     g_autoptr(GArray) all = ibs_fabric_ever_degraded_links(view->fabric);
     view->degraded = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
@@ -117,7 +117,18 @@ static void choose_findings(struct cli_fabric_view *view, const bool *shown)
         if (link->port->peer)
             g_hash_table_insert(view->degraded_by_port, link->port->peer, link);
     }
-    view->findings = ibs_degraded_link_findings(view->degraded);
+}
+
+static void choose_findings(struct cli_fabric_view *view)
+{
+    view->link_findings = ibs_degraded_link_findings(view->degraded);
+    view->of_analysis = ibs_analysis_findings(view->analysis);
+    view->findings = g_ptr_array_new();
+    g_ptr_array_extend(view->findings, view->link_findings, NULL, NULL);
+    for (guint i = 0; i < view->of_analysis->len; i++)
+        if (((const struct ibs_finding *)view->of_analysis->pdata[i])->kind != IBS_FINDING_DEGRADED_LINK)
+            g_ptr_array_add(view->findings, view->of_analysis->pdata[i]);
+    g_ptr_array_sort(view->findings, ibs_finding_order);
 }
 
 static void choose(struct cli_fabric_view *view, const struct cli_input *input, const struct selected *selected)
@@ -133,7 +144,8 @@ static void choose(struct cli_fabric_view *view, const struct cli_input *input, 
     }
     choose_links(view, shown);
     choose_changes(view, input, selected, shown);
-    choose_findings(view, shown);
+    choose_degraded(view, shown);
+    choose_findings(view);
 }
 
 bool cli_fabric_view_read(struct cli_fabric_view *view, struct cli_input *input)
@@ -165,6 +177,8 @@ void cli_fabric_view_clear(struct cli_fabric_view *view)
     g_array_unref(view->degraded);
     g_hash_table_unref(view->degraded_by_port);
     g_ptr_array_unref(view->findings);
+    g_ptr_array_unref(view->link_findings);
+    g_ptr_array_unref(view->of_analysis);
 }
 
 const struct ibs_degraded_link *cli_fabric_degradation(const struct cli_fabric_view *view, const struct ibs_port *port)

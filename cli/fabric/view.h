@@ -13,9 +13,11 @@ struct cli_fabric_view {
     GPtrArray *nodes;   /* const struct ibs_node *, sorted */
     GPtrArray *links;   /* const struct ibs_port *: those that are up and touch one of the nodes */
     GPtrArray *changes; /* const struct ibs_change * */
-    GArray *degraded;   /* struct ibs_degraded_link, in the order of the findings */
+    GArray *degraded;   /* struct ibs_degraded_link, in the order of `link_findings` */
     GHashTable *degraded_by_port;
-    GPtrArray *findings;
+    GPtrArray *link_findings; /* those about `degraded` */
+    GPtrArray *of_analysis;
+    GPtrArray *findings; /* of the analysis, with `link_findings` in place of its own; the worst first */
 };
 
 /* Reads the whole input. False where it gives no results; else clear the view afterwards. */

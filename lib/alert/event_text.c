@@ -17,7 +17,8 @@ const char *const ibs_event_type_keys[] = {
 void ibs_event_kinds(enum ibs_event_type type, const char *kinds[IBS_MAX_EVENT_KINDS])
 {
     for (int kind = 0; type == IBS_ON_FINDING && kind < IBS_FINDING_KINDS; kind++)
-        *kinds++ = ibs_finding_types[kind].key;
+        if (kind != IBS_FINDING_TRAP)
+            *kinds++ = ibs_finding_types[kind].key;
     for (int kind = 0; type == IBS_ON_CHANGE && kind < IBS_CHANGE_KINDS; kind++)
         if (kind != IBS_CHANGE_LINK_TRAP)
             *kinds++ = ibs_change_key((enum ibs_change_kind)kind);

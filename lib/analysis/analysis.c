@@ -381,5 +381,9 @@ const struct ibs_pauses *ibs_analysis_pauses(const struct ibs_analysis *analysis
 
 GPtrArray *ibs_analysis_findings(const struct ibs_analysis *analysis)
 {
-    return ibs_cases_findings(analysis->events.cases, analysis->options.filtered);
+    struct ibs_cases *cases = ibs_cases_copy(analysis->events.cases);
+    ibs_management_add_evidence(analysis->management, cases);
+    GPtrArray *findings = ibs_cases_findings(cases, analysis->options.filtered);
+    ibs_cases_free(cases);
+    return findings;
 }

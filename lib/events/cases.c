@@ -32,6 +32,13 @@ struct ibs_cases *ibs_cases_new(uint32_t most_subjects)
     return cases;
 }
 
+struct ibs_cases *ibs_cases_copy(const struct ibs_cases *cases)
+{
+    struct ibs_cases *copy = ibs_cases_new(cases->tallies.limit);
+    g_array_append_vals(copy->list, cases->list->data, cases->list->len);
+    return copy;
+}
+
 void ibs_cases_free(struct ibs_cases *cases)
 {
     ibs_aging_clear(&cases->tallies);
@@ -196,21 +203,12 @@ static struct ibs_finding *finding_of(const struct ibs_case *whole, bool filtere
     return g_memdup2(&finding, sizeof finding);
 }
 
-static int worst_first(const void *left, const void *right)
-{
-    const struct ibs_finding *a = *(struct ibs_finding *const *)left;
-    const struct ibs_finding *b = *(struct ibs_finding *const *)right;
-    if (a->severity != b->severity)
-        return ibs_order(b->severity, a->severity);
-    return a->frame != b->frame ? ibs_order(a->frame, b->frame) : ibs_order(a->kind, b->kind);
-}
-
 GPtrArray *ibs_cases_findings(const struct ibs_cases *cases, bool filtered)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func(ibs_finding_free);
     for (guint i = 0; i < cases->list->len; i++)
         if (case_at(cases, i)->total.count >= case_at(cases, i)->total.diagnosis->least_count)
             g_ptr_array_add(findings, finding_of(case_at(cases, i), filtered));
-    g_ptr_array_sort(findings, worst_first);
+    g_ptr_array_sort(findings, ibs_finding_order);
     return findings;
 }

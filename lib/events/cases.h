@@ -8,6 +8,8 @@ struct ibs_cases;
 
 /* `most_subjects` is a power of two. Past it, the subject that has been quiet longest starts again from nothing. */
 struct ibs_cases *ibs_cases_new(uint32_t most_subjects);
+/* To add evidence to that is told once of each subject. */
+struct ibs_cases *ibs_cases_copy(const struct ibs_cases *cases);
 void ibs_cases_free(struct ibs_cases *cases);
 
 void ibs_cases_add(struct ibs_cases *cases, const struct ibs_evidence *evidence);

@@ -1,5 +1,7 @@
 #include "lib/events/finding.h"
 
+#include "lib/base/order.h"
+
 #include <stdarg.h>
 
 #define TYPE(KIND, key, SEVERITY, title, advice) {#key, title, IBS_##SEVERITY, advice},
@@ -30,4 +32,13 @@ void ibs_finding_free(void *item)
     g_free(finding->message);
     g_ptr_array_unref(finding->subjects);
     g_free(finding);
+}
+
+int ibs_finding_order(const void *left, const void *right)
+{
+    const struct ibs_finding *a = *(struct ibs_finding *const *)left;
+    const struct ibs_finding *b = *(struct ibs_finding *const *)right;
+    if (a->severity != b->severity)
+        return ibs_order(b->severity, a->severity);
+    return a->frame != b->frame ? ibs_order(a->frame, b->frame) : ibs_order(a->kind, b->kind);
 }

@@ -70,5 +70,7 @@ struct ibs_finding {
 };
 
 void ibs_finding_free(void *finding);
+/* For g_ptr_array_sort(): the worst first, then by first frame. */
+int ibs_finding_order(const void *left, const void *right);
 
 #endif

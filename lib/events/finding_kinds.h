@@ -83,7 +83,11 @@
       "judge it.") \
     X(UNPAIRED_QPS, unpaired_qps, INFO, "Replies fit several QPs", \
       "Capture the CM handshake, or QPs that start at different PSNs, to get their latencies. Their other counts " \
-      "hold.")
+      "hold.") \
+    X(TRAP, trap, WARNING, "Trap or notice", \
+      "Look it up in the manual of the device that sent it.") \
+    X(TRUNCATED_MADS, truncated_mads, WARNING, "Management packets cut off", \
+      "Capture again with a snap length of 400 bytes or more, and see that no mirror truncates.")
 /* clang-format on */
 
 #endif

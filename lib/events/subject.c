@@ -26,6 +26,8 @@ uint64_t ibs_subject_id(const struct ibs_subject *subject)
                             &subject->service.server);
     case IBS_ABOUT_PRIORITY:
         return with_address(ibs_hash_word(0, (uint64_t)subject->priority.number), &subject->priority.sender);
+    case IBS_ABOUT_NOTICES:
+        return ibs_hash_bytes(0, &subject->notices, sizeof subject->notices);
     default:
         return 0;
     }
@@ -71,6 +73,9 @@ void ibs_append_subject(GString *text, const struct ibs_subject *subject)
         break;
     case IBS_ABOUT_SERVICE:
         append_service(text, subject);
+        break;
+    case IBS_ABOUT_NOTICES:
+        ibs_append_notice_source(text, &subject->notices);
         break;
     case IBS_ABOUT_PRIORITY:
         ibs_append_address(text, &subject->priority.sender);

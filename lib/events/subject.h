@@ -4,6 +4,7 @@
 
 #include "dissectors/frame.h"
 #include "lib/events/mad_peer.h"
+#include "lib/events/notice.h"
 
 enum ibs_subject_kind {
     IBS_ABOUT_CAPTURE,
@@ -12,6 +13,7 @@ enum ibs_subject_kind {
     IBS_ABOUT_QP,       /* what one QP sent to its peer */
     IBS_ABOUT_SERVICE,  /* as one client asked for it */
     IBS_ABOUT_PRIORITY, /* that a sender pauses */
+    IBS_ABOUT_NOTICES,  /* of one source */
 };
 
 enum {
@@ -53,6 +55,7 @@ struct ibs_subject {
             struct ibs_address sender;
             int number; /* or IBS_ALL_PRIORITIES */
         } priority;
+        struct ibs_notice_source notices;
     };
 };
 

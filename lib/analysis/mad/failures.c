@@ -13,7 +13,16 @@ union cause {
 
 enum {
     CAUSE,
-    TRIES
+    SENDING,
+    TRANSACTION_ID
+};
+
+union sending {
+    struct {
+        uint32_t tries;
+        int32_t sl;
+    };
+    uint64_t word;
 };
 
 static union cause cause_of(const struct ibs_evidence *evidence)
@@ -36,8 +45,13 @@ static void tell_no_answer(GString *text, const struct ibs_evidence *evidence)
 {
     append_exchange(text, evidence, " from ", " to ");
     ibs_append(text, " got no answer");
-    if (evidence->facts[TRIES] > 1)
-        g_string_append_printf(text, " in %u tries", (unsigned)evidence->facts[TRIES]);
+    union sending sending = {.word = evidence->facts[SENDING]};
+    if (sending.tries > 1)
+        g_string_append_printf(text, " in %u tries", sending.tries);
+    g_string_append_printf(text, " (transaction ID 0x%016" G_GINT64_MODIFIER "x", evidence->facts[TRANSACTION_ID]);
+    if (sending.sl >= 0)
+        ibs_append_labelled(text, ", SL ", (uint64_t)sending.sl);
+    ibs_append_char(text, ')');
 }
 
 static void tell_status(GString *text, const struct ibs_evidence *evidence)
@@ -99,7 +113,8 @@ void ibs_tell_unanswered(struct ibs_event_stream *events, const struct ibs_unans
     struct ibs_evidence evidence = ibs_evidence_of(&no_answer, &responder, request->frame, request->sent_ns);
     evidence.count = 1;
     evidence.variant = evidence.facts[CAUSE] = (union cause){.topic = request->topic, .status = 0}.word;
-    evidence.facts[TRIES] = request->tries;
+    evidence.facts[SENDING] = (union sending){.tries = request->tries, .sl = request->sl}.word;
+    evidence.facts[TRANSACTION_ID] = request->transaction_id;
     evidence.advice = advice_on_silence(&request->topic, evidence.advice);
     ibs_stream_tell_evidence(events, &evidence);
 }

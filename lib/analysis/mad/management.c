@@ -2,6 +2,7 @@
 #include "lib/analysis/mad/management.h"
 
 #include "lib/analysis/fabric/learn.h"
+#include "lib/analysis/mad/cut_mads.h"
 #include "lib/analysis/mad/matcher.h"
 #include "lib/analysis/mad/notice_log.h"
 #include "lib/analysis/mad/rmpp.h"
@@ -25,7 +26,7 @@ struct ibs_management *ibs_management_new(struct ibs_event_stream *events, bool 
     struct ibs_management *management = g_new0(struct ibs_management, 1);
     management->events = events;
     management->is_endless = is_endless;
-    management->notices = ibs_notice_log_new();
+    management->notices = ibs_notice_log_new(events->cases);
     events->fabric = management->fabric = ibs_fabric_new(events);
     management->matcher =
         (struct ibs_matcher){.summary = &management->summary, .events = events, .fabric = management->fabric};
@@ -93,6 +94,8 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
 {
     ibs_management_tick(management);
     management->summary.totals.mads++;
+    if (G_UNLIKELY(packet->dissection.truncated))
+        ibs_tell_if_cut(management->events, packet, mad);
     if (mad->size < ibs_mad_size) {
         management->summary.totals.too_short++;
         return true;
@@ -125,6 +128,11 @@ void ibs_management_finish(struct ibs_management *management)
     ibs_matcher_finish(&management->matcher);
     ibs_reassembly_finish(&management->reassembly);
     ibs_fabric_review_links(management->fabric, true);
+}
+
+void ibs_management_add_evidence(const struct ibs_management *management, struct ibs_cases *cases)
+{
+    ibs_notice_log_add_evidence(management->notices, cases);
 }
 
 struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management)

@@ -22,6 +22,8 @@ void ibs_management_expect(struct ibs_management *management, const struct ibs_m
 /* The clock may have moved. */
 void ibs_management_tick(struct ibs_management *management);
 void ibs_management_finish(struct ibs_management *management);
+/* What a storm would make too costly to tell as it comes: the notices so far. */
+void ibs_management_add_evidence(const struct ibs_management *management, struct ibs_cases *cases);
 /* Never NULL. */
 struct ibs_fabric *ibs_management_fabric(const struct ibs_management *management);
 

@@ -39,6 +39,7 @@ struct request {
     struct ibs_mad_peer responder;
     uint8_t tries;
     bool answer_optional;
+    int16_t sl;
 };
 
 void ibs_matcher_init(struct ibs_matcher *matcher)
@@ -141,7 +142,9 @@ static void give_up(struct ibs_matcher *matcher, struct request *request)
                                             .frame = request->frame,
                                             .sent_ns = request->sent_ns,
                                             .time_ns = matcher->events->clock.current.time_ns,
-                                            .tries = request->tries};
+                                            .transaction_id = request->key.transaction_id,
+                                            .tries = request->tries,
+                                            .sl = request->sl};
         ibs_summary_unanswered(matcher->summary, &unanswered);
         ibs_tell_unanswered(matcher->events, &unanswered);
         ibs_fabric_note_silence(matcher->fabric, &unanswered);
@@ -170,6 +173,12 @@ static void take_retry(struct ibs_matcher *matcher, struct request *request, con
         ibs_aging_touch(&matcher->open[wait_of(&request->key)], request, mad->now_ns);
 }
 
+static int16_t sl_of(const struct ibs_mad_view *mad)
+{
+    const struct ibs_dissection *packet = &mad->packet->dissection;
+    return (int16_t)(packet->lrh == IBS_ABSENT ? -1 : (int)ibs_lrh_sl(packet->bytes + packet->lrh));
+}
+
 static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs_mad_view *mad)
 {
     struct request_key key = key_of(mad, &mad->source, mad->role.opens);
@@ -189,8 +198,9 @@ static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs
     struct ibs_aging_table *open = &matcher->open[wait_of(&key)];
     if (request || ibs_aging_is_full(open))
         give_up(matcher, request ? request : ibs_aging_oldest(open));
-    *(struct request *)ibs_aging_add_hashed(open, &key, hash, mad->now_ns) = (struct request){
-        key, mad->packet->id, mad->time_ns, digest, mad->topic, mad->destination, 1, mad->role.answer_optional};
+    *(struct request *)ibs_aging_add_hashed(open, &key, hash, mad->now_ns) =
+        (struct request){key, mad->packet->id,           mad->time_ns, digest, mad->topic, mad->destination,
+                         1,   mad->role.answer_optional, sl_of(mad)};
     return IBS_MATCH_REQUEST;
 }
 

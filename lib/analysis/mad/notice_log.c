@@ -1,6 +1,7 @@
 /* One flat item for each source of notices, with enough of its recent past to know a copy. */
 #include "lib/analysis/mad/notice_log.h"
 
+#include "lib/analysis/mad/trap_finding.h"
 #include "lib/base/aging_table.h"
 
 enum {
@@ -21,11 +22,13 @@ struct source {
 struct ibs_notice_log {
     struct ibs_notice_totals totals;
     struct ibs_aging_table sources;
+    struct ibs_cases *cases;
 };
 
-struct ibs_notice_log *ibs_notice_log_new(void)
+struct ibs_notice_log *ibs_notice_log_new(struct ibs_cases *cases)
 {
     struct ibs_notice_log *log = g_new0(struct ibs_notice_log, 1);
+    log->cases = cases;
     ibs_aging_init(&log->sources, sizeof(struct ibs_notice_source), sizeof(struct source), MAX_SOURCES);
     return log;
 }
@@ -52,6 +55,7 @@ static struct source *source_for(struct ibs_notice_log *log, const struct ibs_ma
     if (ibs_aging_is_full(&log->sources)) {
         struct source *idlest = ibs_aging_oldest(&log->sources);
         log->totals.unlisted += idlest->row.count;
+        ibs_add_trap_evidence(log->cases, &idlest->row);
         ibs_aging_remove(&log->sources, idlest);
     }
     source = ibs_aging_add_hashed(&log->sources, &notice->source, notice->source_hash, 0);
@@ -143,4 +147,11 @@ const struct ibs_notice_totals *ibs_notice_log_totals(const struct ibs_notice_lo
 GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log)
 {
     return ibs_aging_sorted(&log->sources, offsetof(struct source, row), worst_first);
+}
+
+void ibs_notice_log_add_evidence(const struct ibs_notice_log *log, struct ibs_cases *cases)
+{
+    for (struct source *source = ibs_aging_oldest(&log->sources); source;
+         source = ibs_aging_newer(&log->sources, source))
+        ibs_add_trap_evidence(cases, &source->row);
 }

@@ -4,10 +4,12 @@
 
 #include "lib/analysis/mad/mad_view.h"
 #include "lib/analysis/mad/notice_row.h"
+#include "lib/events/cases.h"
 
 struct ibs_notice_log;
 
-struct ibs_notice_log *ibs_notice_log_new(void);
+/* A row that is dropped for lack of room goes to `cases`. */
+struct ibs_notice_log *ibs_notice_log_new(struct ibs_cases *cases);
 void ibs_notice_log_free(struct ibs_notice_log *log);
 
 /* As ibs_aging_expect(). */
@@ -16,5 +18,7 @@ void ibs_notice_log_expect(struct ibs_notice_log *log, const struct ibs_notice_v
 void ibs_notice_log_feed(struct ibs_notice_log *log, const struct ibs_mad_view *mad, bool resent);
 const struct ibs_notice_totals *ibs_notice_log_totals(const struct ibs_notice_log *log);
 GPtrArray *ibs_notice_log_rows(const struct ibs_notice_log *log);
+/* Adds the rows that it holds now. */
+void ibs_notice_log_add_evidence(const struct ibs_notice_log *log, struct ibs_cases *cases);
 
 #endif

@@ -54,7 +54,9 @@ struct ibs_unanswered {
     ibs_frame_id frame; /* of the first try */
     int64_t sent_ns;
     int64_t time_ns; /* when it was given up */
+    uint64_t transaction_id;
     uint32_t tries;
+    int sl; /* -1 without an LRH */
 };
 
 struct ibs_management;

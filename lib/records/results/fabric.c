@@ -49,7 +49,7 @@ IBS_READER(is_trap, struct ibs_change, it->kind == IBS_CHANGE_LINK_TRAP)
 IBS_READER(read_silence, struct ibs_change, (cell->number = it->after.number, it->kind == IBS_CHANGE_MANAGER_SILENT))
 
 IBS_READER(read_degraded_links, struct ibs_link_finding,
-           cell->index < it->finding->count && point_to(cell, &it->links[cell->index]))
+           it->links && cell->index < it->finding->count && point_to(cell, &it->links[cell->index]))
 
 static const char *const route_ends[] = {
     [IBS_ROUTE_ARRIVES] = "arrives",        [IBS_ROUTE_NO_TABLE] = "unknown_table",
