@@ -56,7 +56,8 @@ static void write_events(struct page *page, const struct ibs_event_counts *count
     labelled(page, others, "trap=\"other\"");
     begin(page, "findings_total", "Times that evidence of each kind of finding came.");
     for (int kind = 0; kind < IBS_FINDING_KINDS; kind++)
-        labelled(page, counts->findings[kind], "kind=\"%s\"", ibs_finding_types[kind].key);
+        if (kind != IBS_FINDING_TRAP)
+            labelled(page, counts->findings[kind], "kind=\"%s\"", ibs_finding_types[kind].key);
 }
 
 struct column {

@@ -98,28 +98,39 @@ rule "link_bounced" {
 
 local function is_master(e) return e.kind == "answered" and e.state == "master" end
 
+-- Notes the claim under `key`, and returns the SM whose place it takes. The last words of an old master may be recorded
+-- just after the first of the new one, and do not count.
+local function ousts(key, sm)
+  local ousted, age = recall("former " .. key)
+  if ousted == sm and age < 0.005 then return nil end
+  local before = remember(key, sm)
+  if not before or before == sm then return nil end
+  remember("former " .. key, before)
+  return before
+end
+
 rule "sm_change" {
   on = "sm", severity = "warning",
-  when = function(e)
-    if not is_master(e) then return false end
-    local before = remember("master", e.guid or e.lid)
-    return before ~= (e.guid or e.lid) and before
-  end,
+  when = function(e) return is_master(e) and ousts("master", e.guid or e.lid) end,
   message = function(e)
     return ("%s: now the master SM, in place of %s. Unless this was planned, read the logs of both."):format(
       e.where, name(e.match))
   end,
 }
 
--- One SM, then another, then the first again say that they are master, and neither was seen to give way.
+-- One SM, then another, then the first again say that they are master, and neither was seen to give way. A capture
+-- that misses packets may have missed just that, so there the second must come again too.
 rule "two_masters" {
   on = "sm", source = "subnet", resolve_after = 60, severity = "critical",
   when = function(e)
     if not e.guid then return false end
     local _, own_age = remember("claim of " .. e.guid, is_master(e) or nil)
     if not is_master(e) then return false end
-    local rival = remember("last claimant", e.guid)
-    if not (own_age and own_age <= 60 and rival ~= e.guid and recall("claim of " .. rival)) then return false end
+    local rival = ousts("last claimant", e.guid)
+    if not rival then return false end
+    local again = own_age and own_age <= 60 and recall("claim of " .. rival)
+    local rival_came_again = remember("came again", again and e.guid or nil) == rival
+    if not again or (e.lossy and not rival_came_again) then return false end
     remember("rival of " .. e.guid, rival)
     remember("rival of " .. rival, e.guid)
     return rival

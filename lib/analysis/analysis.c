@@ -131,13 +131,17 @@ IBS_INLINE bool needs_dissection(const struct ibs_digest *digest)
     return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
 }
 
-static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_mad_view *mad,
-                           struct ibs_error *error)
+static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
+                           const struct ibs_mad_view *mad, struct ibs_error *error)
 {
     if (packet->dissection.content != IBS_CONTENT_RDMA)
         return ibs_pauses_feed(analysis->pauses, packet, error);
     if (packet->verdict.marks & IBS_MARK_DUPLICATE)
         return true;
+    if (!ibs_management_admit(analysis->management, packet, digest->fingerprint)) {
+        analysis->counts.duplicates++;
+        return true;
+    }
     if (!ibs_management_feed(analysis->management, packet, mad, error))
         return false;
     return mad->size < ibs_mad_size || mad->topic.mgmt_class != IBS_CLASS_CM ||
@@ -193,7 +197,7 @@ static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet
     bool fed = feed_digest(analysis, &step, &flow) || ibs_qps_fail(error);
     if (flow)
         complete_verdict(packet, flow);
-    fed = fed && (!needs_dissection(digest) || feed_dissected(analysis, packet, mad, error));
+    fed = fed && (!needs_dissection(digest) || feed_dissected(analysis, packet, digest, mad, error));
     ibs_stream_end_packet(&analysis->events);
     if (fed && flow && analysis->events.listener.hear && !(packet->verdict.marks & IBS_MARK_DUPLICATE))
         ibs_tell_packet(&analysis->events, packet, digest->flags & IBS_DIGEST_MAD ? mad : NULL);

@@ -42,6 +42,7 @@ struct ibs_event {
         struct {
             uint32_t state; /* enum ibs_sm_state; after a silence, as last known */
             uint32_t missed;
+            bool is_lossy; /* the capture has lately missed packets */
         } sm;
     };
 };
@@ -64,6 +65,7 @@ static inline void ibs_event_set_sm(struct ibs_event *event, uint32_t state, uin
     event->severity = missed_polls ? IBS_WARNING : IBS_INFO;
     event->sm.state = state;
     event->sm.missed = missed_polls;
+    event->sm.is_lossy = false;
 }
 
 #endif

@@ -13,6 +13,7 @@ struct ibs_event_stream {
     struct ibs_reviser reviser;
 
     struct ibs_clock clock;
+    int64_t lossy_until_ns; /* on that clock: a minute after the capture last showed that it misses packets */
     struct ibs_cases *cases;
     struct ibs_packet *packet; /* in hand, or NULL */
     GArray *waiting;           /* struct ibs_evidence, until that packet's verdict is complete */
@@ -27,6 +28,11 @@ static inline void ibs_stream_set_time(struct ibs_event_stream *stream, int64_t 
     ibs_clock_set(&stream->clock, time_ns);
     if (stream->listener.time_passed)
         stream->listener.time_passed(stream->listener.context, &stream->clock);
+}
+
+static inline void ibs_stream_note_gap(struct ibs_event_stream *stream)
+{
+    stream->lossy_until_ns = stream->clock.now_ns + 60 * IBS_SECOND_NS;
 }
 
 static inline bool ibs_stream_wants(const struct ibs_event_stream *stream, enum ibs_event_type type)

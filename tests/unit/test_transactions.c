@@ -68,6 +68,7 @@ static void one_id_is_told_apart_by_requester_class_and_responder(void **state)
     assert_int_equal(send_mad(bench, AGENT + 1, HOST, with_method(request, GET_RESP)).request, 3);
     assert_int_equal(send_mad(bench, AGENT, SM, with_method(request, GET_RESP)).request, 2);
     assert_int_equal(send_mad(bench, AGENT, SM, with_method(request, GET_RESP)).request, 0);
+    wait_ms(bench, 10);
     assert_int_equal(totals(bench)->stray_responses, 1);
 }
 
@@ -79,7 +80,8 @@ static void directed_routes_match_by_path(void **state)
     assert_int_equal(send_mad(bench, PERMISSIVE, PERMISSIVE, directed(GET_RESP, 7, 10)).request, 2);
     wait_ms(bench, 300);
     assert_int_equal(finish(bench), 1);
-    assert_string_equal(finding_at(bench, 0)->message, "SubnDR Get(NodeInfo) to dr:0,1,9 got no answer");
+    assert_string_equal(finding_at(bench, 0)->message,
+                        "SubnDR Get(NodeInfo) to dr:0,1,9 got no answer (transaction ID 0x0000000000000007, SL 0)");
 }
 
 static void silence_is_told_when_the_wait_is_over(void **state)
@@ -92,7 +94,8 @@ static void silence_is_told_when_the_wait_is_over(void **state)
     wait_ms(bench, 20);
     assert_int_equal(bench->heard->len, 1);
     assert_string_equal(bench->heard->pdata[0],
-                        "warning mad_unanswered|lid:1|Subn Get(SMInfo) from lid:15 to lid:1 got no answer");
+                        "warning mad_unanswered|lid:1|Subn Get(SMInfo) from lid:15 to lid:1 got no answer "
+                        "(transaction ID 0x0000000000000007, SL 0)");
 }
 
 static void a_young_request_is_no_fault(void **state)
@@ -125,8 +128,9 @@ static void one_direction_is_no_fault_unless_the_requester_keeps_asking(void **s
     send_mad(bench, HOST, SM, mad_of(SMP, GET_RESP, NODE_INFO, 99));
     wait_ms(bench, 60000);
     assert_int_equal(finish(bench), 1);
-    assert_string_equal(finding_at(bench, 0)->message,
-                        "Subn Get(NodeInfo) from lid:15 to lid:22 got no answer in 3 tries");
+    assert_string_equal(
+        finding_at(bench, 0)->message,
+        "Subn Get(NodeInfo) from lid:15 to lid:22 got no answer in 3 tries (transaction ID 0x0000000000000003, SL 0)");
     assert_int_equal(finding_at(bench, 0)->frame, 4);
 }
 

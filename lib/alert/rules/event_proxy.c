@@ -25,6 +25,7 @@ enum member {
     GUID,
     STATE,
     MISSED,
+    LOSSY,
     MATCH,
     FRAME,
     TIME,
@@ -45,6 +46,7 @@ static const char *const member_names[MEMBERS] = {
     [GUID] = "guid",
     [STATE] = "state",
     [MISSED] = "missed",
+    [LOSSY] = "lossy",
     [MATCH] = "match",
     [FRAME] = "frame",
     [TIME] = "time",
@@ -111,6 +113,9 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
         break;
     case MISSED:
         push_integer_if(lua, is_sm, is_sm ? event->sm.missed : 0);
+        break;
+    case LOSSY:
+        lua_pushboolean(lua, is_sm && event->sm.is_lossy);
         break;
     case MATCH:
         lua_getiuservalue(lua, 1, MATCH_SLOT);

@@ -5,6 +5,7 @@
 #include "lib/analysis/mad/cut_mads.h"
 #include "lib/analysis/mad/matcher.h"
 #include "lib/analysis/mad/notice_log.h"
+#include "lib/analysis/mad/recording.h"
 #include "lib/analysis/mad/rmpp.h"
 
 /* How often, on the capture's clock, it looks for waits that are over. */
@@ -14,6 +15,7 @@ struct ibs_management {
     struct ibs_event_stream *events;
     bool is_endless;
     int64_t expired_ns;
+    struct ibs_mad_recording recording;
     struct ibs_mad_summary summary;
     struct ibs_matcher matcher;
     struct ibs_reassembly reassembly;
@@ -45,6 +47,7 @@ void ibs_management_free(struct ibs_management *management)
     ibs_reassembly_clear(&management->reassembly);
     ibs_matcher_clear(&management->matcher);
     ibs_summary_clear(&management->summary);
+    ibs_recording_clear(&management->recording);
     g_free(management);
 }
 
@@ -87,6 +90,17 @@ void ibs_management_expect(struct ibs_management *management, const struct ibs_m
         return;
     ibs_notice_log_expect(management->notices, &mad->notice);
     ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);
+}
+
+bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, uint64_t fingerprint)
+{
+    if (ibs_recording_is_copy(&management->recording, packet, fingerprint)) {
+        packet->verdict.marks |= IBS_MARK_DUPLICATE;
+        return false;
+    }
+    if (ibs_recording_skips_psns(&management->recording, packet))
+        ibs_stream_note_gap(management->events);
+    return true;
 }
 
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,

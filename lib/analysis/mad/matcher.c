@@ -3,6 +3,7 @@
 
 enum {
     MAX_OPEN = 1 << 16,
+    MAX_OVERTAKERS = 1 << 14,
     /* Asking this often shows that the requester heard nothing, whatever the capture misses. */
     TELLING_TRIES = 3,
     /* CM's limit. A requester that goes on is judged in rounds of this many. */
@@ -42,14 +43,29 @@ struct request {
     int16_t sl;
 };
 
+struct question {
+    struct ibs_mad_topic topic;
+    struct ibs_mad_peer responder;
+    uint8_t unused[2];
+};
+
+struct overtaker {
+    struct question question;
+    ibs_frame_id frame;
+};
+
 void ibs_matcher_init(struct ibs_matcher *matcher)
 {
+    ibs_strays_init(&matcher->strays, matcher->summary, matcher->events);
+    ibs_aging_init(&matcher->overtakers, sizeof(struct question), sizeof(struct overtaker), MAX_OVERTAKERS);
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         ibs_aging_init(&matcher->open[wait], sizeof(struct request_key), sizeof(struct request), MAX_OPEN);
 }
 
 void ibs_matcher_clear(struct ibs_matcher *matcher)
 {
+    ibs_strays_clear(&matcher->strays);
+    ibs_aging_clear(&matcher->overtakers);
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         ibs_aging_clear(&matcher->open[wait]);
 }
@@ -124,13 +140,36 @@ static bool answer_would_show(const struct ibs_matcher *matcher, const struct re
     return matcher->summary->totals.answered > 0;
 }
 
+static void note_overtaker(struct ibs_matcher *matcher, const struct request *answered)
+{
+    struct question question = {.topic = answered->topic, .responder = answered->responder};
+    struct overtaker *overtaker = ibs_aging_find(&matcher->overtakers, &question);
+    if (!overtaker && ibs_aging_is_full(&matcher->overtakers))
+        ibs_aging_remove(&matcher->overtakers, ibs_aging_oldest(&matcher->overtakers));
+    if (!overtaker)
+        overtaker = ibs_aging_add(&matcher->overtakers, &question, 0);
+    ibs_aging_keep(&matcher->overtakers, overtaker);
+    overtaker->frame = MAX(overtaker->frame, answered->frame);
+}
+
+/* The capture misses packets; or the requester did not try again, and went on with an agent that answers such requests.
+ */
+static bool answer_may_be_missed(const struct ibs_matcher *matcher, const struct request *request)
+{
+    if (ibs_aging_time(request) < matcher->events->lossy_until_ns)
+        return true;
+    struct question question = {.topic = request->topic, .responder = request->responder};
+    const struct overtaker *overtaker = ibs_aging_find(&matcher->overtakers, &question);
+    return request->tries == 1 && overtaker && overtaker->frame > request->frame;
+}
+
 static bool waited_in_vain(const struct ibs_matcher *matcher, const struct request *request)
 {
     if (request->tries >= TELLING_TRIES)
         return true;
     return !request->answer_optional &&
            matcher->events->clock.now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&
-           answer_would_show(matcher, request);
+           answer_would_show(matcher, request) && !answer_may_be_missed(matcher, request);
 }
 
 static void give_up(struct ibs_matcher *matcher, struct request *request)
@@ -179,17 +218,32 @@ static int16_t sl_of(const struct ibs_mad_view *mad)
     return (int16_t)(packet->lrh == IBS_ABSENT ? -1 : (int)ibs_lrh_sl(packet->bytes + packet->lrh));
 }
 
+/* One that a leap of the clock has spared gets no answer if the same is asked anew, as in a poll. */
+static void give_up_if_asked_anew(struct ibs_matcher *matcher, enum ibs_wait wait, const struct ibs_mad_view *mad)
+{
+    if (mad->now_ns - matcher->leap_to_ns >= young_ns[wait])
+        return;
+    struct request *spared = ibs_aging_expired(&matcher->open[wait], mad->now_ns, wait_ns[wait]);
+    if (spared && spared->digest == mad->request_digest)
+        give_up(matcher, spared);
+}
+
 static enum ibs_match take_request(struct ibs_matcher *matcher, const struct ibs_mad_view *mad)
 {
     struct request_key key = key_of(mad, &mad->source, mad->role.opens);
     uint32_t hash = mad->request_hash;
     uint32_t digest = mad->request_digest;
+    give_up_if_asked_anew(matcher, wait_of(&key), mad);
     struct request *namesake;
     struct request *request = find(matcher, &key, hash, digest, &namesake);
     if (request && can_be_retried(request, mad)) {
         take_retry(matcher, request, mad);
+        ibs_summary_request(matcher->summary, mad, true);
         return IBS_MATCH_RETRY;
     }
+    ibs_summary_request(matcher->summary, mad, false);
+    if (ibs_strays_claim(&matcher->strays, mad))
+        return IBS_MATCH_REQUEST;
     if (namesake && namesake != request) {
         key.variant = digest;
         hash = ibs_aging_hash(&key, sizeof key);
@@ -233,7 +287,12 @@ static bool take_answer(struct ibs_matcher *matcher, const struct ibs_mad_view *
         ibs_aging_touch(open, request, mad->now_ns);
         return true;
     }
-    ibs_summary_answer(matcher->summary, &request->topic, mad, verdict->latency_ns);
+    if (request->tries > 1)
+        matcher->strays.expected_until_ns = mad->now_ns + wait_ns[wait_of(&request->key)];
+    if (wait_of(&request->key) == IBS_WAIT_FOR_AGENT && request != ibs_aging_oldest(open))
+        note_overtaker(matcher, request);
+    ibs_summary_answer(matcher->summary, &request->topic, &mad->destination, ibs_mad_status(mad->bytes),
+                       verdict->latency_ns);
     ibs_tell_error_status(matcher->events, &request->topic, mad);
     ibs_aging_remove(open, request);
     return true;
@@ -243,31 +302,49 @@ enum ibs_match ibs_matcher_feed(struct ibs_matcher *matcher, const struct ibs_ma
 {
     struct ibs_role role = mad->role;
     bool answered = role.answers && take_answer(matcher, mad);
-    if (role.opens || !role.answers) {
-        enum ibs_match match = role.opens ? take_request(matcher, mad) : IBS_MATCH_REQUEST;
-        ibs_summary_request(matcher->summary, mad, match == IBS_MATCH_RETRY);
-        return match;
+    if (role.answers && !answered && !seen_before)
+        ibs_strays_hold(&matcher->strays, mad);
+    if (role.opens)
+        return take_request(matcher, mad);
+    if (!role.answers) {
+        ibs_summary_request(matcher->summary, mad, false);
+        return IBS_MATCH_REQUEST;
     }
     if (answered)
         return IBS_MATCH_ANSWER;
     if (!seen_before) {
         struct ibs_mad_topic asked = ibs_topic_asked(&mad->topic);
-        ibs_summary_stray(matcher->summary, &asked, mad);
         ibs_tell_error_status(matcher->events, &asked, mad);
     }
     return IBS_MATCH_STRAY;
 }
 
+/* A clock that was set forward looks like a long silence, until the answers follow at once. */
+static bool may_have_been_leapt(const struct ibs_matcher *matcher, const struct request *request)
+{
+    int64_t youth_ns = young_ns[wait_of(&request->key)];
+    return request->tries < TELLING_TRIES && matcher->leap_from_ns - ibs_aging_time(request) < youth_ns &&
+           matcher->events->clock.now_ns - matcher->leap_to_ns < youth_ns;
+}
+
 void ibs_matcher_tick(struct ibs_matcher *matcher)
 {
     int64_t now_ns = matcher->events->clock.now_ns;
+    if (now_ns - matcher->ticked_ns >= wait_ns[IBS_WAIT_FOR_AGENT]) {
+        matcher->leap_from_ns = matcher->ticked_ns;
+        matcher->leap_to_ns = now_ns;
+    }
+    matcher->ticked_ns = now_ns;
+    ibs_strays_settle(&matcher->strays, false);
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
-        for (struct request *request; (request = ibs_aging_expired(&matcher->open[wait], now_ns, wait_ns[wait]));)
+        for (struct request *request; (request = ibs_aging_expired(&matcher->open[wait], now_ns, wait_ns[wait])) &&
+                                      !may_have_been_leapt(matcher, request);)
             give_up(matcher, request);
 }
 
 void ibs_matcher_finish(struct ibs_matcher *matcher)
 {
+    ibs_strays_settle(&matcher->strays, true);
     for (size_t wait = 0; wait < IBS_WAITS; wait++)
         for (struct request *request; (request = ibs_aging_oldest(&matcher->open[wait]));)
             give_up(matcher, request);

@@ -4,7 +4,7 @@
 
 #include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/mad/failures.h"
-#include "lib/analysis/mad/summary.h"
+#include "lib/analysis/mad/strays.h"
 
 /* Requests wait in one table for each length of wait. */
 enum ibs_wait {
@@ -16,7 +16,12 @@ enum ibs_wait {
 
 struct ibs_matcher {
     struct ibs_aging_table open[IBS_WAITS];
+    struct ibs_aging_table
+        overtakers; /* of each responder and topic, the latest request answered before an older one */
+    struct ibs_strays strays;
     bool ids_were_shared;
+    int64_t ticked_ns;
+    int64_t leap_from_ns, leap_to_ns; /* the latest time that the clock passed a whole wait in one step */
     struct ibs_mad_summary *summary;
     struct ibs_event_stream *events;
     struct ibs_fabric *fabric;

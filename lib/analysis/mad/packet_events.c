@@ -51,6 +51,7 @@ static void tell_attribute(const struct ibs_event_stream *events, const struct i
     if (attribute.layout == &ibs_sm_info_layout && ibs_sm_info_guid(attribute.bytes)) {
         event.subject.port.guid = ibs_sm_info_guid(attribute.bytes);
         ibs_event_set_sm(&event, MIN(ibs_sm_info_sm_state(attribute.bytes), IBS_SM_STATE_UNKNOWN), 0);
+        event.sm.is_lossy = events->clock.now_ns < events->lossy_until_ns;
         ibs_stream_tell(events, &event);
     } else if (attribute.layout == &ibs_port_counters_layout && is_answer) {
         name_port(&event, event.subject.port.lid, ibs_port_counters_port_select(attribute.bytes));

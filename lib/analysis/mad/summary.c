@@ -150,30 +150,30 @@ static void count_status(struct ibs_mad_summary *summary, struct ibs_mad_row *ro
 }
 
 void ibs_summary_answer(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked,
-                        const struct ibs_mad_view *answer, int64_t latency_ns)
+                        const struct ibs_mad_peer *requester, uint32_t status, int64_t latency_ns)
 {
-    uint32_t status = ibs_mad_status(answer->bytes);
     summary->totals.answered++;
     struct ibs_mad_row *row = find_row(summary, asked);
     if (row) {
         row->answered++;
-        ibs_histogram_add(&row->latency_ns, (uint64_t)latency_ns);
+        if (latency_ns >= 0)
+            ibs_histogram_add(&row->latency_ns, (uint64_t)latency_ns);
     }
     count_status(summary, row, status);
-    struct ibs_requester_item *item = find_requester(summary, &answer->destination, asked);
+    struct ibs_requester_item *item = find_requester(summary, requester, asked);
     if (item) {
         item->requester.answered++;
         item->requester.errors += status != 0;
     }
 }
 
-void ibs_summary_stray(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked,
-                       const struct ibs_mad_view *answer)
+void ibs_summary_stray(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked, ibs_frame_id frame,
+                       uint32_t status)
 {
     summary->totals.stray_responses++;
-    struct ibs_mad_row *row = row_for(summary, asked, answer->packet->id);
+    struct ibs_mad_row *row = row_for(summary, asked, frame);
     ++*(row ? &row->stray_responses : &summary->totals.unlisted);
-    count_status(summary, row, ibs_mad_status(answer->bytes));
+    count_status(summary, row, status);
 }
 
 void ibs_summary_unanswered(struct ibs_mad_summary *summary, const struct ibs_unanswered *request)

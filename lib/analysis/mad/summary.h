@@ -16,10 +16,11 @@ void ibs_summary_init(struct ibs_mad_summary *summary);
 void ibs_summary_clear(struct ibs_mad_summary *summary);
 
 void ibs_summary_request(struct ibs_mad_summary *summary, const struct ibs_mad_view *request, bool retry);
+/* A latency below 0 is not known. */
 void ibs_summary_answer(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked,
-                        const struct ibs_mad_view *answer, int64_t latency_ns);
-void ibs_summary_stray(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked,
-                       const struct ibs_mad_view *answer);
+                        const struct ibs_mad_peer *requester, uint32_t status, int64_t latency_ns);
+void ibs_summary_stray(struct ibs_mad_summary *summary, const struct ibs_mad_topic *asked, ibs_frame_id frame,
+                       uint32_t status);
 void ibs_summary_unanswered(struct ibs_mad_summary *summary, const struct ibs_unanswered *request);
 bool ibs_summary_was_ever_answered(const struct ibs_mad_summary *summary, const struct ibs_mad_peer *requester,
                                    const struct ibs_mad_topic *topic);

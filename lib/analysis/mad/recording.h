@@ -1,0 +1,27 @@
+/* What the packets that carry MADs show of the capture itself: second copies, and gaps in their PSNs. */
+#ifndef IBS_ANALYSIS_MAD_RECORDING_H
+#define IBS_ANALYSIS_MAD_RECORDING_H
+
+#include "lib/events/stream.h"
+
+enum {
+    IBS_PSN_RUNS = 8
+};
+
+/* Packets that were numbered in a row. */
+struct ibs_psn_run {
+    uint32_t next, length;
+    uint32_t sender; /* of the latest: its LID, or else its QP's row */
+};
+
+struct ibs_mad_recording {
+    struct ibs_psn_run runs[2][IBS_PSN_RUNS]; /* of QP 0 and of the others, the latest first */
+    struct ibs_recent_mad *recent;
+};
+
+void ibs_recording_clear(struct ibs_mad_recording *recording);
+/* The fingerprint is that of the packet's digest. */
+bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet, uint64_t fingerprint);
+bool ibs_recording_skips_psns(struct ibs_mad_recording *recording, const struct ibs_packet *packet);
+
+#endif
