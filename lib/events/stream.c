@@ -29,7 +29,7 @@ void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_
 {
     ibs_cases_add(stream->cases, evidence);
     if (evidence->diagnosis->kind == IBS_FINDING_CAPTURE_LOSS)
-        ibs_stream_note_gap(stream);
+        ibs_stream_note_gap(stream, stream->clock.now_ns);
     if (evidence->role == IBS_ADDENDUM || !ibs_stream_wants(stream, IBS_ON_FINDING))
         return;
     if (stream->packet)

@@ -30,9 +30,9 @@ static inline void ibs_stream_set_time(struct ibs_event_stream *stream, int64_t 
         stream->listener.time_passed(stream->listener.context, &stream->clock);
 }
 
-static inline void ibs_stream_note_gap(struct ibs_event_stream *stream)
+static inline void ibs_stream_note_gap(struct ibs_event_stream *stream, int64_t at_ns)
 {
-    stream->lossy_until_ns = stream->clock.now_ns + 60 * IBS_SECOND_NS;
+    stream->lossy_until_ns = MAX(stream->lossy_until_ns, at_ns + 60 * IBS_SECOND_NS);
 }
 
 static inline bool ibs_stream_wants(const struct ibs_event_stream *stream, enum ibs_event_type type)

@@ -99,7 +99,7 @@ bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *
         return false;
     }
     if (ibs_recording_skips_psns(&management->recording, packet))
-        ibs_stream_note_gap(management->events);
+        ibs_stream_note_gap(management->events, management->events->clock.now_ns);
     return true;
 }
 

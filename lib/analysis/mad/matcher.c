@@ -165,7 +165,9 @@ static bool answer_may_be_missed(const struct ibs_matcher *matcher, const struct
 
 static bool waited_in_vain(const struct ibs_matcher *matcher, const struct request *request)
 {
-    if (request->tries >= TELLING_TRIES)
+    /* Where Traps have no ID, one that is raised again looks like a retry. */
+    bool is_unnumbered = request->key.exchange == IBS_EXCHANGE_TRAP && !request->key.transaction_id;
+    if (request->tries >= TELLING_TRIES && !is_unnumbered)
         return true;
     return !request->answer_optional &&
            matcher->events->clock.now_ns - ibs_aging_time(request) >= young_ns[wait_of(&request->key)] &&

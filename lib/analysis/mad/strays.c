@@ -45,7 +45,7 @@ static void settle(struct ibs_strays *strays, struct stray *stray)
     if (!stray->role.opens)
         ibs_summary_stray(strays->summary, &stray->asked, stray->frame, stray->status);
     if (stray->shows_gap)
-        ibs_stream_note_gap(strays->events);
+        ibs_stream_note_gap(strays->events, ibs_aging_time(stray));
     ibs_aging_remove(&strays->held, stray);
 }
 
