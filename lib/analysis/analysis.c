@@ -138,7 +138,7 @@ static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *pac
         return ibs_pauses_feed(analysis->pauses, packet, error);
     if (packet->verdict.marks & IBS_MARK_DUPLICATE)
         return true;
-    if (!ibs_management_admit(analysis->management, packet, digest->fingerprint)) {
+    if (!ibs_management_admit(analysis->management, packet, mad, digest->fingerprint)) {
         analysis->counts.duplicates++;
         return true;
     }

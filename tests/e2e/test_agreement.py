@@ -39,7 +39,9 @@ def test_watch_and_capture_meet_what_stats_finds(ibscope, write_capture, tmp_pat
 
 @pytest.mark.parametrize("capture", paths.samples("roce") + paths.samples("mad"), ids=lambda path: path.stem)
 def test_watch_and_stats_agree_on_the_recordings(ibscope, capture):
-    assert serious(alerts_on_findings(ibscope, capture)) == serious(ibscope.json("stats", capture)["findings"])
+    alerts = [alert | {"kind": "trap"} if alert["rule"] == "trap" else alert
+              for alert in ibscope.json_lines("watch", capture) if alert["rule"] in ("finding", "trap")]
+    assert serious(alerts) == serious(ibscope.json("stats", capture)["findings"])
 
 
 @pytest.mark.parametrize("kind, frames, earliest, latest", [

@@ -42,7 +42,7 @@ def test_a_topology_gives_the_whole_map(run, topology, captures, form):
     assert ({(frozenset((link[end]["guid"], link[end]["port"]) for end in "ab"), link["width"] + link["speed"])
              for link in document["links"]} ==
             {(frozenset([(a, a_port), (b, b_port)]), rate) for a, a_port, b, b_port, rate in truth["links"]})
-    assert not document["partial"] and not document["findings"]
+    assert not document["partial"] and [finding["kind"] for finding in document["findings"]] == ["no_rdma_traffic"]
 
 
 def test_the_traffic_overrules_a_stale_topology(run, topology, captures):

@@ -92,7 +92,7 @@ EXCHANGES = {
                                          (1, 1, 0, 0)),
     "a gap in the responder's PSNs": ([ask(1, 1, 5), *other_query(1.1, 2, 6)], (1, 0, 0, 0)),
     "a stray answer": ([answer(0.5, 9, 5), ask(1, 1, 5)], (0, 0, 0, 1)),
-    "a gap long ago": ([answer(0.5, 9, 5), idle(1), ask(100, 1, 5)], (0, 1, 0, 2)),
+    "a gap long ago": ([answer(0.5, 9, 5), ask(100, 1, 5)], (0, 1, 0, 1)),
     "three tries in spite of gaps": ([answer(0.5, 9, 5), ask(1, 1, 5), ask(1.2, 1, 6), ask(1.4, 1, 7)], (0, 1, 2, 1)),
     "an answer to each try is no gap": ([ask(0.5, 9, 5), ask(0.6, 9, 6), answer(0.7, 9, 5), answer(0.8, 9, 6),
                                          ask(1, 1, 7)], (1, 1, 1, 1)),
@@ -108,9 +108,8 @@ EXCHANGES = {
 @pytest.mark.parametrize("case", EXCHANGES)
 def test_what_counts_as_unanswered(ibscope, erf, case):
     frames, (answered, *rest) = EXCHANGES[case]
-    end = frames[-1].time_ns + 3 * pcap.SECOND
-    send = pcap.at(0, mad.frame(mad.mad(0x05, mad.SEND, 0x20)))._replace(time_ns=end)
-    totals = ibscope.json("stats", erf(HEALTHY + frames + [send]))["management"]
+    end = idle(0)._replace(time_ns=frames[-1].time_ns + 3 * pcap.SECOND)
+    totals = ibscope.json("stats", erf(HEALTHY + frames + [end]))["management"]
     assert [totals[key] for key in ("answered", "unanswered", "retries", "stray_responses")] == [5 + answered, *rest]
 
 
@@ -122,8 +121,8 @@ def polls(*claims):
     (polls((0, 1), (1, 2), (2, 1)), True),
     (polls(*((n / 1000, 1 + n % 2) for n in range(10))), True),
     (polls((0, 1), (1, 2), (1.001, 1)) + sm_poll(1.1, 1, STANDBY) + polls((2, 2)), False),
-    (polls((0, 1), (1, 2)) + [idle(1.5)] + polls((2, 1), (3, 1)), False),
-    (polls((0, 1), (1, 2)) + [idle(1.5)] + polls((2, 1), (3, 2)), True),
+    (polls((0, 1), (1, 2)) + [answer(1.5, 9)] + polls((2, 1), (3, 1)), False),
+    (polls((0, 1), (1, 2)) + [answer(1.5, 9)] + polls((2, 1), (3, 2)), True),
 ], ids=["a pair", "a pair polled fast", "a skewed handover", "a return after a gap", "a pair in spite of a gap"])
 def test_two_masters(ibscope, erf, frames, fires):
     assert bool(of_rule(ibscope.json_lines("watch", erf(frames)), "two_masters")) == fires

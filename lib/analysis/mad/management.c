@@ -92,9 +92,10 @@ void ibs_management_expect(struct ibs_management *management, const struct ibs_m
     ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);
 }
 
-bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, uint64_t fingerprint)
+bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                          uint64_t fingerprint)
 {
-    if (ibs_recording_is_copy(&management->recording, packet, fingerprint)) {
+    if (mad->size >= ibs_mad_size && ibs_recording_is_copy(&management->recording, packet, mad, fingerprint)) {
         packet->verdict.marks |= IBS_MARK_DUPLICATE;
         return false;
     }

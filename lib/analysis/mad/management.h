@@ -15,7 +15,8 @@ struct ibs_management *ibs_management_new(struct ibs_event_stream *events, bool 
 void ibs_management_free(struct ibs_management *management);
 
 /* Takes each captured packet of a MAD first, with its digest's fingerprint. False, and marked, for a second copy. */
-bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, uint64_t fingerprint);
+bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
+                          uint64_t fingerprint);
 /* Takes each MAD that is no duplicate, and adds to the packet's verdict. Fails past a stated limit. */
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
                          struct ibs_error *error);

@@ -19,7 +19,8 @@ enum {
 #define COPY_NS (2 * IBS_MILLISECOND_NS)
 
 struct ibs_recent_mad {
-    uint64_t hash;
+    uint32_t tag;
+    uint16_t content, sightings;
     int64_t time_ns;
 };
 
@@ -28,21 +29,34 @@ void ibs_recording_clear(struct ibs_mad_recording *recording)
     g_free(recording->recent);
 }
 
-bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet, uint64_t fingerprint)
+/* The entry of the same sender, PSN, transaction ID and method, or else a new one. */
+static struct ibs_recent_mad *recall(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
+                                     const struct ibs_mad_view *mad)
 {
     if (!recording->recent)
         recording->recent = g_new0(struct ibs_recent_mad, WAYS << BUCKET_BITS);
-    uint64_t hash = ibs_hash_word(ibs_hash_word(0, packet->verdict.qp), fingerprint);
+    uint32_t psn = ibs_bth_psn(packet->dissection.bytes + packet->dissection.bth);
+    uint64_t hash = ibs_hash_word(0, (uint64_t)packet->verdict.qp << 32 | psn << 8 | mad->topic.method);
+    hash = ibs_hash_word(hash, ibs_mad_transaction_id(mad->bytes));
     struct ibs_recent_mad *bucket = recording->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
-    for (struct ibs_recent_mad *entry = bucket; entry < bucket + WAYS; entry++) {
-        if (entry->hash == hash && ABS(packet->frame.time_ns - entry->time_ns) <= COPY_NS) {
-            entry->hash = 0; /* a third was sent */
-            return true;
-        }
-    }
+    uint32_t tag = (uint32_t)(hash >> 16);
+    for (struct ibs_recent_mad *entry = bucket; entry < bucket + WAYS; entry++)
+        if (entry->tag == tag && ABS(mad->time_ns - entry->time_ns) <= COPY_NS)
+            return entry;
     memmove(bucket + 1, bucket, (WAYS - 1) * sizeof *bucket);
-    *bucket = (struct ibs_recent_mad){hash, packet->frame.time_ns};
-    return false;
+    *bucket = (struct ibs_recent_mad){.tag = tag};
+    return bucket;
+}
+
+/* Only the second sighting can be a copy. A third, or other content, shows a sender that gives all the same numbers. */
+bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
+                           const struct ibs_mad_view *mad, uint64_t fingerprint)
+{
+    struct ibs_recent_mad *entry = recall(recording, packet, mad);
+    uint16_t content = (uint16_t)(ibs_hash_word(0, fingerprint) >> 48);
+    bool is_copy = entry->sightings == 1 && entry->content == content;
+    *entry = (struct ibs_recent_mad){entry->tag, content, entry->sightings ? 2 : 1, mad->time_ns};
+    return is_copy;
 }
 
 /* How many PSNs are missing if the packet belongs to the run, or UINT32_MAX. A port's directed routes have no LID, and

@@ -2,7 +2,7 @@
 #ifndef IBS_ANALYSIS_MAD_RECORDING_H
 #define IBS_ANALYSIS_MAD_RECORDING_H
 
-#include "lib/events/stream.h"
+#include "lib/analysis/mad/mad_view.h"
 
 enum {
     IBS_PSN_RUNS = 8
@@ -20,8 +20,9 @@ struct ibs_mad_recording {
 };
 
 void ibs_recording_clear(struct ibs_mad_recording *recording);
-/* The fingerprint is that of the packet's digest. */
-bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet, uint64_t fingerprint);
+/* The MAD has its common header, and the fingerprint is that of the packet's digest. */
+bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
+                           const struct ibs_mad_view *mad, uint64_t fingerprint);
 bool ibs_recording_skips_psns(struct ibs_mad_recording *recording, const struct ibs_packet *packet);
 
 #endif

@@ -20,7 +20,7 @@ from support.program import SANITIZER_REPORT
 PATIENCE_SECONDS = 60
 NO_PROXY = {"no_proxy": "*"}
 STANDBY, MASTER = 2, 3
-PORT_COUNTERS = 0x12
+BASEBOARD, PORT_COUNTERS = 0x05, 0x12
 _transactions = itertools.count(1)
 
 
@@ -52,7 +52,7 @@ def port_trap(seconds, lid=2, port=1):
 
 def idle(seconds):
     """A frame that only moves the clock."""
-    return pcap.at(seconds, mad.frame(mad.smp(mad.GET_RESP, mad.SWITCH_INFO, transaction_id=next(_transactions))))
+    return pcap.at(seconds, mad.frame(mad.mad(BASEBOARD, mad.SEND, 0x20, transaction_id=next(_transactions))))
 
 
 def sm_poll(seconds, lid, state=None):
