@@ -91,6 +91,8 @@ EXCHANGES = {
     "silence between consecutive PSNs": ([ask(1, 1, 5), ask(1.1, 2, 6, mad.PORT_INFO), answer(1.2, 2, 5, mad.PORT_INFO)],
                                          (1, 1, 0, 0)),
     "a gap in the responder's PSNs": ([ask(1, 1, 5), *other_query(1.1, 2, 6)], (1, 0, 0, 0)),
+    "PSNs out of order are no gap": ([ask(0.5, 8, 6), ask(0.501, 9, 5), answer(0.502, 8, 5), answer(0.503, 9, 6),
+                                      ask(1, 1, 7)], (2, 1, 0, 0)),
     "a stray answer": ([answer(0.5, 9, 5), ask(1, 1, 5)], (0, 0, 0, 1)),
     "a gap long ago": ([answer(0.5, 9, 5), ask(100, 1, 5)], (0, 1, 0, 1)),
     "three tries in spite of gaps": ([answer(0.5, 9, 5), ask(1, 1, 5), ask(1.2, 1, 6), ask(1.4, 1, 7)], (0, 1, 2, 1)),

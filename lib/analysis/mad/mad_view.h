@@ -12,6 +12,8 @@
 
 /* For this long after a Trap, the same notice again can be a copy of it. */
 #define IBS_NOTICE_COPY_NS (5 * IBS_SECOND_NS)
+/* Clocks that disagree and queues that are emptied in turn move a frame by less. */
+#define IBS_MAD_DISORDER_NS (10 * IBS_MILLISECOND_NS)
 
 struct ibs_mad_view {
     const uint8_t *bytes;

@@ -99,8 +99,7 @@ bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *
         packet->verdict.marks |= IBS_MARK_DUPLICATE;
         return false;
     }
-    if (ibs_recording_skips_psns(&management->recording, packet))
-        ibs_stream_note_gap(management->events, management->events->clock.now_ns);
+    ibs_recording_follow_psn(&management->recording, packet, management->events);
     return true;
 }
 
@@ -133,6 +132,7 @@ void ibs_management_tick(struct ibs_management *management)
     if (now_ns - management->expired_ns < EXPIRY_STEP_NS)
         return;
     management->expired_ns = now_ns;
+    ibs_recording_settle(&management->recording, management->events, false);
     ibs_matcher_tick(&management->matcher);
     ibs_reassembly_tick(&management->reassembly, now_ns);
     ibs_fabric_review_links(management->fabric, false);
@@ -140,6 +140,7 @@ void ibs_management_tick(struct ibs_management *management)
 
 void ibs_management_finish(struct ibs_management *management)
 {
+    ibs_recording_settle(&management->recording, management->events, true);
     ibs_matcher_finish(&management->matcher);
     ibs_reassembly_finish(&management->reassembly);
     ibs_fabric_review_links(management->fabric, true);

@@ -59,35 +59,82 @@ bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs
     return is_copy;
 }
 
-/* How many PSNs are missing if the packet belongs to the run, or UINT32_MAX. A port's directed routes have no LID, and
- * take their numbers in turn with its other SMPs. */
-static uint32_t skipped_in(const struct ibs_psn_run *run, uint32_t sender, uint32_t psn)
+/* A port's directed routes have no LID, and take their numbers in turn with its other SMPs. */
+static bool may_be_of(const struct ibs_psn_run *run, uint32_t sender)
 {
-    uint32_t skipped = (psn - run->next) & PSN_MASK;
-    if (!skipped && run->length &&
-        (sender == run->sender || sender == IBS_PERMISSIVE_LID || run->sender == IBS_PERMISSIVE_LID))
-        return 0;
-    bool belongs = sender == run->sender && run->length >= TELLING_RUN && skipped <= run->length * REACH_OF_EACH_PACKET;
-    return belongs ? skipped : UINT32_MAX;
+    return run->length && (sender == run->sender || sender == IBS_PERMISSIVE_LID || run->sender == IBS_PERMISSIVE_LID);
 }
 
-bool ibs_recording_skips_psns(struct ibs_mad_recording *recording, const struct ibs_packet *packet)
+static bool is_within_reach(const struct ibs_psn_run *run, uint32_t distance)
+{
+    return run->length >= TELLING_RUN && (distance & PSN_MASK) <= run->length * REACH_OF_EACH_PACKET;
+}
+
+/* The lower, the better the packet fits the run. From SKIPS on, it is SKIPS plus the PSNs that it skips. */
+enum {
+    COMES_NEXT,
+    COMES_LATE,
+    SKIPS,
+    NO_FIT = PSN_MASK
+};
+
+static uint32_t fit_of(const struct ibs_psn_run *run, uint32_t sender, uint32_t psn)
+{
+    if (!may_be_of(run, sender))
+        return NO_FIT;
+    if (psn == run->next)
+        return COMES_NEXT;
+    if (run->missing && is_within_reach(run, run->next - psn))
+        return COMES_LATE;
+    return is_within_reach(run, psn - run->next) && sender == run->sender ? SKIPS + ((psn - run->next) & PSN_MASK)
+                                                                          : NO_FIT;
+}
+
+static void settle_run(struct ibs_psn_run *run, struct ibs_event_stream *events)
+{
+    if (run->missing)
+        ibs_stream_note_gap(events, run->missing_since_ns);
+    run->missing = 0;
+}
+
+void ibs_recording_follow_psn(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
+                              struct ibs_event_stream *events)
 {
     const struct ibs_dissection *headers = &packet->dissection;
     const uint8_t *bth = headers->bytes + headers->bth;
     uint32_t sender = headers->lrh == IBS_ABSENT ? packet->verdict.qp : ibs_lrh_slid(headers->bytes + headers->lrh);
     uint32_t psn = ibs_bth_psn(bth);
     struct ibs_psn_run *runs = recording->runs[ibs_bth_dest_qp(bth) != 0];
-    size_t nearest = IBS_PSN_RUNS - 1;
-    uint32_t fewest = UINT32_MAX;
-    for (size_t i = 0; i < IBS_PSN_RUNS && fewest; i++) {
-        uint32_t skipped = skipped_in(&runs[i], sender, psn);
-        nearest = skipped < fewest ? i : nearest;
-        fewest = MIN(fewest, skipped);
+    size_t best = IBS_PSN_RUNS - 1;
+    uint32_t best_fit = NO_FIT;
+    for (size_t i = 0; i < IBS_PSN_RUNS && best_fit != COMES_NEXT; i++) {
+        uint32_t fit = fit_of(&runs[i], sender, psn);
+        best = fit < best_fit ? i : best;
+        best_fit = MIN(best_fit, fit);
     }
-    bool is_new = fewest == UINT32_MAX;
-    uint32_t length = is_new ? 1 : MIN(runs[nearest].length + 1, LONGEST_RUN);
-    memmove(runs + 1, runs, nearest * sizeof *runs);
-    runs[0] = (struct ibs_psn_run){(psn + 1) & PSN_MASK, length, sender};
-    return fewest && !is_new;
+    struct ibs_psn_run run = runs[best];
+    if (best_fit == COMES_LATE) {
+        runs[best].missing--;
+        return;
+    }
+    if (best_fit == NO_FIT) {
+        settle_run(&run, events);
+        run.length = 0;
+    } else if (best_fit > SKIPS) {
+        run.missing_since_ns = run.missing ? run.missing_since_ns : events->clock.now_ns;
+        run.missing += best_fit - SKIPS;
+    }
+    run.next = (psn + 1) & PSN_MASK;
+    run.length = MIN(run.length + 1, LONGEST_RUN);
+    run.sender = sender;
+    memmove(runs + 1, runs, best * sizeof *runs);
+    runs[0] = run;
+}
+
+void ibs_recording_settle(struct ibs_mad_recording *recording, struct ibs_event_stream *events, bool ended)
+{
+    for (size_t qp = 0; qp < G_N_ELEMENTS(recording->runs); qp++)
+        for (struct ibs_psn_run *run = recording->runs[qp]; run < recording->runs[qp] + IBS_PSN_RUNS; run++)
+            if (ended || events->clock.now_ns - run->missing_since_ns >= IBS_MAD_DISORDER_NS)
+                settle_run(run, events);
 }

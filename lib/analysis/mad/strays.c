@@ -4,9 +4,6 @@ enum {
     MAX_HELD = 1 << 12
 };
 
-/* Clocks that disagree and queues that are emptied in turn move a frame by less. */
-#define HOLD_NS (10 * IBS_MILLISECOND_NS)
-
 struct stray_key {
     uint64_t transaction_id;
     uint64_t ends; /* a hash of the requester, the responder and the class */
@@ -69,7 +66,7 @@ bool ibs_strays_claim(struct ibs_strays *strays, const struct ibs_mad_view *requ
     struct stray_key key = key_of(request, &request->source, &request->destination);
     struct stray *stray = ibs_aging_find(&strays->held, &key);
     if (!stray || !(stray->role.answers & request->role.opens) || stray->role.only_delays ||
-        request->now_ns - ibs_aging_time(stray) > HOLD_NS)
+        request->now_ns - ibs_aging_time(stray) > IBS_MAD_DISORDER_NS)
         return false;
     ibs_summary_answer(strays->summary, &request->topic, &request->source, stray->status, -1);
     ibs_aging_remove(&strays->held, stray);
@@ -79,6 +76,6 @@ bool ibs_strays_claim(struct ibs_strays *strays, const struct ibs_mad_view *requ
 void ibs_strays_settle(struct ibs_strays *strays, bool ended)
 {
     int64_t now_ns = strays->events->clock.now_ns;
-    for (struct stray *stray; (stray = ibs_aging_expired(&strays->held, now_ns, ended ? 0 : HOLD_NS));)
+    for (struct stray *stray; (stray = ibs_aging_expired(&strays->held, now_ns, ended ? 0 : IBS_MAD_DISORDER_NS));)
         settle(strays, stray);
 }
