@@ -2,6 +2,7 @@
 #include "lib/sources/subscription/subscriber.h"
 
 #include "dissectors/mad/node.h"
+#include "dissectors/mad/port.h"
 
 enum {
     ANSWER_MS = 1000,
@@ -51,7 +52,7 @@ static void note_silence(struct ibs_subscriber *subscriber)
         if (subscriber->leaving)
             ibs_say(&subscriber->host->messenger, "could not unsubscribe: the SA at LID %u does not answer",
                     subscriber->request.lid);
-        else if (!subscriber->status.active || !subscriber->request.lid)
+        else if (subscriber->status.state != IBS_PORT_ACTIVE || !subscriber->request.lid)
             ibs_say(&subscriber->host->messenger, "%s is not active: check its cable and that an SM runs; trying on",
                     port);
         else

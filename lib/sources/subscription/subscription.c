@@ -1,7 +1,6 @@
 /* Answers Reports, and tells the analysis of what comes in. */
 #include "lib/sources/subscription/subscription.h"
 
-#include "lib/base/text.h"
 #include "lib/sources/subscription/port_query.h"
 #include "lib/sources/subscription/subscriber.h"
 
@@ -18,22 +17,11 @@ struct subscription {
     uint32_t queried_master;      /* `subscribed_lid` as the queries last knew it */
 };
 
-static struct ibs_mad_port *open_port(const struct ibs_subscription_options *options, struct ibs_error *error)
-{
-    g_auto(GStrv) parts = g_strsplit(options->device ? options->device : "", ":", 2);
-    const char *typed = options->port || !parts[0] ? options->port : parts[1];
-    uint64_t number = 0;
-    if (!typed || (ibs_parse_number(typed, UINT8_MAX, &number) && number > 0))
-        return ibs_mad_port_open(parts[0], (int)number, options->query_ports, error);
-    ibs_fail(error, IBS_FAULT_UNUSABLE, "with --subscribe, -d names the device and -i its port's number, not '%s'",
-             typed);
-    return NULL;
-}
-
 static void *open_subscription(const void *given, const struct ibs_source_host *host, struct ibs_error *error)
 {
     const struct ibs_subscription_options *options = given;
-    struct ibs_mad_port *port = open_port(options, error);
+    unsigned uses = IBS_PORT_FOR_SA | (options->query_ports ? IBS_PORT_FOR_SMPS : 0);
+    struct ibs_mad_port *port = ibs_mad_port_open(options->device, options->port, uses, host->messenger, error);
     struct subscription subscription = {
         .options = options,
         .host = host,
