@@ -7,6 +7,7 @@
 enum {
     BUCKET_BITS = 12,
     WAYS = 4,
+    TRAPS_TO_EXAMINE = 1 << 12, /* each second, and after each copy */
     PSN_MASK = 0xFFFFFF,
     /* Not every sender numbers its datagrams, and one that does may send to others too. The longer a run, the further
      * ahead a PSN is taken to belong to it. */
@@ -48,14 +49,30 @@ static struct ibs_recent_mad *recall(struct ibs_mad_recording *recording, const 
     return bucket;
 }
 
+/* A storm that shows no copies is spared the search, which would miss the cache each time. */
+static bool is_spared(struct ibs_mad_recording *recording, const struct ibs_mad_view *mad)
+{
+    if (!((mad->role.opens | mad->role.answers) & IBS_EXCHANGE_TRAP))
+        return false;
+    if (ABS(mad->time_ns - recording->counted_since_ns) >= IBS_SECOND_NS) {
+        recording->counted_since_ns = mad->time_ns;
+        recording->traps_without_copy = 0;
+    }
+    return ++recording->traps_without_copy > TRAPS_TO_EXAMINE;
+}
+
 /* Only the second sighting can be a copy. A third, or other content, shows a sender that gives all the same numbers. */
 bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                            const struct ibs_mad_view *mad, uint64_t fingerprint)
 {
+    if (is_spared(recording, mad))
+        return false;
     struct ibs_recent_mad *entry = recall(recording, packet, mad);
     uint16_t content = (uint16_t)(ibs_hash_word(0, fingerprint) >> 48);
     bool is_copy = entry->sightings == 1 && entry->content == content;
     *entry = (struct ibs_recent_mad){entry->tag, content, entry->sightings ? 2 : 1, mad->time_ns};
+    if (is_copy)
+        recording->traps_without_copy = 0;
     return is_copy;
 }
 

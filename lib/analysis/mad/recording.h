@@ -20,6 +20,8 @@ struct ibs_psn_run {
 struct ibs_mad_recording {
     struct ibs_psn_run runs[2][IBS_PSN_RUNS]; /* of QP 0 and of the others, the latest first */
     struct ibs_recent_mad *recent;
+    uint32_t traps_without_copy;
+    int64_t counted_since_ns;
 };
 
 void ibs_recording_clear(struct ibs_mad_recording *recording);
