@@ -82,6 +82,7 @@ enum cli_status cli_fabric(int argc, char **argv)
                               "  ibscope fabric --dot sweep.pcap | dot -Tsvg > fabric.svg\n",
                   .options = entries},
         .offers_fail_on = true,
+        .reads_logs = true,
     };
     g_autoptr(GPtrArray) arguments = with_route_repeated(argc, argv);
     enum cli_status status;

@@ -109,6 +109,7 @@ enum cli_status cli_report(int argc, char **argv)
                               "  ssh node7 cat job.pcap | ibscope report -o report.html -\n",
                   .options = entries},
         .offers_fail_on = true,
+        .reads_logs = true,
         .writes_files = true,
     };
     enum cli_status status = CLI_DONE;

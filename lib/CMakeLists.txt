@@ -17,7 +17,7 @@ else()
 endif()
 
 pkg_check_modules(CAPTURE REQUIRED IMPORTED_TARGET libpcap zlib libzstd liblzma liblz4)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c engine/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS capture/*.c engine/*.c logs/*.c)
 add_library(ibscope_capture STATIC ${sources})
 target_link_libraries(ibscope_capture PUBLIC ibscope_analysis PkgConfig::CAPTURE Threads::Threads)
 

@@ -124,6 +124,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     struct cli_input *input = g_new0(struct cli_input, 1);
     input->command = argv[0];
     input->watches = command->watches;
+    input->reads_logs = command->reads_logs;
     input->moves_files_aside = command->moves_files_aside;
     input->also_read = g_ptr_array_new_with_free_func(g_free);
     input->sources = g_array_new(FALSE, FALSE, sizeof(struct ibs_event_source));
@@ -166,6 +167,13 @@ void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t b
 void cli_input_add_source(struct cli_input *input, const struct ibs_source_type *type, const void *options)
 {
     g_array_append_vals(input->sources, &(struct ibs_event_source){type, options}, 1);
+}
+
+void cli_input_follow(struct cli_input *input, bool queries_ports)
+{
+    input->follows = true;
+    input->queries_ports = queries_ports;
+    cli_input_be_silent(input);
 }
 
 const struct cli_live_options *cli_input_claim_port(struct cli_input *input)

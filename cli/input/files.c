@@ -65,9 +65,11 @@ static bool spares_inputs(const struct cli_input *input, const char *path)
 /* With the output's name forgotten, a wildcard after its option would cost the first capture. */
 static bool spares_captures(const struct cli_input *input, const char *path)
 {
-    if (input->force || input->moves_files_aside || !ibs_peek_at(path).is_capture)
+    struct ibs_peek peek = input->force ? (struct ibs_peek){0} : ibs_peek_at(path);
+    if (!peek.is_log && (!peek.is_capture || input->moves_files_aside))
         return true;
-    cli_say("the output would overwrite the capture %s: choose another name, or add --force", path);
+    cli_say("the output would overwrite the %s %s: choose another name, or add --force",
+            peek.is_log ? "log" : "capture", path);
     return false;
 }
 

@@ -55,7 +55,12 @@ static void pass_time_on(void *context, const struct ibs_clock *clock)
 bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *analysis)
 {
     ibs_sort_by_first_time(input->names);
-    struct ibs_scan_options options = {.paths = cli_input_names(input), .bpf = input->bpf, .messenger = cli_messenger};
+    struct ibs_scan_options options = {.paths = cli_input_names(input),
+                                       .reads_logs = input->reads_logs,
+                                       .follows = input->follows,
+                                       .queries_ports = input->queries_ports,
+                                       .bpf = input->bpf,
+                                       .messenger = cli_messenger};
     if (analysis)
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;
@@ -65,7 +70,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
     if (input->selects_events && input->selective)
         options.analysis.listener =
             (struct ibs_listener){hear_if_selected, pass_time_on, input, input->listener.wanted};
-    bool live = input->is_live || input->sources->len;
+    bool live = input->is_live || input->sources->len || input->follows;
     if (!options.analysis.idle_ns && (live || (input->watches && cli_input_reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
 

@@ -24,6 +24,7 @@ struct cli_reading_command {
     bool prints_while_reading; /* then the progress line stays away from a terminal or a pager that shows the output */
     bool watches;              /* a pipe is watched without end, so that idle state expires as it does on a port */
     bool has_other_sources;    /* no input is then no usage error; see cli_input_is_given() */
+    bool reads_logs;           /* a file may be OpenSM's log */
     bool defaults_to_first_device; /* no input means the first RDMA device, as for ibdump */
 };
 
@@ -60,6 +61,8 @@ void cli_input_be_silent(struct cli_input *input);
 void cli_input_tune_live(struct cli_input *input, uint32_t snap_length, size_t buffer_size);
 /* Before cli_input_open(): one more source of events. Its options must outlive the input. */
 void cli_input_add_source(struct cli_input *input, const struct ibs_source_type *type, const void *options);
+/* Before cli_input_open(): the last file is a log that grows. With `queries_ports`, only its notices are wanted. */
+void cli_input_follow(struct cli_input *input, bool queries_ports);
 /* Before cli_input_open(): packets come only once these, of enum ibs_question, are answered. */
 void cli_input_ask(struct cli_input *input, unsigned questions);
 /* Before cli_input_open(): the listener hears only of what is selected, and hears of it at once. */

@@ -17,7 +17,7 @@ struct cli_input {
     GArray *sources; /* struct ibs_event_source */
     size_t buffer_size;
     uint32_t snap_length;
-    bool is_live, watches, moves_files_aside;
+    bool is_live, watches, moves_files_aside, reads_logs, follows, queries_ports;
     struct cli_selection *selection;
     bool selective, selects_events;
     ibs_frame_id tested_frame; /* the latest */

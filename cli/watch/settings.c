@@ -3,6 +3,7 @@
 
 #include "cli/render/output.h"
 #include "cli/watch/argument.h"
+#include "lib/capture/peek.h"
 
 #define DEFAULT_FLUSH "5s"
 #define DEFAULT_RENEW "5s"
@@ -36,6 +37,22 @@ static void add_subscription(struct cli_watch_settings *settings, struct cli_inp
     cli_input_add_source(input, &ibs_subscription_source, &settings->subscription);
 }
 
+static bool follow_log(const struct cli_watch_settings *settings, struct cli_input *input)
+{
+    if (!settings->typed.follow && !(settings->subscribe && cli_input_is_given(input)))
+        return true;
+    bool is_log = cli_input_is_given(input) && !cli_input_is_live(input);
+    for (const char *const *name = cli_input_names(input); is_log && *name; name++)
+        is_log = !ibs_peek_at(*name).is_capture && (!settings->subscribe || g_file_test(*name, G_FILE_TEST_IS_REGULAR));
+    if (is_log)
+        cli_input_follow(input, settings->typed.query_ports);
+    else if (settings->subscribe && cli_input_is_given(input))
+        cli_say("--subscribe reads no file but OpenSM's log: give one or the other");
+    else
+        cli_say("--follow needs OpenSM's log; for a capture that grows, pipe it in: tail -c +1 -f FILE");
+    return is_log;
+}
+
 static bool read_source(struct cli_watch_settings *settings, struct cli_input *input)
 {
     const char *renew = settings->typed.renew;
@@ -47,8 +64,6 @@ static bool read_source(struct cli_watch_settings *settings, struct cli_input *i
         cli_say("--query-ports, --renew and --sa-key need --subscribe");
     else if (settings->typed.m_key && !options->query_ports)
         cli_say("--m-key needs --query-ports");
-    else if (settings->subscribe && cli_input_is_given(input))
-        cli_say("--subscribe reads no file: give one or the other");
     else if (settings->subscribe && cli_input_is_selective(input))
         cli_say("--subscribe has no packets to select from: use a rule or a silence instead");
     else if (settings->subscribe && cli_input_needs_frames(input))
@@ -57,7 +72,8 @@ static bool read_source(struct cli_watch_settings *settings, struct cli_input *i
         cli_say("no input: name a capture file, - for standard input, a port, or --subscribe; see 'ibscope watch "
                 "--help'");
     else
-        return read_time("--renew", renew ? renew : DEFAULT_RENEW, IBS_SECOND_NS / 10, &options->renew_ns) &&
+        return follow_log(settings, input) &&
+               read_time("--renew", renew ? renew : DEFAULT_RENEW, IBS_SECOND_NS / 10, &options->renew_ns) &&
                read_key("--sa-key", settings->typed.sa_key, &options->sa_key) &&
                read_key("--m-key", settings->typed.m_key, &options->m_key);
     return false;
@@ -175,6 +191,8 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
          "Use only the rules of --rules", NULL},
         {"print-rules", 0, 0, G_OPTION_ARG_NONE, &settings->print_rules, "Print the default rules, and exit", NULL},
         {"check-rules", 0, 0, G_OPTION_ARG_NONE, &settings->check_rules, "Load the rules, and exit", NULL},
+        {"follow", 0, 0, G_OPTION_ARG_NONE, &settings->typed.follow,
+         "Keep reading OpenSM's log as it grows, also after it is rotated", NULL},
         {"subscribe", 0, 0, G_OPTION_ARG_NONE, &settings->subscribe,
          "Get notices from the subnet manager, with no sniffer; -d and -i choose the port", NULL},
         {"query-ports", 0, 0, G_OPTION_ARG_NONE, &settings->typed.query_ports,
@@ -189,12 +207,14 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
     const struct cli_reading_command command = {
         .usage = {.operands = "[FILE...]",
                   .summary = "Turns traps, notices and findings into few, clear alerts, from a capture, a pipe, a "
-                             "port or a subscription.",
+                             "port, OpenSM's log or a subscription.",
                   .examples = "  ibscope watch linkflap.pcap\n"
+                              "  ibscope watch --follow --topology fabric.txt /var/log/opensm.log\n"
                               "  ibdump -w - | ibscope watch --json -\n"
                               "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
                   .options = options},
         .offers_fail_on = true,
+        .reads_logs = true,
         .writes_files = true,
         .prints_while_reading = true,
         .watches = true,

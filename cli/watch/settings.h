@@ -20,7 +20,7 @@ struct cli_watch_settings {
     int64_t flush_ns;
 
     struct {
-        gboolean json, quiet, show_keys, no_default_rules, query_ports;
+        gboolean json, quiet, show_keys, no_default_rules, query_ports, follow;
         char *min_severity, *flush_timeout, *renew, *sa_key, *m_key;
         char **sinks, **labels;
     } typed;

@@ -29,6 +29,7 @@ local advice = {
 
 local function sender(e)
   if e.notice.details.lid == 0xffff then return "the far end of the directed route" end
+  if (e.lid or 0) == 0 then return "a sender that the log does not name" end
   return name(e.lid)
 end
 
@@ -111,10 +112,10 @@ end
 
 rule "sm_change" {
   on = "sm", severity = "warning",
-  when = function(e) return is_master(e) and ousts("master", e.guid or e.lid) end,
+  when = function(e) return is_master(e) and (ousts("master", e.guid or e.lid) or e.took_over) end,
   message = function(e)
     return ("%s: now the master SM, in place of %s. Unless this was planned, read the logs of both."):format(
-      e.where, name(e.match))
+      e.where, e.match == true and "another" or name(e.match))
   end,
 }
 

@@ -4,6 +4,7 @@
 #include "dissectors/mad/mad.h"
 #include "lib/analysis/capture_findings.h"
 #include "lib/analysis/cm/connections.h"
+#include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/mad/management.h"
 #include "lib/analysis/mad/packet_events.h"
 #include "lib/analysis/pause/pauses.h"
@@ -24,6 +25,7 @@ struct ibs_analysis {
     struct ibs_event_stream events;
     int64_t next_tick_ns; /* in the capture's own times */
     int64_t next_review_ns, next_sweep_ns;
+    uint64_t uncaptured; /* bare MADs and hearsay, which are numbered apart from the frames */
     bool finished;
     struct ibs_qps *qps;
     struct ibs_management *management;
@@ -117,7 +119,7 @@ IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_step
 {
     const struct ibs_digest *digest = step->digest;
     struct ibs_capture_counts *counts = &analysis->counts;
-    if (G_UNLIKELY(digest->time_ns < counts->first_ns || !counts->frames))
+    if (G_UNLIKELY(digest->time_ns < counts->first_ns || !(counts->frames | counts->log_lines)))
         counts->first_ns = digest->time_ns;
     counts->last_ns = MAX(counts->last_ns, digest->time_ns);
     counts->frames++;
@@ -216,7 +218,8 @@ bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet,
 static bool feed_bare_mad(struct ibs_analysis *analysis, struct ibs_packet packet, struct ibs_error *error)
 {
     struct ibs_mad_view mad;
-    packet.id = IBS_FRAME_UNCAPTURED | ++analysis->counts.contents[IBS_CONTENT_BARE_MAD];
+    packet.id = IBS_FRAME_UNCAPTURED | ++analysis->uncaptured;
+    analysis->counts.contents[IBS_CONTENT_BARE_MAD]++;
     analysis->counts.frames++;
     ibs_mad_view_of(&packet.dissection, packet.frame.bytes, packet.frame.captured, packet.frame.time_ns, &mad);
     ibs_analysis_tick(analysis, packet.frame.time_ns);
@@ -240,6 +243,54 @@ bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_eve
     else
         ibs_stream_tell(&analysis->events, &placed);
     return true;
+}
+
+void ibs_analysis_expect_log(struct ibs_analysis *analysis)
+{
+    analysis->options.without_capture = true;
+    ibs_management_expect_log(analysis->management);
+}
+
+void ibs_analysis_count_log_line(struct ibs_analysis *analysis, int64_t time_ns)
+{
+    struct ibs_capture_counts *counts = &analysis->counts;
+    counts->first_ns = counts->frames || counts->log_lines ? MIN(counts->first_ns, time_ns) : time_ns;
+    counts->last_ns = MAX(counts->last_ns, time_ns);
+    counts->time_digits = analysis->events.time_digits = MAX(counts->time_digits, USUAL_TIME_DIGITS);
+    counts->log_lines++;
+}
+
+void ibs_analysis_hear(struct ibs_analysis *analysis, const struct ibs_hearsay *hearsay, struct ibs_error *error)
+{
+    struct ibs_fabric *fabric = ibs_management_fabric(analysis->management);
+    ibs_fabric_hear(fabric, hearsay, IBS_FRAME_UNCAPTURED | ++analysis->uncaptured);
+    if (!analysis->options.idle_ns)
+        ibs_fabric_is_within_limits(fabric, error);
+}
+
+/* It gets the MAD of a Trap, in the class whose notices have room for their issuer's GID. */
+void ibs_analysis_hear_notice(struct ibs_analysis *analysis, const uint8_t *notice, int64_t time_ns)
+{
+    uint8_t bytes[IBS_MAD_BYTES] = {0};
+    ibs_mad_set_base_version(bytes, 1);
+    ibs_mad_set_mgmt_class(bytes, IBS_CLASS_SA);
+    ibs_mad_set_class_version(bytes, 2);
+    ibs_mad_set_method(bytes, IBS_METHOD_TRAP);
+    ibs_mad_set_attribute_id(bytes, IBS_ATTR_NOTICE);
+    memcpy(bytes + IBS_SA_DATA_OFFSET, notice, ibs_notice_size);
+    struct ibs_packet packet = {.id = IBS_FRAME_UNCAPTURED | ++analysis->uncaptured,
+                                .frame = {.bytes = bytes,
+                                          .time_ns = time_ns,
+                                          .captured = sizeof bytes,
+                                          .length = sizeof bytes,
+                                          .time_digits = USUAL_TIME_DIGITS}};
+    ibs_dissect_bare_mad(&packet.frame, ibs_notice_issuer_lid(notice), 0, &packet.dissection);
+    struct ibs_mad_view mad;
+    ibs_mad_view_of(&packet.dissection, bytes, sizeof bytes, time_ns, &mad);
+    mad.packet = &packet;
+    mad.now_ns = analysis->events.clock.now_ns;
+    if (ibs_management_hear_notice(analysis->management, &mad))
+        ibs_tell_notice(&analysis->events, &packet, &mad.notice);
 }
 
 static void expect(struct ibs_analysis *analysis, const struct ibs_digested *next)

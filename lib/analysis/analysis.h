@@ -2,6 +2,7 @@
 #ifndef IBS_ANALYSIS_ANALYSIS_H
 #define IBS_ANALYSIS_ANALYSIS_H
 
+#include "lib/analysis/fabric/hearsay.h"
 #include "lib/base/error.h"
 #include "lib/events/event.h"
 
@@ -18,6 +19,7 @@ struct ibs_analysis_options {
 struct ibs_capture_counts {
     uint64_t frames;                      /* and bare MADs */
     uint64_t contents[IBS_CONTENT_COUNT]; /* frames, by enum ibs_content */
+    uint64_t log_lines;                   /* that have a time */
     uint64_t truncated, malformed, duplicates;
     uint64_t bad_icrc, bad_vcrc; /* with verify_crc */
     uint64_t dropped;            /* by the capture, with `drops_known` */
@@ -51,6 +53,13 @@ bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, 
 /* Takes an event of a source. A MAD goes to the management analysis, which tells what it finds in it; evidence goes
  * to the findings too, and any other just to the listener. Fails as ibs_analysis_feed() does. */
 bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_event *event, struct ibs_error *error);
+
+/* For the SM's log, in this order. None moves the clock. Past a limit, hearsay sets `error->fault`. */
+void ibs_analysis_expect_log(struct ibs_analysis *analysis);
+void ibs_analysis_count_log_line(struct ibs_analysis *analysis, int64_t time_ns);
+void ibs_analysis_hear(struct ibs_analysis *analysis, const struct ibs_hearsay *hearsay, struct ibs_error *error);
+/* A whole Notice attribute. */
+void ibs_analysis_hear_notice(struct ibs_analysis *analysis, const uint8_t *notice, int64_t time_ns);
 
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);

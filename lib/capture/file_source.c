@@ -27,6 +27,7 @@ struct file_source {
     const struct ibs_codec *codec;   /* the innermost */
     const struct ibs_format *format; /* NULL until it is known */
     void *state;
+    enum ibs_text_kind text; /* of what was refused; `carried` then holds its start */
 
     GByteArray *carried; /* between two fills: the start of the record that comes next */
     size_t wanted;       /* the bytes from that record's start that it takes to get further */
@@ -84,6 +85,8 @@ static void identify(struct file_source *source, struct filling *filling, bool c
     if (!content) {
         source->wanted = filling->size + 1;
     } else if (content->refusal) {
+        source->text = content->text;
+        g_byte_array_append(g_byte_array_set_size(source->carried, 0), bytes, (guint)filling->size);
         end_for(source, IBS_FAULT_UNUSABLE, content->refusal);
     } else if (content->format) {
         source->format = content->format;
@@ -237,6 +240,43 @@ static void close_source(struct ibs_source *base)
 
 static const struct ibs_source_kind file_kind = {
     .fill = fill, .drops = drops, .forecast = forecast, .close = close_source};
+
+struct ibs_text_input ibs_source_text(const struct ibs_source *base)
+{
+    const struct file_source *source = (const struct file_source *)base;
+    if (base->kind != &file_kind)
+        return (struct ibs_text_input){IBS_NO_TEXT, -1, false};
+    return (struct ibs_text_input){source->text, source->fd, source->codec != NULL};
+}
+
+struct text_stream {
+    struct ibs_stream base;
+    struct file_source *source;
+};
+
+static enum ibs_read read_text(struct ibs_stream *base, uint8_t *bytes, size_t *size, int64_t deadline,
+                               struct ibs_error *error)
+{
+    const struct file_source *source = ((struct text_stream *)base)->source;
+    if (!source->carried->len)
+        return source->stream->read(source->stream, bytes, size, deadline, error);
+    *size = MIN(*size, source->carried->len);
+    memcpy(bytes, source->carried->data, *size);
+    g_byte_array_remove_range(source->carried, 0, (guint)*size);
+    return IBS_READ_BYTES;
+}
+
+static void close_text(struct ibs_stream *base)
+{
+    close_source(&((struct text_stream *)base)->source->base);
+    g_free(base);
+}
+
+struct ibs_stream *ibs_source_into_text(struct ibs_source *source)
+{
+    struct text_stream stream = {{read_text, close_text}, (struct file_source *)source};
+    return g_memdup2(&stream, sizeof stream);
+}
 
 static const char *why_unfit(int fd, struct stat *status)
 {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/capture/erf.h"
+#include "lib/capture/log_stamp.h"
 
 enum {
     TAR_MAGIC_OFFSET = 257,
@@ -20,8 +21,9 @@ enum {
     { \
         .refusal = what ", which is not read; convert it: editcap -F pcapng FILE new.pcapng" \
     }
-#define TEXT \
+#define TEXT(kind) \
     { \
+        .text = (kind), \
         .refusal = \
             "is text, not a capture; give the file that 'tcpdump -w', ibdump or Wireshark wrote, or turn a hex " \
             "dump into one with text2pcap" \
@@ -70,12 +72,16 @@ static const struct magic {
     {MAGIC("version https://git-lfs"), {.refusal = "is a Git LFS pointer, not a capture; fetch it: git lfs pull"}},
     {MAGIC("\xFF\xFE"),
      {.refusal = "is UTF-16 text, not a capture; PowerShell's '>' does that to one, so write it with -w FILE"}},
-    {MAGIC("\xFE\xFF"), TEXT},
+    {MAGIC("\xFE\xFF"), TEXT(IBS_NO_TEXT)},
 };
 
 static const struct ibs_file_type bare_erf = {.format = &ibs_format_erf};
-static const struct ibs_file_type text = TEXT;
+static const struct ibs_file_type text = TEXT(IBS_OTHER_TEXT);
+static const struct ibs_file_type opensm_log = {
+    .text = IBS_OPENSM_LOG,
+    .refusal = "is OpenSM's log, which holds no packets; 'ibscope watch', 'fabric' and 'report' read it"};
 static const struct ibs_file_type empty = {
+    .text = IBS_OTHER_TEXT,
     .refusal = "is empty; see whether the program that was to write the capture reported an error"};
 static const struct ibs_file_type unknown = {
     .refusal = "is not a pcap, pcapng or ERF capture; if Wireshark opens it, convert it: editcap -F pcapng FILE "
@@ -107,6 +113,8 @@ const struct ibs_file_type *ibs_identify(const uint8_t *bytes, size_t size, bool
     enum ibs_likeness likeness = ibs_erf_likeness(bytes, size);
     if (likeness == IBS_LIKE)
         return &bare_erf;
+    if (!named && ibs_find_log_stamp((const char *)bytes, size, &(struct ibs_log_stamp){0}))
+        return &opensm_log;
     if (!complete && (likeness == IBS_TOO_EARLY_TO_TELL || (!named && size < ENOUGH_TO_REFUSE)))
         return NULL;
     if (named)

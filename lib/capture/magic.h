@@ -4,12 +4,14 @@
 
 #include "lib/capture/codec.h"
 #include "lib/capture/format.h"
+#include "lib/capture/text_input.h"
 
 /* One of `format`, `codec` and `refusal` is set. */
 struct ibs_file_type {
     const struct ibs_format *format;
     const struct ibs_codec *codec;
     const char *refusal; /* what the file is, and what to do about it */
+    enum ibs_text_kind text;
 };
 
 /* NULL where it takes more bytes to tell, which is never so for a `complete` file. */

@@ -1,12 +1,34 @@
 #include "lib/capture/peek.h"
 
-#include <glib.h>
+#include <sys/stat.h>
 
-#include "lib/capture/source.h"
+#include "lib/capture/log_stamp.h"
+#include "lib/capture/text_input.h"
+#include "lib/capture/wait.h"
 
 enum {
     PEEK_SIZE = 4096
 };
+
+/* Takes the source over. */
+static int64_t first_time_of_log(struct ibs_source *source)
+{
+    struct stat file = {0};
+    (void)fstat(ibs_source_text(source).fd, &file);
+    struct ibs_stream *text = ibs_source_into_text(source);
+    uint8_t bytes[PEEK_SIZE];
+    size_t size = sizeof bytes;
+    struct ibs_error error;
+    struct ibs_log_stamp stamp;
+    struct ibs_log_calendar calendar = {0};
+    int64_t time_ns = 0;
+    if (text->read(text, bytes, &size, ibs_deadline_after(-1), &error) == IBS_READ_BYTES &&
+        ibs_find_log_stamp((const char *)bytes, size, &stamp))
+        time_ns = ibs_log_stamp_time_ns(&calendar, &stamp, file.st_mtime);
+    ibs_log_calendar_clear(&calendar);
+    text->close(text);
+    return time_ns;
+}
 
 struct ibs_peek ibs_peek_at(const char *path)
 {
@@ -29,7 +51,11 @@ struct ibs_peek ibs_peek_at(const char *path)
     }
     peek.is_capture = error.fault != IBS_FAULT_UNUSABLE;
     ibs_block_clear(&block);
-    ibs_source_close(source);
+    peek.is_log = ibs_source_text(source).kind == IBS_OPENSM_LOG;
+    if (peek.is_log)
+        peek.first_ns = first_time_of_log(source);
+    else
+        ibs_source_close(source);
     return peek;
 }
 

@@ -7,7 +7,8 @@
 
 struct ibs_peek {
     bool is_capture;  /* in a format that we read, though perhaps damaged or without frames */
-    int64_t first_ns; /* 0 where no packet tells */
+    bool is_log;      /* of OpenSM */
+    int64_t first_ns; /* 0 where no packet or line tells */
 };
 
 /* All zeros for "-" and for what is no regular file, since looking at a pipe would take its bytes. */

@@ -7,9 +7,11 @@
 
 #include "lib/base/memory.h"
 #include "lib/capture/bpf.h"
+#include "lib/capture/text_input.h"
 
 enum {
-    STAGED_FRAMES = 256
+    STAGED_FRAMES = 256,
+    YOUNG_LOG_SIZE = 4096
 };
 
 struct input {
@@ -24,7 +26,7 @@ struct ibs_inputs {
     uint64_t frames_in_current;
     struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
     struct ibs_bpf *bpf;
-    bool have_stream;
+    bool have_stream, reads_logs, follows;
     bool had_capture; /* among the inputs that were left */
     uint64_t total_size, size_done;
     uint64_t drops_done;
@@ -40,6 +42,7 @@ void ibs_batch_init(struct ibs_batch *batch)
 void ibs_batch_clear(struct ibs_batch *batch)
 {
     ibs_block_clear(&batch->block);
+    ibs_source_close(batch->log);
     g_free(batch->filtered);
     g_aligned_free(batch->digests);
     g_aligned_free(batch->mads);
@@ -129,6 +132,8 @@ struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struc
     inputs->count = options->live ? 1 : g_strv_length((char **)options->paths);
     inputs->list = g_new0(struct input, inputs->count + 1);
     inputs->list[0].source = options->live;
+    inputs->reads_logs = options->reads_logs;
+    inputs->have_stream = inputs->follows = options->follows;
     if (!prepare(inputs, options, error))
         g_clear_pointer(&inputs, ibs_inputs_close);
     return inputs;
@@ -181,6 +186,14 @@ static bool filter(struct ibs_inputs *inputs, struct ibs_batch *batch)
     return true;
 }
 
+/* A log that was just rotated may have no stamp yet. */
+static bool is_log(const struct ibs_inputs *inputs, const struct input *input)
+{
+    enum ibs_text_kind kind = ibs_source_text(input->source).kind;
+    bool is_followed = inputs->follows && inputs->current + 1 == inputs->count && !ibs_source_is_stream(input->source);
+    return kind == IBS_OPENSM_LOG || (kind == IBS_OTHER_TEXT && is_followed && input->size < YOUNG_LOG_SIZE);
+}
+
 /* An unusable input only damages the whole, unless it is the last and no other was a capture. */
 static enum ibs_fill read_block(struct ibs_inputs *inputs, struct input *input, struct ibs_batch *batch)
 {
@@ -190,7 +203,11 @@ static enum ibs_fill read_block(struct ibs_inputs *inputs, struct input *input, 
         input->source ? ibs_source_fill(input->source, &batch->block, IBS_QUIET_MS, &batch->error) : IBS_FILL_FAILED;
     if (outcome == IBS_FILL_FRAMES || outcome == IBS_FILL_QUIET)
         return outcome;
-    if (outcome == IBS_FILL_END || batch->error.fault != IBS_FAULT_UNUSABLE)
+    if (inputs->reads_logs && input->source && is_log(inputs, input)) {
+        batch->log = g_steal_pointer(&input->source);
+        batch->first = ibs_frame_id_of(inputs->current, 1);
+    }
+    if (outcome == IBS_FILL_END || batch->log || batch->error.fault != IBS_FAULT_UNUSABLE)
         inputs->had_capture = true;
     else if (inputs->had_capture || inputs->current + 1 < inputs->count)
         batch->error.fault = IBS_FAULT_DAMAGED;

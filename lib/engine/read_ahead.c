@@ -175,7 +175,7 @@ void ibs_read_ahead_free(struct ibs_read_ahead *ahead)
     g_free(ahead);
 }
 
-const struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead)
+struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
     if (ahead->in_use) {

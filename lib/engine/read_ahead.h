@@ -11,6 +11,6 @@ struct ibs_read_ahead;
 struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struct ibs_digester *digester);
 void ibs_read_ahead_free(struct ibs_read_ahead *ahead);
 /* The batch is valid until the next call. Not to be called after IBS_FILL_END. */
-const struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead);
+struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lib/engine/scan.h"
 
 #include "lib/engine/held_packets.h"
+#include "lib/engine/log_input.h"
 #include "lib/engine/read_ahead.h"
 
 struct ibs_scan {
@@ -12,6 +13,7 @@ struct ibs_scan {
     size_t at; /* the batch's next frame */
     struct ibs_packet packet;
     struct ibs_held_packets *held;
+    struct ibs_log_input log;
     struct ibs_error error;
     bool ended;
     double progress;
@@ -36,6 +38,7 @@ struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ib
     scan->options.analysis.filtered |= options->bpf != NULL;
     scan->options.analysis.without_capture = !has_capture(options);
     scan->inputs = inputs;
+    scan->log.options.notices_only = options->queries_ports;
     scan->held = ibs_held_new(options->questions, ibs_inputs_have_stream(inputs));
     scan->options.analysis.reviser = ibs_held_reviser(scan->held);
     scan->analysis = ibs_analysis_new(&scan->options.analysis);
@@ -48,6 +51,7 @@ void ibs_scan_close(struct ibs_scan *scan)
         return;
     g_clear_pointer(&scan->ahead, ibs_read_ahead_free);
     ibs_inputs_close(scan->inputs);
+    ibs_log_input_clear(&scan->log);
     ibs_event_sources_close(scan->options.sources);
     ibs_analysis_free(scan->analysis);
     ibs_held_free(scan->held);
@@ -80,6 +84,7 @@ void ibs_scan_stop(struct ibs_scan *scan)
         return;
     scan->ended = true;
     scan->batch = NULL;
+    ibs_log_input_end(&scan->log, &scan->options.messenger);
     if (scan->options.sources)
         ibs_event_sources_leave(scan->options.sources);
     while (step_sources(scan, IBS_QUIET_MS))
@@ -126,14 +131,43 @@ static void let_time_pass(struct ibs_scan *scan)
     ibs_analysis_tick(scan->analysis, scan->now_ns);
 }
 
-static enum ibs_scan_step follow_sources_alone(struct ibs_scan *scan)
+static enum ibs_scan_step follow_sources_alone(struct ibs_scan *scan, int longest_ms)
 {
-    if (!step_sources(scan, IBS_QUIET_MS)) {
+    if (!step_sources(scan, longest_ms)) {
         ibs_scan_stop(scan);
         return IBS_SCAN_END;
     }
     scan->now_ns = ibs_event_sources_time_ns(scan->options.sources);
     ibs_analysis_tick(scan->analysis, scan->now_ns);
+    return IBS_SCAN_PAUSE;
+}
+
+/* The sources wait until the log has come to the present. From then on their clock holds. */
+static enum ibs_scan_step read_log(struct ibs_scan *scan)
+{
+    struct ibs_log_input *log = &scan->log;
+    struct ibs_error error;
+    log->options.keeps_clock = scan->options.sources && log->has_caught_up;
+    enum ibs_read result = ibs_log_input_read(log, log->options.keeps_clock ? 0 : IBS_QUIET_MS, &error);
+    if (result == IBS_READ_FAILED)
+        note_fault(scan, &error);
+    if (result == IBS_READ_FAILED || result == IBS_READ_END) {
+        ibs_log_input_end(log, &scan->options.messenger);
+        return IBS_SCAN_PAUSE;
+    }
+    if (log->options.keeps_clock)
+        return follow_sources_alone(scan, result == IBS_READ_QUIET ? IBS_QUIET_MS : 0);
+    scan->now_ns = ibs_log_input_now_ns(log);
+    if (result == IBS_READ_QUIET && scan->now_ns)
+        ibs_analysis_tick(scan->analysis, scan->now_ns);
+    return IBS_SCAN_PAUSE;
+}
+
+static enum ibs_scan_step start_log(struct ibs_scan *scan, struct ibs_batch *batch)
+{
+    const char *const *path = &scan->options.paths[ibs_frame_file(batch->first)];
+    ibs_log_input_start(&scan->log, g_steal_pointer(&batch->log), *path, scan->options.follows && !path[1],
+                        scan->analysis);
     return IBS_SCAN_PAUSE;
 }
 
@@ -143,11 +177,16 @@ static enum ibs_scan_step next_batch(struct ibs_scan *scan)
     if (scan->ended)
         return IBS_SCAN_END;
     if (!has_capture(&scan->options))
-        return follow_sources_alone(scan);
-    step_sources(scan, 0);
+        return follow_sources_alone(scan, IBS_QUIET_MS);
+    if (scan->log.text)
+        return read_log(scan);
+    if (scan->ahead && !scan->options.follows)
+        step_sources(scan, 0);
     if (!scan->ahead)
         scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis));
-    const struct ibs_batch *batch = ibs_read_ahead_next(scan->ahead);
+    struct ibs_batch *batch = ibs_read_ahead_next(scan->ahead);
+    if (batch->log)
+        return start_log(scan, batch);
     if (batch->drops_known)
         ibs_analysis_set_drops(scan->analysis, batch->drops);
 

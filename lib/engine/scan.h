@@ -15,6 +15,9 @@ struct ibs_scan_options {
     /* Or NULL; the scan takes them over. With them `paths` may be empty. Beside a capture they end with it, and their
      * times must be of its clock. */
     struct ibs_event_sources *sources;
+    bool reads_logs;                      /* a path may be OpenSM's log, which gives events and no packets */
+    bool follows;                         /* the last path is such a log, and is read without end */
+    bool queries_ports;                   /* a source does, so that only the notices of a log are wanted */
     const char *bpf;                      /* or NULL */
     struct ibs_analysis_options analysis; /* its `reviser` and `without_capture` are the scan's own */
     unsigned questions;             /* enum ibs_question: ibs_scan_next() holds packets back until these are answered */

@@ -42,7 +42,8 @@ struct ibs_event {
         struct {
             uint32_t state; /* enum ibs_sm_state; after a silence, as last known */
             uint32_t missed;
-            bool is_lossy; /* the capture has lately missed packets */
+            bool is_lossy;  /* the capture has lately missed packets */
+            bool took_over; /* its log shows it go from standby to master */
         } sm;
     };
 };
@@ -65,7 +66,7 @@ static inline void ibs_event_set_sm(struct ibs_event *event, uint32_t state, uin
     event->severity = missed_polls ? IBS_WARNING : IBS_INFO;
     event->sm.state = state;
     event->sm.missed = missed_polls;
-    event->sm.is_lossy = false;
+    event->sm.is_lossy = event->sm.took_over = false;
 }
 
 #endif

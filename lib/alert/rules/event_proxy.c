@@ -26,6 +26,7 @@ enum member {
     STATE,
     MISSED,
     LOSSY,
+    TOOK_OVER,
     MATCH,
     FRAME,
     TIME,
@@ -47,6 +48,7 @@ static const char *const member_names[MEMBERS] = {
     [STATE] = "state",
     [MISSED] = "missed",
     [LOSSY] = "lossy",
+    [TOOK_OVER] = "took_over",
     [MATCH] = "match",
     [FRAME] = "frame",
     [TIME] = "time",
@@ -116,6 +118,9 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
         break;
     case LOSSY:
         lua_pushboolean(lua, is_sm && event->sm.is_lossy);
+        break;
+    case TOOK_OVER:
+        lua_pushboolean(lua, is_sm && event->sm.took_over);
         break;
     case MATCH:
         lua_getiuservalue(lua, 1, MATCH_SLOT);

@@ -22,10 +22,11 @@ struct ibs_port {
     uint8_t physical_state;
     struct ibs_port_rates rates; /* likewise; see ibs_port_rate() */
     bool fdr10;
-    bool link_down;     /* by the latest word from either end */
-    bool faces_capture; /* its cable leads to the port where the capture was taken */
-    uint8_t told_causes; /* a bit for each enum ibs_degradation that it was found to have */
-    uint32_t told_mbps; /* the rate that it had then */
+    bool link_down;        /* by the latest word from either end */
+    bool faces_capture;    /* its cable leads to the port where the capture was taken */
+    bool left_with_switch; /* its link went down as the SM's log told of a switch's removal */
+    uint8_t told_causes;   /* a bit for each enum ibs_degradation that it was found to have */
+    uint32_t told_mbps;    /* the rate that it had then */
 };
 
 struct ibs_node {
@@ -39,6 +40,8 @@ struct ibs_node {
     char *description;      /* the node's own, UNTRUSTED bytes; or NULL */
     char *name;             /* safe to print: from the name map, else the description, else the GUID */
     bool described_on_wire;
+    bool is_hearsay;        /* only the SM's log names it, so `guid` is a port's, and it may have more ports */
+    bool was_removed;       /* a switch, by that log's latest word */
     GHashTable *forwarding; /* see route.h */
 };
 

@@ -159,3 +159,21 @@ void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, cons
     if (change.kind != IBS_CHANGE_KINDS && speaks_for_link(port))
         ibs_fabric_add_change(fabric, change);
 }
+
+void ibs_fabric_hear_link(struct ibs_fabric *fabric, struct ibs_port *port, uint32_t state)
+{
+    const struct ibs_link_trap *trap = ibs_fabric_trap_since_reading(fabric, port);
+    struct ibs_rate rate = with_fdr10(port->rates.active, port);
+    struct ibs_change change = {.kind = change_between(port, state, port->rates.active, true),
+                                .port = port,
+                                .peer = port->peer,
+                                .trap_frame = trap ? trap->frame : 0,
+                                .before.rate = rate};
+    port->state = (uint8_t)state;
+    port->frame = fabric->frame;
+    if (port->peer)
+        port->peer->state = port->state;
+    set_link_down(port, state == IBS_PORT_DOWN);
+    if (change.kind != IBS_CHANGE_KINDS)
+        ibs_fabric_add_change(fabric, change);
+}

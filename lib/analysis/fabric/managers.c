@@ -54,6 +54,25 @@ void ibs_fabric_read_sm_info(struct ibs_fabric *fabric, const uint8_t *sm_info, 
     set_state(fabric, manager, state <= IBS_SM_MASTER ? state : IBS_SM_STATE_UNKNOWN, is_change);
 }
 
+/* A rotated log may no longer name its SM's port. */
+void ibs_fabric_hear_manager(struct ibs_fabric *fabric, uint32_t state)
+{
+    struct ibs_event event = ibs_stream_event(fabric->events, IBS_ON_SM, fabric->frame, fabric->time_ns);
+    struct ibs_manager *manager = manager_for(fabric, fabric->logging_manager);
+    if (manager) {
+        const struct ibs_port *port = ibs_fabric_port_by_guid(fabric, manager->guid);
+        manager->lid = port ? port->lid : manager->lid;
+        set_state(fabric, manager, state, manager->state != IBS_SM_STATE_UNKNOWN);
+        event.subject.port.guid = manager->guid;
+        event.subject.port.lid = manager->lid;
+    }
+    ibs_event_set_sm(&event, state, 0);
+    event.sm.took_over = state == IBS_SM_MASTER && fabric->logged_standby;
+    if (state == IBS_SM_MASTER || state == IBS_SM_STANDBY)
+        fabric->logged_standby = state == IBS_SM_STANDBY;
+    ibs_stream_tell(fabric->events, &event);
+}
+
 static void name_master(struct ibs_fabric *fabric, uint32_t lid)
 {
     const struct ibs_port *port = ibs_fabric_lid_owner(fabric, lid);

@@ -35,6 +35,8 @@ struct ibs_fabric {
     struct ibs_manager managers[IBS_FABRIC_MAX_MANAGERS];
     size_t manager_count;
     struct ibs_manager named_master; /* whom the ports last named as their master; its LID is 0 until they do */
+    uint64_t logging_manager;        /* the port GUID of the one whose log is read, or 0 */
+    bool logged_standby;             /* that one has given way to another since it started or was master */
 
     ibs_frame_id frame; /* of the MAD at hand; 0 while a file is loaded */
     int64_t time_ns, now_ns;
@@ -42,11 +44,11 @@ struct ibs_fabric {
     GArray *changes;
     uint64_t changes_omitted;
     struct ibs_link_trap *link_traps; /* by LID */
-    GHashTable *suspects;        /* the port that changed last, by the LID of its switch */
-    GHashTable *peers_when_down; /* by each end of a link that is down: the other, or NULL */
+    GHashTable *suspects;             /* the port that changed last, by the LID of its switch */
+    GHashTable *peers_when_down;      /* by each end of a link that is down: the other, or NULL */
 
     GArray *ever_degraded; /* struct ibs_degraded_link */
-    bool unreviewed; /* a link has changed since degraded ones were last looked for */
+    bool unreviewed;       /* a link has changed since degraded ones were last looked for */
     int64_t first_unreviewed_ns, last_unreviewed_ns;
     uint64_t mads_since_review;
 };
@@ -70,6 +72,8 @@ static inline struct ibs_port *ibs_fabric_lid_owner(const struct ibs_fabric *fab
 /* links.c */
 void ibs_fabric_connect(struct ibs_fabric *fabric, struct ibs_port *a, struct ibs_port *b);
 void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, const uint8_t *port_info);
+/* The word of the SM's log, which holds for both ends. */
+void ibs_fabric_hear_link(struct ibs_fabric *fabric, struct ibs_port *port, uint32_t state);
 void ibs_fabric_set_fdr10(struct ibs_fabric *fabric, struct ibs_port *port, bool fdr10);
 
 /* survey.c. True for exactly one end of each cable. */
@@ -89,6 +93,7 @@ void ibs_fabric_tell_change(struct ibs_fabric *fabric, const struct ibs_change *
 void ibs_fabric_read_sm_info(struct ibs_fabric *fabric, const uint8_t *sm_info, uint32_t lid,
                              const struct ibs_mad_peer *route);
 void ibs_fabric_read_manager_hints(struct ibs_fabric *fabric, const struct ibs_port *port, uint32_t master_lid);
+void ibs_fabric_hear_manager(struct ibs_fabric *fabric, uint32_t state);
 
 /* route.c */
 void ibs_fabric_set_forwarding(struct ibs_fabric *fabric, struct ibs_node *node, uint32_t block, const uint8_t *ports);

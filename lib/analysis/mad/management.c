@@ -7,19 +7,21 @@
 #include "lib/analysis/mad/notice_log.h"
 #include "lib/analysis/mad/recording.h"
 #include "lib/analysis/mad/rmpp.h"
+#include "lib/analysis/mad/twin_notices.h"
 
 /* How often, on the capture's clock, it looks for waits that are over. */
 #define EXPIRY_STEP_NS (10 * IBS_MILLISECOND_NS)
 
 struct ibs_management {
     struct ibs_event_stream *events;
-    bool is_endless;
+    bool is_endless, has_log;
     int64_t expired_ns;
     struct ibs_mad_recording recording;
     struct ibs_mad_summary summary;
     struct ibs_matcher matcher;
     struct ibs_reassembly reassembly;
     struct ibs_notice_log *notices;
+    struct ibs_aging_table unpaired_notices; /* with `has_log` */
     struct ibs_fabric *fabric;
 };
 
@@ -44,6 +46,8 @@ void ibs_management_free(struct ibs_management *management)
         return;
     ibs_fabric_free(management->fabric);
     ibs_notice_log_free(management->notices);
+    if (management->has_log)
+        ibs_aging_clear(&management->unpaired_notices);
     ibs_reassembly_clear(&management->reassembly);
     ibs_matcher_clear(&management->matcher);
     ibs_summary_clear(&management->summary);
@@ -103,6 +107,26 @@ bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *
     return true;
 }
 
+void ibs_management_expect_log(struct ibs_management *management)
+{
+    management->has_log = true;
+    ibs_twin_notices_init(&management->unpaired_notices);
+}
+
+bool ibs_management_hear_notice(struct ibs_management *management, const struct ibs_mad_view *mad)
+{
+    bool is_twin = ibs_notice_is_twin(&management->unpaired_notices, &mad->notice.source, mad->time_ns, true);
+    ibs_notice_log_feed(management->notices, mad, is_twin);
+    ibs_fabric_feed(management->fabric, mad);
+    return !is_twin;
+}
+
+static bool was_in_log(struct ibs_management *management, const struct ibs_mad_view *mad)
+{
+    return management->has_log && mad->topic.method == IBS_METHOD_REPORT &&
+           ibs_notice_is_twin(&management->unpaired_notices, &mad->notice.source, mad->time_ns, false);
+}
+
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
                          struct ibs_error *error)
 {
@@ -120,7 +144,7 @@ bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *p
     view->now_ns = management->events->clock.now_ns;
     enum ibs_match match = follow_transaction(management, view);
     if (view->has_notice)
-        ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY);
+        ibs_notice_log_feed(management->notices, view, match == IBS_MATCH_RETRY || was_in_log(management, view));
     ibs_fabric_feed(management->fabric, view);
     /* What watches without end goes on with the map that it has. */
     return management->is_endless || ibs_fabric_is_within_limits(management->fabric, error);

@@ -20,6 +20,10 @@ bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *
 /* Takes each MAD that is no duplicate, and adds to the packet's verdict. Fails past a stated limit. */
 bool ibs_management_feed(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
                          struct ibs_error *error);
+/* From here on, a notice that comes both in the SM's log and as a Report counts once. */
+void ibs_management_expect_log(struct ibs_management *management);
+/* Takes a notice of that log, which is part of no transaction. False for a copy. */
+bool ibs_management_hear_notice(struct ibs_management *management, const struct ibs_mad_view *mad);
 /* Starts to fetch from memory what a MAD will need whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad);
 /* The clock may have moved. */

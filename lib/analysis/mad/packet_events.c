@@ -22,8 +22,8 @@ static void name_port(struct ibs_event *event, uint32_t lid, uint32_t number)
     event->subject.port.cable = port && number ? ibs_node_port(port->node, number) : NULL;
 }
 
-static void tell_notice(const struct ibs_event_stream *events, const struct ibs_packet *packet,
-                        const struct ibs_notice_view *notice)
+void ibs_tell_notice(const struct ibs_event_stream *events, const struct ibs_packet *packet,
+                     const struct ibs_notice_view *notice)
 {
     const struct ibs_notice_source *source = &notice->source;
     struct ibs_event event = event_of(events, IBS_ON_NOTICE, packet);
@@ -76,7 +76,7 @@ void ibs_tell_packet(const struct ibs_event_stream *events, const struct ibs_pac
         return;
     tell_whole(events, IBS_ON_MAD, packet);
     if (packet->verdict.marks & IBS_MARK_NOTICE)
-        tell_notice(events, packet, &mad->notice);
+        ibs_tell_notice(events, packet, &mad->notice);
     else
         tell_attribute(events, packet, mad);
 }

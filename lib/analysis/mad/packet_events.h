@@ -9,5 +9,7 @@
  */
 void ibs_tell_packet(const struct ibs_event_stream *events, const struct ibs_packet *packet,
                      const struct ibs_mad_view *mad);
+void ibs_tell_notice(const struct ibs_event_stream *events, const struct ibs_packet *packet,
+                     const struct ibs_notice_view *notice);
 
 #endif
