@@ -5,6 +5,8 @@
 
 static bool take_text(struct ibs_cell *cell, char *text)
 {
+    if (!text)
+        return false;
     ibs_append(cell->text, text);
     g_free(text);
     return true;

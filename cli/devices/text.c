@@ -66,7 +66,7 @@ static void append_port(GString *text, const struct cli_rdma_device *device, con
                                g_array_index(port->p_keys, struct cli_p_key, i).value);
     append_row(text, OF_PORT, "P_Keys", p_keys->str);
     g_autofree char *command = cli_route_command(device, port->number, "capture");
-    append_row(text, OF_PORT, "capture with", command);
+    append_row(text, OF_PORT, "capture with", command ? command : "a switch's mirror port");
 }
 
 static void append_identity(GString *text, const struct cli_device_identity *identity)

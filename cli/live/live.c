@@ -118,7 +118,15 @@ static struct ibs_source *open_target(const struct target *target, struct ibs_li
     live.interface = target->interface ? target->interface : target->device->soft_roce_interface;
     if (live.interface)
         return ibs_source_open_live(&live, error);
-    if (cli_route_to(target->device) == CLI_ROUTE_IBDUMP) {
+    enum cli_route route = cli_route_to(target->device);
+    if (route == CLI_ROUTE_MIRROR) {
+        ibs_fail(error, IBS_FAULT_UNUSABLE,
+                 "%s: this system's libpcap has no RDMA sniffer for it, and ibdump supports only NVIDIA's adapters: "
+                 "capture from a switch's mirror port with -i",
+                 target->device->name);
+        return NULL;
+    }
+    if (route == CLI_ROUTE_IBDUMP) {
         g_autofree char *command = cli_route_command(target->device, target->port->number, this_command());
         ibs_fail(error, IBS_FAULT_UNUSABLE,
                  "%s: this system's libpcap has no RDMA sniffer for it; let ibdump do the capturing: %s",
@@ -138,6 +146,12 @@ struct ibs_source *cli_live_open(const struct cli_live_options *options, uint32_
     struct target target;
     if (!find_target(devices, options, &target, error))
         return NULL;
+    if (buffer_size && target.device && cli_route_to(target.device) == CLI_ROUTE_SNIFFER) {
+        ibs_fail(error, IBS_FAULT_UNUSABLE,
+                 "-b cannot be honoured: libpcap's RDMA sniffer has a ring of fixed size; leave it out%s",
+                 target.device->is_nvidia ? ", or give it to ibdump" : "");
+        return NULL;
+    }
     struct ibs_source *source =
         open_target(&target, (struct ibs_live_options){.snap_length = snap_length, .buffer_size = buffer_size}, error);
     if (source && !cli_drop_privileges(options->user, error))
@@ -155,8 +169,9 @@ static char *hint_for_interface(const GArray *devices, const char *interface)
                 continue;
             g_autofree char *command = cli_route_command(device, port->number, this_command());
             return g_strdup_printf("no RDMA traffic on %s so far: %s does RDMA in hardware, which bypasses the kernel "
-                                   "and so this interface; capture from the adapter: %s",
-                                   interface, device->name, command);
+                                   "and so this interface; capture from %s%s",
+                                   interface, device->name, command ? "the adapter: " : "a switch's mirror port",
+                                   command ? command : "");
         }
     }
     return g_strdup_printf(
@@ -176,8 +191,8 @@ static char *hint_for_port(const struct cli_rdma_device *device, const struct cl
                                "stays within this one cannot be captured",
                                device->name, device->soft_roce_interface);
     return g_strdup_printf("no RDMA traffic on %s port %u so far; if the port is busy, its driver gives the sniffer "
-                           "nothing: try ibdump, or a mirror port",
-                           device->name, port->number);
+                           "nothing: try %sa mirror port",
+                           device->name, port->number, device->is_nvidia ? "ibdump, or " : "");
 }
 
 char *cli_live_silence_hint(const struct cli_live_options *options)

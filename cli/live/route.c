@@ -9,7 +9,9 @@ enum cli_route cli_route_to(const struct cli_rdma_device *device)
 {
     if (device->soft_roce_interface)
         return CLI_ROUTE_INTERFACE;
-    return ibs_has_rdma_sniffer(device->name) ? CLI_ROUTE_SNIFFER : CLI_ROUTE_IBDUMP;
+    if (ibs_has_rdma_sniffer(device->name))
+        return CLI_ROUTE_SNIFFER;
+    return device->is_nvidia ? CLI_ROUTE_IBDUMP : CLI_ROUTE_MIRROR;
 }
 
 char *cli_shell_word(const char *word)
@@ -21,7 +23,10 @@ char *cli_shell_word(const char *word)
 char *cli_route_command(const struct cli_rdma_device *device, unsigned port, const char *command)
 {
     g_autofree char *name = cli_shell_word(device->name);
-    if (cli_route_to(device) == CLI_ROUTE_IBDUMP)
+    enum cli_route route = cli_route_to(device);
+    if (route == CLI_ROUTE_MIRROR)
+        return NULL;
+    if (route == CLI_ROUTE_IBDUMP)
         return g_strdup_printf("ibdump -d %s -i %u -w - | ibscope %s -", name, port, command);
     return g_strdup_printf("ibscope %s -d %s -i %u", command, name, port);
 }

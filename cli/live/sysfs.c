@@ -190,6 +190,8 @@ static struct cli_rdma_device read_device(const char *class, const char *name)
                                      .system_image_guid = read_guid(folder, "sys_image_guid"),
                                      .soft_roce_interface = read_attribute(folder, "parent"), /* only rxe has it */
                                      .ports = array_of(sizeof(struct cli_rdma_port), clear_port)};
+    g_autofree char *pci_vendor = read_attribute(folder, "device/vendor");
+    device.is_nvidia = pci_vendor ? strcmp(pci_vendor, "0x15b3") == 0 : g_str_has_prefix(name, "mlx");
     g_autoptr(GArray) numbers = list_numbers(folder, "ports");
     for (guint i = 0; i < numbers->len; i++) {
         struct cli_rdma_port port = read_port(folder, g_array_index(numbers, unsigned, i));

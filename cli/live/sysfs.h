@@ -39,6 +39,7 @@ struct cli_rdma_device {
     uint64_t node_guid; /* 0 where unknown */
     uint64_t system_image_guid;
     char *soft_roce_interface; /* the interface that carries all its packets; NULL unless it is Soft-RoCE */
+    bool is_nvidia;
     GArray *ports;
 };
 

@@ -3,7 +3,8 @@ import shlex
 import socket
 
 import pytest
-from support import sysfs
+from support import limits, paths, sysfs
+from support.watching import program, run
 
 # Names that no real adapter has, so that the machine's own cannot answer for them.
 MACHINE = {"made_10": sysfs.roce_adapter("eth7"), "made_2": sysfs.INFINIBAND_ADAPTER, "soft0": sysfs.soft_roce("eth8")}
@@ -47,6 +48,27 @@ def test_text_shows_the_same(ibscope, machine):
                  "P_Keys 0xffff 0x8012", "GID 11 ::ffff:192.0.2.1, RoCE v2, on eth7",
                  "capture with ibscope capture -d soft0 -i 1"):
         assert line in lines
+
+
+def test_ibdump_is_not_offered_for_another_makers_adapter(ibscope, tmp_path):
+    env = sysfs.write(tmp_path, made_0=sysfs.roce_adapter("eth7", vendor="0x14e4"))
+    assert ibscope.json("devices", env=env)["devices"][0]["ports"][0]["capture_command"] is None
+    assert "ibdump" not in ibscope("devices", env=env).stdout
+    message = ibscope("dump", "-d", "made_0", env=env, status=2).stderr
+    assert "mirror port" in message and "ibdump -d" not in message
+
+
+def test_b_is_refused_on_the_rdma_sniffer(ibscope, machine, tmp_path):
+    """The preloaded library makes libpcap claim the adapter, as one that is built with the sniffer does."""
+    source = """#include <pcap.h>
+        static pcap_if_t adapter = {.name = "made_2", .description = "RDMA sniffer"};
+        int pcap_findalldevs(pcap_if_t **all, char *reason) { *all = &adapter; return 0; }
+        void pcap_freealldevs(pcap_if_t *all) {}"""
+    if paths.sanitized():
+        pytest.skip(limits.SANITIZED)
+    run(program("cc"), "-shared", "-fPIC", "-xc", "-o", tmp_path / "sniffer.so", "-", input=source)
+    env = {**machine, "LD_PRELOAD": str(tmp_path / "sniffer.so")}
+    assert "-b cannot be" in ibscope("capture", "-d", "made_2", "-b", "14", env=env, cwd=tmp_path, status=2).stderr
 
 
 def test_missing_and_garbled_attributes_are_left_out(ibscope, tmp_path):

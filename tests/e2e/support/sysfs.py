@@ -2,7 +2,7 @@
 NO_GID = "0000:0000:0000:0000:0000:0000:0000:0000"
 
 INFINIBAND_ADAPTER = {
-    "board_id": "MT_0000000223", "fw_ver": "20.39.1002", "node_desc": "node01 HCA-1",
+    "device/vendor": "0x15b3", "board_id": "MT_0000000223", "fw_ver": "20.39.1002", "node_desc": "node01 HCA-1",
     "node_guid": "b859:9f03:00d4:1f2a", "sys_image_guid": "b859:9f03:00d4:1f28",
     "ports/1/state": "4: ACTIVE", "ports/1/phys_state": "5: LinkUp", "ports/1/rate": "200 Gb/sec (4X HDR)",
     "ports/1/link_layer": "InfiniBand", "ports/1/lid": "0x1c", "ports/1/sm_lid": "0x1",
@@ -13,8 +13,9 @@ INFINIBAND_ADAPTER = {
 }
 
 
-def roce_adapter(interface):
+def roce_adapter(interface, vendor="0x15b3"):
     return {
+        "device/vendor": vendor,
         "ports/1/state": "4: ACTIVE", "ports/1/link_layer": "Ethernet", "ports/1/lid": "0x0",
         "ports/1/gids/0": "fe80:0000:0000:0000:ba59:9fff:fed4:1f2a", "ports/1/gids/2": NO_GID,
         "ports/1/gids/11": "0000:0000:0000:0000:0000:ffff:c000:0201",
