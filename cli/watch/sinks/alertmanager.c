@@ -27,7 +27,7 @@ static void free_condition(void *condition)
     g_free(condition);
 }
 
-static void *open_manager(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_manager(struct cli_driver_options *options, struct ibs_error *error)
 {
     struct manager manager = {.options = options, .http = cli_http_open(options, "/api/v2/alerts", error)};
     if (!manager.http)

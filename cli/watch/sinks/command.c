@@ -17,7 +17,7 @@ struct command {
     char **words;
 };
 
-static void *open_command(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_command(struct cli_driver_options *options, struct ibs_error *error)
 {
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(options->target, NULL, &words, NULL)) {

@@ -80,18 +80,25 @@ static void settle(struct cli_delivery *delivery, struct ibs_alert *const *alert
     pthread_mutex_unlock(&delivery->lock);
 }
 
-static void back_off(struct cli_delivery *delivery, unsigned tries)
+static int64_t back_off_us(const struct cli_delivery *delivery, unsigned failures)
+{
+    int64_t pause_us = failures ? (int64_t)FIRST_BACK_OFF_US << MIN(failures - 1, 16) : 0;
+    return MIN(pause_us, delivery->hurried ? HURRIED_BACK_OFF_US : LONGEST_BACK_OFF_US);
+}
+
+/* Until the next try is due. False where the sink is cancelled first. */
+static bool back_off(struct cli_delivery *delivery, unsigned failures)
 {
     int64_t start_us = g_get_monotonic_time();
-    int64_t pause_us = (int64_t)FIRST_BACK_OFF_US << MIN(tries - 1, 16);
     pthread_mutex_lock(&delivery->lock);
     while (!is_cancelled(delivery)) {
-        int64_t end_us = start_us + MIN(pause_us, delivery->hurried ? HURRIED_BACK_OFF_US : LONGEST_BACK_OFF_US);
+        int64_t end_us = MAX(start_us + back_off_us(delivery, failures), delivery->options->quiet_until_us);
         if (g_get_monotonic_time() >= end_us)
             break;
         wait_until(delivery, &delivery->work, end_us);
     }
     pthread_mutex_unlock(&delivery->lock);
+    return !is_cancelled(delivery);
 }
 
 /* An outage is told of once, and so is its end. */
@@ -117,7 +124,7 @@ static void note_outcome(struct cli_delivery *delivery, enum cli_outcome outcome
 /* Settles the first of the alerts, or more, and returns how many. */
 static size_t deliver(struct cli_delivery *delivery, struct ibs_alert *const *alerts, size_t count)
 {
-    for (unsigned tries = 1; !is_cancelled(delivery) && !cli_delivery_is_broken(delivery); tries++) {
+    for (unsigned tries = 1; !cli_delivery_is_broken(delivery) && back_off(delivery, tries - 1); tries++) {
         size_t sent = count;
         enum cli_outcome outcome = delivery->driver->send(delivery->state, alerts, &sent, &delivery->error);
         note_outcome(delivery, outcome);
@@ -125,7 +132,6 @@ static size_t deliver(struct cli_delivery *delivery, struct ibs_alert *const *al
             settle(delivery, alerts, sent, outcome == CLI_DELIVERED ? NULL : delivery->error.message);
             return sent;
         }
-        back_off(delivery, tries);
     }
     settle(delivery, alerts, count, delivery->failing ? delivery->error.message : "the program ended first");
     return count;
@@ -167,7 +173,8 @@ static void *run(void *context)
             if (delivery->driver->resend && !is_cancelled(delivery) &&
                 delivery->driver->resend(delivery->state, &outcome, &delivery->error))
                 note_outcome(delivery, outcome);
-            delivery->resend_at_us = g_get_monotonic_time() + delivery->options->resend_ns / 1000;
+            delivery->resend_at_us =
+                MAX(g_get_monotonic_time() + delivery->options->resend_ns / 1000, delivery->options->quiet_until_us);
         }
     }
 }

@@ -11,7 +11,8 @@ struct cli_driver_options {
     const struct ibs_alert_format *format;
     int64_t timeout_ns, resend_ns;
     bool is_only_sink;
-    atomic_bool cancelled; /* the program will wait no longer */
+    atomic_bool cancelled;  /* the program will wait no longer */
+    int64_t quiet_until_us; /* the driver sets it where a server asks for a pause; of g_get_monotonic_time() */
 };
 
 enum cli_outcome {
@@ -34,7 +35,7 @@ struct cli_driver {
     const char *kind;
     const char *needs; /* an example of the target that it cannot do without, or NULL */
     const char *rate;  /* the default cap */
-    void *(*open)(const struct cli_driver_options *options, struct ibs_error *error);
+    void *(*open)(struct cli_driver_options *options, struct ibs_error *error);
     /* Tries the first of `*count` alerts, or more, and sets `*count` to how many the outcome is about. */
     enum cli_outcome (*send)(void *state, struct ibs_alert *const *alerts, size_t *count, struct ibs_error *error);
     /* Optional: called every `resend_ns`. False where it had nothing to send. */

@@ -19,25 +19,23 @@
 CLI_LATE_LIBRARY(curl, FUNCTIONS);
 
 enum {
-    ANSWER_KEPT = 200,
+    LONGEST_RETRY_AFTER_SECONDS = 3600,
     HTTP_REQUEST_TIMEOUT = 408,
     HTTP_TOO_MANY_REQUESTS = 429
 };
 
 struct cli_http {
-    const struct cli_driver_options *options;
+    struct cli_driver_options *options;
     CURL *request;
     CURLM *transfers; /* so that a cancellation need not wait for the timeout */
     CURLU *url;
     char *host;
     struct curl_slist *headers;
-    GString *answer;
 };
 
-static size_t keep_answer(char *bytes, size_t size, size_t count, void *context)
+/* A server's words are never shown: an error page may repeat the URL, which is the secret of a webhook. */
+static size_t drop_body(G_GNUC_UNUSED char *bytes, size_t size, size_t count, G_GNUC_UNUSED void *unused)
 {
-    GString *answer = context;
-    ibs_append_len(answer, bytes, MIN(size * count, ANSWER_KEPT - answer->len));
     return size * count;
 }
 
@@ -67,7 +65,7 @@ static bool set_url(struct cli_http *http, const char *path, struct ibs_error *e
            ibs_fail(error, IBS_FAULT_UNUSABLE, "the URL is malformed: check its host and port, and for spaces");
 }
 
-struct cli_http *cli_http_open(const struct cli_driver_options *options, const char *path, struct ibs_error *error)
+struct cli_http *cli_http_open(struct cli_driver_options *options, const char *path, struct ibs_error *error)
 {
     if (!cli_load_library("libcurl.so.4", curl_symbols, error))
         return NULL;
@@ -77,8 +75,7 @@ struct cli_http *cli_http_open(const struct cli_driver_options *options, const c
                               .request = curl.easy_init(),
                               .transfers = curl.multi_init(),
                               .url = curl.url(),
-                              .headers = curl.slist_append(NULL, "Content-Type: application/json"),
-                              .answer = g_string_new(NULL)};
+                              .headers = curl.slist_append(NULL, "Content-Type: application/json")};
     if (!set_url(http, path, error)) {
         cli_http_close(http);
         return NULL;
@@ -88,8 +85,7 @@ struct cli_http *cli_http_open(const struct cli_driver_options *options, const c
     curl.easy_setopt(http->request, CURLOPT_USERAGENT, "ibscope/" IBSCOPE_VERSION);
     curl.easy_setopt(http->request, CURLOPT_NOSIGNAL, 1L);
     curl.easy_setopt(http->request, CURLOPT_TIMEOUT_MS, (long)MAX(options->timeout_ns / 1000000, 1));
-    curl.easy_setopt(http->request, CURLOPT_WRITEFUNCTION, keep_answer);
-    curl.easy_setopt(http->request, CURLOPT_WRITEDATA, http->answer);
+    curl.easy_setopt(http->request, CURLOPT_WRITEFUNCTION, drop_body);
     return http;
 }
 
@@ -108,7 +104,6 @@ static CURLcode transfer(struct cli_http *http)
 
 enum cli_outcome cli_http_post(struct cli_http *http, const GString *json, struct ibs_error *error)
 {
-    g_string_truncate(http->answer, 0);
     curl.easy_setopt(http->request, CURLOPT_POSTFIELDS, json->str);
     CURLcode result = transfer(http);
     if (result != CURLE_OK) {
@@ -119,9 +114,11 @@ enum cli_outcome cli_http_post(struct cli_http *http, const GString *json, struc
     curl.easy_getinfo(http->request, CURLINFO_RESPONSE_CODE, &status);
     if (status / 100 == 2)
         return CLI_DELIVERED;
-    const char *answer = g_strstrip(http->answer->str);
-    ibs_fail(error, IBS_FAULT_UNUSABLE, "%s answered with HTTP status %ld%s%s", http->host, status, *answer ? ": " : "",
-             answer);
+    ibs_fail(error, IBS_FAULT_UNUSABLE, "%s answered with HTTP status %ld", http->host, status);
+    curl_off_t seconds = 0;
+    curl.easy_getinfo(http->request, CURLINFO_RETRY_AFTER, &seconds);
+    http->options->quiet_until_us =
+        g_get_monotonic_time() + CLAMP(seconds, 0, LONGEST_RETRY_AFTER_SECONDS) * G_USEC_PER_SEC;
     bool passing = status / 100 == 5 || status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
     return passing ? CLI_UNREACHABLE : CLI_REFUSED;
 }
@@ -133,7 +130,6 @@ void cli_http_close(struct cli_http *http)
     curl.url_cleanup(http->url);
     curl.free(http->host);
     curl.slist_free_all(http->headers);
-    g_string_free(http->answer, TRUE);
     g_free(http);
     curl.global_cleanup();
 }

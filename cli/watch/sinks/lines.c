@@ -20,7 +20,7 @@ struct lines {
     GString *text;
 };
 
-static struct lines *open_lines(const struct cli_driver_options *options, bool json, struct ibs_error *error)
+static struct lines *open_lines(struct cli_driver_options *options, bool json, struct ibs_error *error)
 {
     const char *path = options->target;
     int descriptor = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666) : STDOUT_FILENO;
@@ -41,12 +41,12 @@ static struct lines *open_lines(const struct cli_driver_options *options, bool j
     return lines;
 }
 
-static void *open_text(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_text(struct cli_driver_options *options, struct ibs_error *error)
 {
     return open_lines(options, false, error);
 }
 
-static void *open_json(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_json(struct cli_driver_options *options, struct ibs_error *error)
 {
     return open_lines(options, true, error);
 }

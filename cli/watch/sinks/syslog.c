@@ -16,7 +16,7 @@ struct logger {
     int descriptor; /* or -1 */
 };
 
-static void *open_logger(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_logger(struct cli_driver_options *options, struct ibs_error *error)
 {
     const char *path = options->target ? options->target : _PATH_LOG;
     struct logger logger = {.options = options, .address.sun_family = AF_UNIX, .descriptor = -1};

@@ -9,7 +9,7 @@ struct webhook {
     const struct ibs_alert_format *format;
 };
 
-static void *open_webhook(const struct cli_driver_options *options, struct ibs_error *error)
+static void *open_webhook(struct cli_driver_options *options, struct ibs_error *error)
 {
     struct webhook webhook = {cli_http_open(options, NULL, error), options->format};
     return webhook.http ? g_memdup2(&webhook, sizeof webhook) : NULL;

@@ -174,9 +174,10 @@ def reserve_port(port=0):
 class Receiver(http.server.ThreadingHTTPServer):
     """Keeps the JSON that is posted to it. It answers with `statuses` first, and not at all while `open` is clear."""
 
-    def __init__(self, statuses=()):
+    def __init__(self, statuses=(), retry_after=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.statuses, self.posts, self.paths, self.attempts = iter(statuses), [], set(), 0
+        self.retry_after, self.times = retry_after, []
         self.open = threading.Event()
         self.open.set()
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -195,14 +196,19 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.attempts += 1
+        self.server.times.append(time.time())
         self.server.open.wait()
         status = next(self.server.statuses, 200) if self.headers["Content-Type"] == "application/json" else 415
         if status == 200:
             self.server.posts.append(body)
             self.server.paths.add(self.path)
         self.send_response(status)
-        self.send_header("Content-Length", "0")
+        if status != 200 and self.server.retry_after:
+            self.send_header("Retry-After", self.server.retry_after)
+        page = f"POST {self.path}".encode()  # as many servers' error pages have it
+        self.send_header("Content-Length", str(len(page)))
         self.end_headers()
+        self.wfile.write(page)
 
     def log_message(self, *_):
         pass

@@ -1,4 +1,5 @@
 """Each kind of sink, rate caps, and what happens when a sink is slow or dead."""
+import email.utils
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shlex
 import signal
 import socket
 import threading
+import time
 
 import pytest
 
@@ -87,11 +89,20 @@ def test_a_webhook_gets_the_json_in_order_after_passing_failures(ibscope, captur
     assert result.stderr.count("trying again") == 1 and "secret" not in result.stderr
 
 
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured(ibscope, capture, as_date):
+    due = int(time.time()) + 3
+    with Receiver([429], email.utils.formatdate(due, usegmt=True) if as_date else "1") as hook:
+        ibscope("watch", "--sink", f"slack:{hook.url}", capture(rack(1)), env=NO_PROXY)
+    refused, taken = hook.times
+    assert taken >= (due - 0.1 if as_date else refused + 1)
+
+
 def test_an_alert_that_is_refused_does_not_hold_up_the_next(ibscope, capture):
     with Receiver([400]) as hook:
-        result = ibscope("watch", "--sink", f"webhook:{hook.url}", capture(rack(2)), status=4, env=NO_PROXY)
+        result = ibscope("watch", "--sink", f"webhook:{hook.url}/secret", capture(rack(2)), status=4, env=NO_PROXY)
     assert [post["issuer_lid"] for post in hook.posts] == [3] and hook.attempts == 2
-    assert "HTTP status 400" in result.stderr
+    assert "HTTP status 400" in result.stderr and "secret" not in result.stderr
 
 
 def test_slack_gets_text_that_mentions_nobody(ibscope, capture):
