@@ -62,8 +62,8 @@ static bool read_source(struct cli_watch_settings *settings, struct cli_input *i
         add_subscription(settings, input);
     if (!settings->subscribe && (options->query_ports || renew || settings->typed.sa_key))
         cli_say("--query-ports, --renew and --sa-key need --subscribe");
-    else if (settings->typed.m_key && !options->query_ports)
-        cli_say("--m-key needs --query-ports");
+    else if (settings->typed.m_key && !settings->subscribe)
+        cli_say("--m-key needs --subscribe");
     else if (settings->subscribe && cli_input_is_selective(input))
         cli_say("--subscribe has no packets to select from: use a rule or a silence instead");
     else if (settings->subscribe && cli_input_needs_frames(input))
@@ -210,7 +210,7 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
                              "port, OpenSM's log or a subscription.",
                   .examples = "  ibscope watch linkflap.pcap\n"
                               "  ibscope watch --follow --topology fabric.txt /var/log/opensm.log\n"
-                              "  ibdump -w - | ibscope watch --json -\n"
+                              "  ibscope watch --follow /var/log/opensm.log\n"
                               "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
                   .options = options},
         .offers_fail_on = true,

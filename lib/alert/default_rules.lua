@@ -153,6 +153,15 @@ rule "sm_silent" {
   resolved = "the master SM answers again, or another has taken over",
 }
 
+-- The watcher's own trouble, which says nothing of the SM.
+rule "subscription" {
+  on = "sm", kinds = {"hindered", "unhindered"}, source = "subscription", where = "the subscription",
+  when = function(e) return e.kind == "hindered" end,
+  resolve_when = function() return true end,
+  message = "{summary}.",
+  resolved = "this no longer hinders it",
+}
+
 -- Error counters ------------------------------------------------------------------------------------------------------
 
 local error_counters = {

@@ -25,6 +25,8 @@ void ibs_event_kinds(enum ibs_event_type type, const char *kinds[IBS_MAX_EVENT_K
     if (type == IBS_ON_SM) {
         *kinds++ = IBS_SM_ANSWERED;
         *kinds++ = IBS_SM_SILENT;
+        *kinds++ = IBS_SM_HINDERED;
+        *kinds++ = IBS_SM_UNHINDERED;
     }
     *kinds = NULL;
 }
@@ -140,6 +142,8 @@ static void append_summary(GString *text, const struct ibs_event *event)
         diagnosis->tell(text, event->evidence);
     } else if (event->type == IBS_ON_CHANGE) {
         ibs_append_change(text, event->fabric, event->change);
+    } else if (event->type == IBS_ON_SM && event->sm.hindrance) {
+        ibs_append(text, event->sm.hindrance);
     } else if (event->type == IBS_ON_SM && event->sm.missed) {
         ibs_append(text, "the subnet manager has missed ");
         ibs_append_count(text, event->sm.missed, "poll");

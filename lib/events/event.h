@@ -20,6 +20,9 @@ enum ibs_event_type {
 
 #define IBS_SM_ANSWERED "answered"
 #define IBS_SM_SILENT "silent"
+/* Something other than a silent SM keeps notices from a subscription, or no longer does. */
+#define IBS_SM_HINDERED "hindered"
+#define IBS_SM_UNHINDERED "unhindered"
 
 struct ibs_change;
 struct ibs_fabric;
@@ -42,8 +45,9 @@ struct ibs_event {
         struct {
             uint32_t state; /* enum ibs_sm_state; after a silence, as last known */
             uint32_t missed;
-            bool is_lossy;  /* the capture has lately missed packets */
-            bool took_over; /* its log shows it go from standby to master */
+            bool is_lossy;         /* the capture has lately missed packets */
+            bool took_over;        /* its log shows it go from standby to master */
+            const char *hindrance; /* in words, or NULL */
         } sm;
     };
 };
@@ -67,6 +71,7 @@ static inline void ibs_event_set_sm(struct ibs_event *event, uint32_t state, uin
     event->sm.state = state;
     event->sm.missed = missed_polls;
     event->sm.is_lossy = event->sm.took_over = false;
+    event->sm.hindrance = NULL;
 }
 
 #endif

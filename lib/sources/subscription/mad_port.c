@@ -6,6 +6,7 @@
 
 #include <glib.h>
 
+#include "dissectors/link.h"
 #include "dissectors/mad/port.h"
 #include "lib/base/text.h"
 
@@ -64,6 +65,19 @@ struct ibs_datagram ibs_mad_port_request(struct ibs_mad_port *port, uint32_t mgm
     return request;
 }
 
+struct ibs_datagram ibs_mad_port_smp_get(struct ibs_mad_port *port, uint32_t lid, uint32_t attribute_id, uint64_t m_key)
+{
+    struct ibs_datagram request =
+        ibs_mad_port_request(port, lid ? IBS_CLASS_SMP : IBS_CLASS_SMP_DIRECTED, IBS_METHOD_GET, attribute_id);
+    request.lid = lid ? lid : IBS_PERMISSIVE_LID;
+    ibs_smp_set_m_key(request.mad, m_key);
+    if (!lid) {
+        ibs_dr_smp_set_dr_slid(request.mad, IBS_PERMISSIVE_LID);
+        ibs_dr_smp_set_dr_dlid(request.mad, IBS_PERMISSIVE_LID);
+    }
+    return request;
+}
+
 /* The kernel puts its own number in the upper half of a transaction ID. */
 bool ibs_datagram_answers(const struct ibs_datagram *answer, const struct ibs_datagram *request)
 {
@@ -84,7 +98,6 @@ bool ibs_datagram_answers(const struct ibs_datagram *answer, const struct ibs_da
 enum {
     LIMITED_DEFAULT_P_KEY = 0x7FFF,
     FULL_DEFAULT_P_KEY = 0xFFFF,
-    IS_SM_DISABLED = 1 << 10,
     MOST_DEVICES = 256,
     FAILURES_BORNE = 20,
     FAILURE_PAUSE_US = 50 * 1000
@@ -92,7 +105,7 @@ enum {
 
 static bool is_sm_disabled(const umad_port_t *port)
 {
-    return be32toh(port->capmask) & IS_SM_DISABLED;
+    return port->capmask & IBS_PORT_CAP_SM_DISAB;
 }
 
 /* A multi-plane adapter's port says IsSMDisabled. Its planes are the ports of another device, with the same GUID. */

@@ -43,6 +43,9 @@ struct ibs_mad_port_status ibs_mad_port_status(struct ibs_mad_port *port);
 /* Starts a request with a new transaction ID, for the QP of its class. */
 struct ibs_datagram ibs_mad_port_request(struct ibs_mad_port *port, uint32_t mgmt_class, uint32_t method,
                                          uint32_t attribute_id);
+/* With a `lid` of 0 it goes by directed route, so far of no hops. */
+struct ibs_datagram ibs_mad_port_smp_get(struct ibs_mad_port *port, uint32_t lid, uint32_t attribute_id,
+                                         uint64_t m_key);
 bool ibs_datagram_answers(const struct ibs_datagram *answer, const struct ibs_datagram *request);
 /* An answer that takes longer than `timeout_ms` is dropped; 0 expects none. False where the kernel refuses the MAD,
  * which the messenger hears of once for each run of refusals. */

@@ -1,7 +1,6 @@
 /* The Gets that read a switch by its LID, and those that survey the subnet by directed route. */
 #include "lib/sources/subscription/port_query.h"
 
-#include "dissectors/link.h"
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/port.h"
 #include "lib/base/text.h"
@@ -149,15 +148,10 @@ static void send_get(struct ibs_port_query *query, int64_t now_us)
 {
     const struct get *get = query->asked;
     struct ibs_datagram *request = &query->request;
-    *request = ibs_mad_port_request(query->port, get->lid ? IBS_CLASS_SMP : IBS_CLASS_SMP_DIRECTED, IBS_METHOD_GET,
-                                    get->attribute_id);
-    request->lid = get->lid ? get->lid : IBS_PERMISSIVE_LID;
+    *request = ibs_mad_port_smp_get(query->port, get->lid, get->attribute_id, query->m_key);
     ibs_mad_set_attribute_modifier(request->mad, get->port);
-    ibs_smp_set_m_key(request->mad, query->m_key);
     if (!get->lid) {
         ibs_dr_smp_set_hop_count(request->mad, get->hops);
-        ibs_dr_smp_set_dr_slid(request->mad, IBS_PERMISSIVE_LID);
-        ibs_dr_smp_set_dr_dlid(request->mad, IBS_PERMISSIVE_LID);
         memcpy((uint8_t *)ibs_dr_smp_initial_path(request->mad), get->route, sizeof get->route);
     }
     ibs_mad_port_send(query->port, request, ANSWER_MS);

@@ -6,14 +6,15 @@
 #define IBS_SOURCES_SUBSCRIPTION_SUBSCRIBER_H
 
 #include "lib/sources/source.h"
-#include "lib/sources/subscription/mad_port.h"
+#include "lib/sources/subscription/inquiry.h"
 
-/* The caller sets the first four members, and the rest to zero. Times are g_get_monotonic_time()'s. */
+/* The caller sets the first five members, and the rest to zero. Times are g_get_monotonic_time()'s. */
 struct ibs_subscriber {
     struct ibs_mad_port *port;
     const struct ibs_source_host *host;
     uint64_t sa_key;
     int64_t renew_us;
+    struct ibs_inquiry inquiry;
 
     struct ibs_mad_port_status status;
     uint32_t subscribed_lid; /* the master that has the subscription; 0: none is known to */
@@ -22,8 +23,10 @@ struct ibs_subscriber {
     struct ibs_datagram request;
     bool waiting, for_vendors, leaving;
     bool generic_accepted, ever_accepted;
-    uint32_t missed, refusal_told[2];
-    int64_t due_us;
+    uint32_t missed, vendors_refusal;
+    enum ibs_silence silence;
+    int64_t due_us, silence_since_us;
+    char hindrance[256]; /* as last told, or empty */
 };
 
 /* Sends what is due. */

@@ -15,6 +15,7 @@ struct subscription {
     struct ibs_subscriber subscriber;
     struct ibs_port_query *query; /* or NULL */
     uint32_t queried_master;      /* `subscribed_lid` as the queries last knew it */
+    int64_t busy_us;              /* when the queries last had work */
 };
 
 static void *open_subscription(const void *given, const struct ibs_source_host *host, struct ibs_error *error)
@@ -22,11 +23,14 @@ static void *open_subscription(const void *given, const struct ibs_source_host *
     const struct ibs_subscription_options *options = given;
     unsigned uses = IBS_PORT_FOR_SA | (options->query_ports ? IBS_PORT_FOR_SMPS : 0);
     struct ibs_mad_port *port = ibs_mad_port_open(options->device, options->port, uses, host->messenger, error);
-    struct subscription subscription = {
-        .options = options,
-        .host = host,
-        .port = port,
-        .subscriber = {.port = port, .host = host, .sa_key = options->sa_key, .renew_us = options->renew_ns / 1000}};
+    struct subscription subscription = {.options = options,
+                                        .host = host,
+                                        .port = port,
+                                        .subscriber = {.port = port,
+                                                       .host = host,
+                                                       .sa_key = options->sa_key,
+                                                       .renew_us = options->renew_ns / 1000,
+                                                       .inquiry = {port, options->sa_key, options->m_key}}};
     return port ? g_memdup2(&subscription, sizeof subscription) : NULL;
 }
 
@@ -77,7 +81,7 @@ static void take(struct subscription *subscription, const struct ibs_datagram *d
 }
 
 /* The queries start once the subnet is known to be up. Nobody reports what changed while no master knew of us. */
-static void query_under_new_master(struct subscription *subscription)
+static void query_all_switches(struct subscription *subscription)
 {
     const struct ibs_source_host *host = subscription->host;
     g_autoptr(GArray) switches = host->switch_lids(host->context);
@@ -95,12 +99,19 @@ static int64_t send_what_is_due(struct subscription *subscription, int64_t now_u
 {
     ibs_subscriber_work(&subscription->subscriber, now_us);
     uint32_t master = subscription->subscriber.subscribed_lid;
-    if (subscription->options->query_ports && master && master != subscription->queried_master)
-        query_under_new_master(subscription);
+    bool polls = subscription->subscriber.status.is_limited && ibs_mad_port_sends_smps(subscription->port);
+    bool poll_is_due = polls && now_us - subscription->busy_us >= subscription->subscriber.renew_us;
+    bool is_new_master = master && master != subscription->queried_master;
+    if ((subscription->options->query_ports && is_new_master) || (poll_is_due && (master || subscription->query))) {
+        query_all_switches(subscription);
+        subscription->busy_us = now_us;
+    }
     subscription->queried_master = master;
     if (!subscription->query || subscription->subscriber.leaving)
         return subscription->subscriber.due_us;
     int64_t query_due_us = ibs_port_query_work(subscription->query, now_us);
+    if (query_due_us != INT64_MAX)
+        subscription->busy_us = now_us;
     return MIN(subscription->subscriber.due_us, query_due_us);
 }
 

@@ -1,5 +1,6 @@
 """`watch --subscribe` against OpenSM on ibsim."""
 import contextlib
+import os
 import signal
 
 import pytest
@@ -33,16 +34,16 @@ def set_master(lab, watch, lid):
 
 
 @contextlib.contextmanager
-def subscriber(ibscope, lab, *arguments):
+def subscriber(ibscope, lab, *arguments, sm_settings=(), ready="subscribed from"):
     # ibsim hands Reports only to a program that claims to be an SM. Replugging the cable hides that claim from OpenSM.
     with Watch(ibscope, "--renew", "200ms", "--metrics", "0", *arguments, source="--subscribe", cwd=lab.folder,
                env=lab.at("login01", SIM_SET_ISSM="1")) as watch:
         assert watch.metrics()["ibscope_subscribed"] == 0
         lab.type('Unlink "login01"[1]')
         lab.type('ReLink "login01"[1]')
-        lab.start_sm()
+        lab.start_sm("mgmt01", *sm_settings)
         set_master(lab, watch, 1)
-        watch.said("subscribed from")
+        watch.said(ready)
         yield watch
 
 
@@ -122,13 +123,12 @@ def test_query_ports_reads_a_switch_again_whose_traps_have_stopped(ibscope, lab)
 
 def test_it_subscribes_again_after_a_restart_and_with_a_new_master(ibscope, lab):
     with subscriber(ibscope, lab) as watch:
-        silences = watch.metrics()['ibscope_alerts_total{rule="sm_silent",severity="critical"}']
         lab.kill_sm()
-        watch.alert("sm_silent", silences + 1, state="firing")
+        watch.alert("sm_silent", state="firing")
         assert watch.metrics()["ibscope_subscribed"] == 0
         lab.start_sm()
         watch.said("with the SA at LID 1", 2)
-        watch.alert("sm_silent", silences + 1, state="resolved")
+        watch.alert("sm_silent", state="resolved")
         lab.type('Unlink "leaf02"[3]')
         watch.alert("trap", trap_number=128, issuer_lid=5)
         assert not of_rule(watch.alerts, "sm_change")
@@ -141,6 +141,46 @@ def test_it_subscribes_again_after_a_restart_and_with_a_new_master(ibscope, lab)
         lab.type('Unlink "leaf01"[5]')
         watch.alert("trap", trap_number=128, issuer_lid=4)
         watch.finish(0, signal.SIGTERM)
+
+
+def test_a_wrong_key_is_no_silent_sm(ibscope, lab):
+    with subscriber(ibscope, lab, "--sa-key", "0xbad", ready="not to this --sa-key") as watch:
+        assert "--sa-key" in watch.alert("subscription", severity="error")["message"]
+    assert not of_rule(watch.alerts, "sm_silent")
+
+
+def test_our_own_cable_is_no_silent_sm(ibscope, lab):
+    with subscriber(ibscope, lab) as watch:
+        lab.type('Unlink "login01"[1]')
+        assert "own ibsim0 port 1 is down" in watch.alert("subscription", state="firing")["message"]
+        lab.type('ReLink "login01"[1]')
+        watch.alert("subscription", state="resolved")
+    assert not of_rule(watch.alerts, "sm_silent")
+
+
+def test_an_sm_that_routes_is_no_silent_sm(ibscope, lab, tmp_path):
+    """The routing engine `file` holds OpenSM's lock for as long as its file, a pipe here, stays unwritten."""
+    tables = tmp_path / "tables"
+    with subscriber(ibscope, lab, sm_settings=["routing_engine file", f"lfts_file {tables}"]) as watch:
+        os.mkfifo(tables)
+        lab.managers["mgmt01"].send_signal(signal.SIGHUP)
+        with open(tables, "w") as pipe:
+            tables.unlink()
+            watch.said("alive but busy")
+            pipe.write("Unicast lids that cannot be parsed, so that minhop takes over\n")
+        watch.said("subscribed from", 2)
+    assert not of_rule(watch.alerts, "sm_silent") and not of_rule(watch.alerts, "subscription")
+
+
+def test_a_limited_member_is_warned_and_polls(ibscope, lab, tmp_path):
+    (tmp_path / "partitions").write_text("Default=0x7fff : ALL=limited, SELF=full;\n")
+    with subscriber(ibscope, lab, sm_settings=[f"partition_config_file {tmp_path}/partitions"]) as watch:
+        (port_files(lab, watch) / "pkeys/0").write_text("0x7fff")
+        assert "limited member" in watch.alert("subscription", severity="warning")["message"]
+        watch.said("surveyed")
+        lab.type('Unlink "leaf02"[3]')
+        watch.alert("link_down", where=CABLE, state="firing")
+        assert watch.metrics()['ibscope_notices_total{trap="128"}'] == 0
 
 
 def test_a_device_that_is_not_there(ibscope, lab):
