@@ -209,7 +209,7 @@ enum cli_status cli_dump(int argc, char **argv)
                   "  ibscope dump -v -c 1 --attr PortInfo sweep.pcap\n"
                   "  ibscope dump -e frame -e bth.psn --where analysis.retransmission job.pcap\n"
                   "  ibscope dump --qp 0x11 -w one-qp.pcap job.pcap\n"
-                  "  ibdump -w - | ibscope dump --trap 128 -\n",
+                  "  ibdump -w - | ibscope dump --qp 0x11 -\n",
                   options},
         .writes_files = true,
         .prints_while_reading = true,

@@ -33,7 +33,7 @@ static void print_usage(FILE *out)
     fputs("\nExamples:\n"
           "  ibscope stats job.pcap\n"
           "  ibscope dump --qp 0x11 job.pcap\n"
-          "  ibdump -w - | ibscope watch -\n\n"
+          "  ibscope watch --follow /var/log/opensm.log\n\n"
           "'ibscope COMMAND --help' describes a command, and 'ibscope --version' prints the version.\n",
           out);
 }

@@ -14,7 +14,7 @@ inhibit_rules:
   # A storm or a flapping link says all that its single traps do.
   - source_matchers: [alertname =~ "trap_storm|link_flap"]
     target_matchers: [alertname = trap]
-    equal: [instance, source]
+    equal: [subnet, instance, source]
 
 receivers:
   - name: nobody
