@@ -14,7 +14,8 @@ enum ibs_sm_state {
     IBS_SM_NOT_ACTIVE,
     IBS_SM_DISCOVERING,
     IBS_SM_STANDBY,
-    IBS_SM_MASTER
+    IBS_SM_MASTER,
+    IBS_SM_STATE_UNKNOWN = 16 /* past what the field can hold */
 };
 
 extern const struct ibs_name ibs_node_type_names[];

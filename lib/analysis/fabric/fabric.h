@@ -45,10 +45,6 @@ struct ibs_node {
     GHashTable *forwarding; /* see route.h */
 };
 
-enum {
-    IBS_SM_STATE_UNKNOWN = 16 /* beside enum ibs_sm_state */
-};
-
 /* A subnet manager. */
 struct ibs_manager {
     uint64_t guid;             /* of its port; 0 where only its LID is known */

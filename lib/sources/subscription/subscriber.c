@@ -3,7 +3,6 @@
 
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/port.h"
-#include "lib/analysis/fabric/fabric.h"
 
 enum {
     ANSWER_MS = 1000,
