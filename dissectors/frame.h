@@ -48,6 +48,12 @@ static inline uint64_t ibs_frame_number(ibs_frame_id id)
 /* What no capture holds needs an id all the same, to be told apart. It has this bit, and is never shown. */
 #define IBS_FRAME_UNCAPTURED (UINT64_C(1) << (IBS_FRAME_NUMBER_BITS - 1))
 
+/* 0 for such an id. */
+static inline ibs_frame_id ibs_frame_shown(ibs_frame_id id)
+{
+    return id & IBS_FRAME_UNCAPTURED ? 0 : id;
+}
+
 static inline uint32_t ibs_frame_file(ibs_frame_id id)
 {
     return (uint32_t)(id >> IBS_FRAME_NUMBER_BITS);

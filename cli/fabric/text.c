@@ -117,7 +117,9 @@ static void append_node(GString *out, const struct cli_fabric_view *view, const 
     ibs_append_hex(out, node->guid, 16);
     if (!g_str_equal(out->str + guid_at, node->name))
         cli_append_styled(g_string_append_c(out, ' '), CLI_BOLD, node->name);
-    if (!node->frame)
+    if (node->is_hearsay)
+        ibs_append(out, " (from the log)");
+    else if (!node->frame)
         ibs_append(out, " (from the topology file)");
     ibs_append(out, ibs_node_is_cut_off(node) ? " (cut off)\n" : "\n");
     for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++)
@@ -128,9 +130,10 @@ static void append_node(GString *out, const struct cli_fabric_view *view, const 
 static void append_change(GString *out, const struct cli_fabric_view *view, const struct ibs_change *change)
 {
     ibs_append_time(g_string_append(out, "  "), change->time_ns, view->time_digits);
-    cli_append_frame(g_string_append(out, "  "), change->frame, view->files);
+    if (ibs_frame_shown(change->frame))
+        cli_append_frame(g_string_append(out, "  "), change->frame, view->files);
     ibs_append_change(g_string_append(out, ": "), view->fabric, change);
-    if (change->trap_frame) {
+    if (ibs_frame_shown(change->trap_frame)) {
         cli_append_frame(g_string_append(out, " (trap 128 in "), change->trap_frame, view->files);
         ibs_append_char(out, ')');
     }

@@ -16,7 +16,9 @@ void cli_report_name(struct ibs_json *json, const char *key, const char *name)
 
 void cli_report_frame(struct ibs_json *json, ibs_frame_id frame)
 {
-    if (json->files)
+    if (!ibs_frame_shown(frame))
+        ibs_json_string(json, NULL, NULL);
+    else if (json->files)
         g_string_append_printf(ibs_json_member(json, NULL), "\"%u:%" G_GUINT64_FORMAT "\"", ibs_frame_file(frame) + 1,
                                ibs_frame_number(frame));
     else

@@ -38,6 +38,7 @@ local function what(e)
   local trap = e.trap
   if not advice[trap] or trap > 131 then return e.summary end
   local notice = e.notice
+  if notice.issuer_lid == 0 then return ("trap %d (%s)"):format(trap, notice.trap_number_name) end
   return ("trap %d (%s) from lid %d"):format(trap, notice.trap_number_name, notice.issuer_lid)
 end
 
@@ -112,7 +113,10 @@ end
 
 rule "sm_change" {
   on = "sm", severity = "warning",
-  when = function(e) return is_master(e) and (ousts("master", e.guid or e.lid) or e.took_over) end,
+  when = function(e)
+    local sm = e.guid or e.lid
+    return is_master(e) and (sm and ousts("master", sm) or e.took_over)
+  end,
   message = function(e)
     return ("%s: now the master SM, in place of %s. Unless this was planned, read the logs of both."):format(
       e.where, e.match == true and "another" or name(e.match))

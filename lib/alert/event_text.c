@@ -68,7 +68,9 @@ static void append_port(GString *text, const struct ibs_event *event, bool named
     struct ibs_address destination;
     if (!port->lid && event->packet)
         ibs_dissection_addresses(&event->packet->dissection, &address, &destination);
-    if (port->guid && named && ibs_fabric_name(event->fabric, port->guid))
+    if (port->name && !port->guid)
+        ibs_append(text, *port->name);
+    else if (port->guid && named && ibs_fabric_name(event->fabric, port->guid))
         ibs_append_node_of_guid(text, event->fabric, port->guid);
     else if (port->guid && !(named && ibs_fabric_port_by_lid(event->fabric, port->lid)))
         ibs_append_hex(text, port->guid, GUID_DIGITS);

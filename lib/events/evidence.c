@@ -8,6 +8,6 @@ struct ibs_evidence ibs_evidence_of(const struct ibs_diagnosis *diagnosis, const
                                  .severity = type->severity,
                                  .advice = diagnosis->advice ? diagnosis->advice : type->advice,
                                  .subject = *subject,
-                                 .frame = frame,
+                                 .frame = ibs_frame_shown(frame),
                                  .time_ns = time_ns};
 }

@@ -48,7 +48,7 @@ static inline struct ibs_event ibs_stream_event(const struct ibs_event_stream *s
     return (struct ibs_event){.type = type,
                               .time_ns = time_ns,
                               .time_digits = stream->time_digits,
-                              .frame = frame & IBS_FRAME_UNCAPTURED ? 0 : frame,
+                              .frame = ibs_frame_shown(frame),
                               .fabric = stream->fabric,
                               .subject = {IBS_ABOUT_PORT, .port.number = IBS_NO_PORT}};
 }

@@ -196,6 +196,7 @@ void ibs_json_time(struct ibs_json *json, const char *key, int64_t time_ns, unsi
 
 void ibs_json_frame(struct ibs_json *json, const char *key, ibs_frame_id frame)
 {
+    frame = ibs_frame_shown(frame);
     ibs_json_number_or_null(json, key, frame != 0, ibs_frame_number(frame));
     if (!json->files)
         return;

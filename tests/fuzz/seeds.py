@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import link, mad, paths, pcap, transport
+from support import link, logs, mad, paths, pcap, transport
 from support.conversation import Conversation
 from support.go_back_n import Model
 
@@ -149,7 +149,14 @@ def fabric_files():
     yield "".join(f'{node["guid"]} "{node["description"]}"  # {node["type"]}\r\n' for node in nodes).encode()
 
 
-TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files)}
+def opensm_log():
+    for path in sorted(paths.CAPTURES.glob("mad/*.truth/opensm-*.log")):
+        yield b"".join(line for line in path.read_bytes().splitlines(True) if re.search(rb"] 0x(0[123]|80) ", line))
+    yield logs.NVIDIA.encode()
+
+
+TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files,
+                                            opensm_log)}
 
 
 def write(target, folder):

@@ -128,7 +128,8 @@ static void append_trap(GString *text, const struct ibs_fabric *fabric, const st
         g_string_append_printf(text, "trap 128 from lid %u", change->after.number);
     if (change->explained)
         return;
-    ibs_append(text, "; the capture does not show which port");
+    g_string_append_printf(text, "; the %s does not show which port",
+                           ibs_frame_shown(change->frame) ? "capture" : "log");
     if (port)
         append_suspects(text, port->node, change->frame);
 }

@@ -65,6 +65,9 @@ void ibs_fabric_hear_manager(struct ibs_fabric *fabric, uint32_t state)
         set_state(fabric, manager, state, manager->state != IBS_SM_STATE_UNKNOWN);
         event.subject.port.guid = manager->guid;
         event.subject.port.lid = manager->lid;
+    } else {
+        static char *const unnamed = (char *)"the SM that writes the log";
+        event.subject.port.name = &unnamed;
     }
     ibs_event_set_sm(&event, state, 0);
     event.sm.took_over = state == IBS_SM_MASTER && fabric->logged_standby;

@@ -107,6 +107,10 @@ struct ibs_node *ibs_fabric_node_by_guid(const struct ibs_fabric *fabric, uint64
 struct ibs_node *ibs_fabric_add_node(struct ibs_fabric *fabric, uint64_t guid, uint32_t type, uint32_t port_count)
 {
     struct ibs_node *node = ibs_fabric_node_by_guid(fabric, guid);
+    if (node && node->is_hearsay && type == node->type && port_count && port_count <= IBS_MAX_PORT_NUMBER) {
+        node->port_count = type == IBS_NODE_SWITCH ? MAX(port_count, node->port_count) : 1;
+        node->is_hearsay = false;
+    }
     if (node || !guid || type < IBS_NODE_CA || type > IBS_NODE_ROUTER || !port_count ||
         port_count > IBS_MAX_PORT_NUMBER)
         return node;

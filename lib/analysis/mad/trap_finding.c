@@ -61,7 +61,7 @@ void ibs_add_trap_evidence(struct ibs_cases *cases, const struct ibs_notice_row 
     if (row->severity < IBS_WARNING)
         return;
     struct ibs_subject source = {IBS_ABOUT_NOTICES, .notices = row->source};
-    ibs_frame_id frame = row->first_frame & IBS_FRAME_UNCAPTURED ? 0 : row->first_frame;
+    ibs_frame_id frame = ibs_frame_shown(row->first_frame);
     struct ibs_evidence evidence = ibs_evidence_of(&trap, &source, frame, row->first_ns);
     evidence.variant = kind_of(&row->source);
     evidence.severity = row->severity;

@@ -36,7 +36,7 @@ static void say_bad_m_key(GString *out, const struct ibs_header *details)
     if (ibs_field_read(path, details, &value)) {
         ibs_append(out, " by directed route, return path ");
         ibs_append_plain_value(out, path, &value);
-    } else {
+    } else if (ibs_trap_m_key_lid(details->bytes)) {
         ibs_say_number(out, "sent by lid", ibs_trap_m_key_lid(details->bytes));
     }
 }
