@@ -69,6 +69,8 @@ const struct cli_shown cli_traffic_view[] = {
     {"ACK-P50",    "ack_latency_ns.p50",      .rank = 7},
     {"ACK-P99",    "ack_latency_ns.p99",      .rank = 8},
     {"ACK-MAX",    "ack_latency_ns.max",      .rank = 12},
+    {"IN-FLIGHT",  "max_bytes_in_flight",     .rank = 9},
+    {"IDLE%",      "idle_percent",            .rank = 9},
     {"RETRANS",    "retransmitted_packets",   1, .traits = CLI_SHOWN_TROUBLE | CLI_SHOWN_ALWAYS},
     {"NAKS",       NULL,                      2, TROUBLE, {.read = read_naks}},
     {"FAILED",     NULL,                      2, TROUBLE, {.offset = offsetof(struct ibs_qp_row, failed_messages), .read = read_messages}},

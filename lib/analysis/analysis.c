@@ -47,7 +47,7 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
     *events = (struct ibs_event_stream){
         .time_digits = USUAL_TIME_DIGITS, .listener = analysis->options.listener, .reviser = analysis->options.reviser};
     ibs_stream_init(events, is_endless ? SUBJECTS_WITHOUT_END : IBS_MAX_FLOWS);
-    analysis->qps = ibs_qps_new(&analysis->digester, events);
+    analysis->qps = ibs_qps_new(&analysis->digester, events, &analysis->counts.contents[IBS_CONTENT_RDMA]);
     analysis->management = ibs_management_new(events, is_endless);
     analysis->connections = ibs_connections_new(events, analysis->qps);
     analysis->pauses = ibs_pauses_new(events, analysis->options.link_gbps);
@@ -382,6 +382,7 @@ void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped)
 {
     if (dropped > analysis->counts.dropped)
         ibs_tell_drops(&analysis->events, dropped - analysis->counts.dropped);
+    analysis->qps->context.capture_dropped = dropped > 0;
     analysis->counts.dropped = dropped;
     analysis->counts.drops_known = true;
 }

@@ -16,13 +16,18 @@ struct tally_key {
 struct tally {
     struct tally_key key;
     ibs_frame_id frame;
-    uint64_t count, sums[IBS_EVIDENCE_SUMS];
+    uint64_t count, flags, sums[IBS_EVIDENCE_SUMS];
 };
 
 struct ibs_cases {
     GArray *list; /* struct ibs_case */
     struct ibs_aging_table tallies;
 };
+
+static struct ibs_case *case_at(const struct ibs_cases *cases, guint index)
+{
+    return &g_array_index(cases->list, struct ibs_case, index);
+}
 
 struct ibs_cases *ibs_cases_new(uint32_t most_subjects)
 {
@@ -36,19 +41,19 @@ struct ibs_cases *ibs_cases_copy(const struct ibs_cases *cases)
 {
     struct ibs_cases *copy = ibs_cases_new(cases->tallies.limit);
     g_array_append_vals(copy->list, cases->list->data, cases->list->len);
+    for (guint i = 0; i < copy->list->len; i++)
+        if (case_at(copy, i)->udp_ports)
+            g_ptr_array_ref(case_at(copy, i)->udp_ports);
     return copy;
 }
 
 void ibs_cases_free(struct ibs_cases *cases)
 {
+    for (guint i = 0; i < cases->list->len; i++)
+        g_clear_pointer(&case_at(cases, i)->udp_ports, g_ptr_array_unref);
     ibs_aging_clear(&cases->tallies);
     g_array_unref(cases->list);
     g_free(cases);
-}
-
-static struct ibs_case *case_at(const struct ibs_cases *cases, guint index)
-{
-    return &g_array_index(cases->list, struct ibs_case, index);
 }
 
 static guint index_of_case(struct ibs_cases *cases, const struct ibs_evidence *evidence)
@@ -86,6 +91,7 @@ static void add_to_total(struct ibs_evidence *total, const struct ibs_evidence *
         memcpy(total->facts, evidence->facts, sizeof total->facts);
     }
     total->count += evidence->count;
+    total->flags |= evidence->flags;
     for (size_t i = 0; i < IBS_EVIDENCE_SUMS; i++)
         total->sums[i] += evidence->sums[i];
 }
@@ -110,6 +116,7 @@ static struct ibs_evidence add_to_subject(struct ibs_cases *cases, guint index, 
     struct ibs_evidence total = *evidence;
     total.frame = tally->frame = is_earlier(evidence->frame, tally->frame) ? evidence->frame : tally->frame;
     total.count = tally->count += evidence->count;
+    total.flags = tally->flags |= evidence->flags;
     for (size_t i = 0; i < IBS_EVIDENCE_SUMS; i++)
         total.sums[i] = tally->sums[i] += evidence->sums[i];
     return total;
@@ -138,6 +145,18 @@ static void rank(struct ibs_case *whole, const struct ibs_evidence *total)
     whole->worst[at] = *total;
 }
 
+static void add_udp_port(struct ibs_case *whole, int32_t port)
+{
+    if (!whole->udp_ports)
+        whole->udp_ports = g_ptr_array_new();
+    GPtrArray *ports = whole->udp_ports;
+    guint at = 0;
+    while (at < ports->len && GPOINTER_TO_INT(ports->pdata[at]) < port)
+        at++;
+    if (at == ports->len || GPOINTER_TO_INT(ports->pdata[at]) != port)
+        g_ptr_array_insert(ports, (int)at, GINT_TO_POINTER(port));
+}
+
 void ibs_cases_add(struct ibs_cases *cases, const struct ibs_evidence *evidence)
 {
     guint index = index_of_case(cases, evidence);
@@ -148,6 +167,8 @@ void ibs_cases_add(struct ibs_cases *cases, const struct ibs_evidence *evidence)
     add_to_total(&whole->total, evidence);
     if (evidence->subject.kind == IBS_ABOUT_CAPTURE)
         return;
+    if (evidence->diagnosis->lists_udp_ports)
+        add_udp_port(whole, evidence->subject.qp.udp_source_port);
     struct ibs_evidence of_subject = add_to_subject(cases, index, evidence);
     rank(whole, &of_subject);
 }
@@ -191,12 +212,14 @@ static struct ibs_finding *finding_of(const struct ibs_case *whole, bool filtere
                                   .message = message_of(whole, filtered),
                                   .advice = total->advice,
                                   .subjects = g_ptr_array_new_with_free_func(g_free),
-                                  .subject_count = whole->subject_count};
+                                  .subject_count = whole->subject_count,
+                                  .udp_source_ports =
+                                      whole->udp_ports ? g_ptr_array_copy(whole->udp_ports, NULL, NULL) : NULL};
     for (size_t i = 0; i < whole->worst_count; i++) {
         GString *text = g_string_new(NULL);
         ibs_append_subject(text, &whole->worst[i].subject);
-        /* The usual message has the figures of a lone subject already. */
-        if ((whole->subject_count > 1 || total->diagnosis->sum_up) && !total->diagnosis->lists_bare_subjects)
+        /* The message has the figures of a lone QP already. */
+        if ((whole->subject_count > 1 || total->subject.kind != IBS_ABOUT_QP) && !total->diagnosis->lists_bare_subjects)
             total->diagnosis->tell(g_string_append(text, ": "), &whole->worst[i]);
         g_ptr_array_add(finding.subjects, g_string_free(text, FALSE));
     }

@@ -19,7 +19,7 @@ enum ibs_evidence_role {
     IBS_ESCALATION, /* earlier news has added up to a higher severity; its figures are counted already */
 };
 
-/* The diagnosis says what the variant, the sums and the facts mean. */
+/* The diagnosis says what the variant, the sums, the flags and the facts mean. */
 struct ibs_evidence {
     const struct ibs_diagnosis *diagnosis;
     uint64_t variant; /* evidence of one diagnosis and variant makes one finding */
@@ -31,6 +31,7 @@ struct ibs_evidence {
     int64_t time_ns;    /* of that frame, or as near as is known */
     uint64_t count;
     uint64_t sums[IBS_EVIDENCE_SUMS];   /* these add up, like the count */
+    uint64_t flags;                     /* these are joined */
     uint64_t facts[IBS_EVIDENCE_FACTS]; /* of these, a finding keeps the earliest */
     const void *details;                /* likewise; it lasts as long as the analysis */
 };
@@ -39,6 +40,7 @@ struct ibs_evidence {
 struct ibs_case {
     struct ibs_evidence total; /* the earliest, with the figures of all and the highest severity */
     uint64_t subject_count;
+    GPtrArray *udp_ports; /* or NULL */
     size_t worst_count;
     struct ibs_evidence worst[IBS_FINDING_SUBJECTS]; /* each the total of one subject */
 };
@@ -53,7 +55,8 @@ struct ibs_diagnosis {
     void (*sum_up)(GString *text, const struct ibs_case *whole); /* the message; else "On 2 QPs: " and the total */
     bool lists_bare_subjects;                                    /* without the figures of each */
     uint64_t (*weigh)(const struct ibs_evidence *total);         /* ranks the subjects, in place of their counts */
-    bool is_told_once; /* of a subject, so that none need be remembered */
+    bool lists_udp_ports;                                        /* those of its QPs */
+    bool is_told_once;                                           /* of a subject, so that none need be remembered */
     uint64_t least_count;                                        /* for a finding */
     const char *advice;                                          /* in place of the kind's */
     const char *if_filtered;                                     /* ends the message where a BPF filter was at work */

@@ -61,12 +61,13 @@ enum {
 struct ibs_finding {
     enum ibs_finding_kind kind;
     enum ibs_severity severity;
-    ibs_frame_id frame;     /* the first evidence, or 0 */
-    uint64_t count;         /* packets or events */
-    char *message;          /* what happened, with the evidence */
-    const char *advice;     /* static */
-    GPtrArray *subjects;    /* char *: the worst QPs or ports, IBS_FINDING_SUBJECTS at most */
-    uint64_t subject_count; /* all of them */
+    ibs_frame_id frame;          /* the first evidence, or 0 */
+    uint64_t count;              /* packets or events */
+    char *message;               /* what happened, with the evidence */
+    const char *advice;          /* static */
+    GPtrArray *subjects;         /* char *: the worst QPs or ports, IBS_FINDING_SUBJECTS at most */
+    uint64_t subject_count;      /* all of them */
+    GPtrArray *udp_source_ports; /* numbers, not pointers, in rising order; or NULL */
 };
 
 void ibs_finding_free(void *finding);

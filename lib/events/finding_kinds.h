@@ -64,7 +64,7 @@
       "Capture both directions in full, from before the trouble starts. On the two hosts, the counters " \
       "rnr_nak_retry_err, packet_seq_err, local_ack_timeout_err and duplicate_request tell the causes apart.") \
     X(TIMEOUT_TOO_SHORT, timeout_too_short, WARNING, "The ACK timeout is shorter than the round trip", \
-      "The fabric lost nothing. Raise the QP's timeout (NCCL_IB_TIMEOUT, UCX_RC_TIMEOUT), or find out why the " \
+      "These resends are no sign of loss. Raise the QP's timeout (NCCL_IB_TIMEOUT, UCX_RC_TIMEOUT), or find out why the " \
       "replies take so long.") \
     X(MTU_BLACK_HOLE, mtu_black_hole, ERROR, "Large packets never arrive", \
       "Find the hop with the smaller MTU (on RoCE with ping -M do -s SIZE, on InfiniBand with ibtracert and " \

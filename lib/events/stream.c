@@ -28,7 +28,8 @@ static void tell_listener(const struct ibs_event_stream *stream, const struct ib
 void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_evidence *evidence)
 {
     ibs_cases_add(stream->cases, evidence);
-    if (evidence->diagnosis->kind == IBS_FINDING_CAPTURE_LOSS)
+    if (evidence->diagnosis->kind == IBS_FINDING_CAPTURE_LOSS ||
+        evidence->diagnosis->kind == IBS_FINDING_SAMPLED_CAPTURE)
         ibs_stream_note_gap(stream, stream->clock.now_ns);
     if (evidence->role == IBS_ADDENDUM || !ibs_stream_wants(stream, IBS_ON_FINDING))
         return;

@@ -44,6 +44,7 @@ struct ibs_subject {
             struct ibs_address address, peer_address;
             int32_t qpn; /* or IBS_UNKNOWN */
             uint32_t peer_qpn, row;
+            int32_t udp_source_port; /* or IBS_UNKNOWN */
             ibs_frame_id first_frame;
         } qp;
         struct {

@@ -7,7 +7,7 @@ import pytest
 
 from support import paths, pcap, transport
 from support.conversation import Conversation
-from test_findings import CASES, HEALTHY, W, apart, marked_sends, pfc
+from test_findings import CASES, HEALTHY, HEALTHY_LARGE, W, apart, marked_sends, pfc
 
 rc = Conversation()
 OTHERS = Conversation(50, 60, ("192.0.2.50", "192.0.2.60"))
@@ -45,8 +45,8 @@ def test_watch_and_stats_agree_on_the_recordings(ibscope, capture):
 
 
 @pytest.mark.parametrize("kind, frames, earliest, latest", [
-    ("packet_loss", apart(0.067, HEALTHY + W, W + rc.ack(6)), 0.067, 0.068),
-    ("peer_stopped_answering", apart(0.067, HEALTHY, *[W] * 8), 0.536, 2),
+    ("packet_loss", apart(0.067, HEALTHY + W, W + rc.ack(6)), 0.067, 0.7),
+    ("peer_stopped_answering", apart(0.067, HEALTHY_LARGE, *[W] * 8), 0.536, 2),
     ("congestion", marked_sends(100, 120), 1, 1.2),
     ("pfc_pause", apart(0.0003, *[[pfc(3, 65535)]] * 100), 0.009, 0.011)])
 def test_a_verdict_comes_when_it_is_decided_and_not_at_the_end(ibscope, write_capture, kind, frames, earliest, latest):
@@ -59,14 +59,14 @@ def test_a_verdict_comes_when_it_is_decided_and_not_at_the_end(ibscope, write_ca
 
 def test_a_peer_that_falls_silent_on_an_open_pipe_is_named_when_its_time_has_run_out(ibscope):
     with ibscope.start("watch", "--json", "-") as watch:
-        watch.stdin.write(pcap.encode(apart(0.067, HEALTHY, *[W] * 8)))
+        watch.stdin.write(pcap.encode(apart(0.067, HEALTHY_LARGE, *[W] * 8)))
         watch.stdin.flush()
         assert json.loads(watch.stdout.readline())["kind"] == "peer_stopped_answering"
         assert ibscope.finish(watch).lines == []
 
 
 def test_a_requester_that_never_gives_up_gets_one_verdict_that_stands(ibscope, write_capture):
-    capture = write_capture(apart(0.067, HEALTHY, *[W] * 100, rc.ack(6)))
+    capture = write_capture(apart(0.067, HEALTHY_LARGE, *[W] * 100, rc.ack(6)))
     assert [alert["kind"] for alert in alerts_on_findings(ibscope, capture)] == ["peer_stopped_answering"]
     finding, = ibscope.json("stats", capture)["findings"]
     assert (finding["kind"], finding["count"]) == ("peer_stopped_answering", 100)

@@ -8,6 +8,7 @@ from support.link import pfc
 rc = Conversation()
 MTU = 1024
 HEALTHY = rc.exchanges(0, 3)
+HEALTHY_LARGE = rc.write(0, 3 * MTU) + rc.ack(2)
 RNR = transport.RNR_NAK | 12
 
 
@@ -51,7 +52,7 @@ CASES = {
         HEALTHY + W[:1] + W[2:] + rc.ack(6) + W[1:2], {"reordering": ("info", "1 packet")}),
     "an empty READ response after a later ACK": (
         HEALTHY + rc.read(3, 0) + rc.exchanges(4, 1) + rc.read_response(3, 0), {}),
-    "resends with no replies in view": (apart(0.067, W, W), {"packet_loss": ("warning", "RNR NAKs cannot be ruled out"),
+    "resends with no replies in view": (apart(0.067, W, W), {"unexplained_resends": ("warning", "no replies are in view"),
                                                              "one_direction_only": ("info", "")}),
     "a READ response that nobody missed": (
         HEALTHY + rc.read(3, 3000) + rc.read_response(3, 3000)[::2] + rc.exchanges(6, 1),
@@ -75,7 +76,8 @@ CASES = {
         apart(0.03, rc.send(4) + rc.ack(3, transport.NAK_SEQUENCE), rc.send(3) + rc.send(4) + rc.ack(3, RNR),
               rc.exchanges(3, 2)), {"rnr_stall": ("warning", "")}),
     "a capture that begins just after a loss": (
-        rc.send(4) + rc.ack(3, transport.NAK_SEQUENCE) + rc.exchanges(3, 2), {"packet_loss": ("warning", "")}),
+        rc.send(4) + rc.ack(3, transport.NAK_SEQUENCE) + rc.exchanges(3, 2),
+        {"unexplained_resends": ("warning", "starts in the middle")}),
     "ten RNR NAKs are no silence": (
         apart(0.1, *[rc.send(0) + rc.ack(0, RNR)] * 10), {"rnr_stall": ("warning", "10 RNR")}),
     "access error": (HEALTHY + W + rc.ack(3, transport.NAK_REMOTE_ACCESS), {"remote_access_error": ("error", "")}),
@@ -118,9 +120,13 @@ CASES = {
                           {"duplicate_packets": ("info", "11 packets")}),
     "eight sends and no reply": (apart(0.067, *[rc.send(0)] * 8), {"peer_never_answered": ("error", "8 sends")}),
     "seven sends and no reply": (apart(0.067, *[rc.send(0)] * 7),
-                                 {"packet_loss": ("warning", ""), "one_direction_only": ("info", "")}),
-    "eight sends after earlier replies": (apart(0.067, HEALTHY, *[W] * 8), {"peer_stopped_answering": ("error", "")}),
-    "eight sends and then a reply": (apart(0.067, HEALTHY, *[W] * 8, rc.ack(6)), {"packet_loss": ("warning", "")}),
+                                 {"unexplained_resends": ("warning", "a peer that is missing"),
+                                  "one_direction_only": ("info", "")}),
+    "eight sends after earlier replies": (
+        apart(0.067, HEALTHY_LARGE, *[W] * 8), {"peer_stopped_answering": ("error", "")}),
+    "eight sends after replies to smaller packets only": (
+        apart(0.067, HEALTHY, *[W] * 8), {"mtu_black_hole": ("error", "up to 64 bytes arrive, and those of 1024")}),
+    "eight sends and then a reply": (apart(0.067, HEALTHY, *[W] * 7, W + rc.ack(6)), {"packet_loss": ("warning", "")}),
     "two QPs with no reply": (apart(0.067, *[rc.send(0) + Conversation(18, 35).send(0)] * 8),
                               {"peer_never_answered": ("error", "16 sends in all, of one PSN on each")}),
     "a loss, and later a silence": (

@@ -89,7 +89,7 @@ def test_a_request_recorded_after_its_ack_is_only_reordered(stats, late):
     ([0, 1, 3, 2, 4, 5, 3, 4, 5], 1, 3),
 ])
 def test_a_resend_that_runs_on_from_a_hole_explains_it(stats, psns, reordered, retransmitted):
-    row = rc.requester_row(stats([frame for psn in psns for frame in rc.send(psn)]))
+    row = rc.requester_row(stats([frame for psn in (*range(-9, 0), *psns) for frame in rc.send(100 + psn)]))
     assert (row["reordered_packets"], row["retransmitted_packets"]) == (reordered, retransmitted)
 
 

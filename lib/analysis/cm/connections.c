@@ -160,6 +160,8 @@ static bool take_request(struct ibs_connections *connections, const struct messa
         .is_connected = ibs_cm_req_transport_service_type(request) != IBS_CM_RD,
         .last_ns = packet->frame.time_ns,
     };
+    /* The REQ sets the retry count of both ends. */
+    record->ends[ACTIVE].most_sends = record->ends[PASSIVE].most_sends = (uint8_t)(ibs_cm_req_retry_count(request) + 1);
     take_path(record, message);
     g_ptr_array_add(connections->records, record);
     g_hash_table_add(connections->by_key, record);
@@ -252,7 +254,8 @@ static void tell_reject(GString *text, const struct ibs_evidence *evidence)
     if (!name && evidence->count > 1)
         ibs_append(text, " rejected for reasons that have no name");
     else
-        g_string_append_printf(text, " rejected: %s (reason %u)", name ? name : "unknown", (unsigned)evidence->facts[0]);
+        g_string_append_printf(text, " rejected: %s (reason %u)", name ? name : "unknown",
+                               (unsigned)evidence->facts[0]);
 }
 
 static const struct ibs_diagnosis rejected = {IBS_FINDING_CM_REJECTED, tell_reject, .lists_bare_subjects = true};

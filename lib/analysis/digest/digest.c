@@ -114,6 +114,7 @@ static struct envelope envelope_of(const struct ibs_digester *digester, const st
     } else {
         const uint8_t *grh = packet->bytes + packet->network;
         envelope.address_kind = IBS_ADDRESS_GID;
+        envelope.dscp = packet->network_kind == IBS_NETWORK_IPV6 ? (uint8_t)ibs_ipv6_dscp(grh) : 0;
         envelope.hosts = hash_gids(digester, ibs_grh_sgid(grh), ibs_grh_dgid(grh));
         envelope.gids = (uint32_t)(ibs_grh_sgid(grh) - packet->bytes);
     }

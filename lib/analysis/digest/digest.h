@@ -81,6 +81,7 @@ struct ibs_digest {
     uint8_t shape;   /* enum ibs_shape */
     uint8_t message; /* the opcode's */
     uint8_t content;
+    uint8_t dscp;      /* 0 without an IP header */
     uint8_t violation; /* enum ibs_violation: what the packet shows by itself */
 };
 

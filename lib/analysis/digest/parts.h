@@ -14,10 +14,11 @@ IBS_INLINE uint64_t join_hosts(uint32_t source, uint32_t destination)
 struct envelope {
     uint64_t hosts;
     uint32_t address_kind;
-    uint32_t identification; /* of IPv4, in no particular byte order; else 0 */
+    uint32_t identification; /* of IPv4; else 0 */
     uint32_t gids;
     uint32_t wire_length;
     uint16_t interface;
+    uint8_t dscp;
     bool truncated;
 };
 
@@ -25,7 +26,8 @@ IBS_INLINE void take_ipv4(struct envelope *envelope, const uint8_t *ip)
 {
     envelope->address_kind = IBS_ADDRESS_IPV4;
     envelope->hosts = ibs_le64(ibs_ipv4_source(ip));
-    envelope->identification = __builtin_bswap16((uint16_t)ibs_ipv4_identification(ip));
+    envelope->identification = ibs_ipv4_identification(ip);
+    envelope->dscp = (uint8_t)ibs_ipv4_dscp(ip);
 }
 
 IBS_INLINE void take_lids(struct envelope *envelope, const uint8_t *lrh)
@@ -78,6 +80,7 @@ IBS_INLINE void digest_basics(const struct ibs_digester *digester, const struct 
     digest->shape = rule->shape;
     digest->message = rule->message;
     digest->content = IBS_CONTENT_RDMA;
+    digest->dscp = envelope->dscp;
     digest->violation = IBS_VIOLATION_NONE;
 }
 

@@ -41,7 +41,7 @@ static void count_mark(struct ibs_flow *flow, const struct ibs_step *step)
         faults->marking.packets_before = flow->packets;
         faults->marking.frame = step->id;
         faults->marking.time_ns = step->digest->time_ns;
-        faults->marking.start_ns = ibs_context_now_ns(step->context);
+        faults->marking.start_clock_ns = ibs_context_now_ns(step->context);
     }
     if (faults->marking.marks >= HEAVY_MARKS)
         ibs_flow_review_later(flow, step->context);
@@ -84,7 +84,7 @@ bool ibs_congestion_review(struct ibs_flow *flow, struct ibs_qp_context *context
     struct ibs_flow_faults *faults = flow->faults;
     if (faults->marking.marks < HEAVY_MARKS)
         return false;
-    if (ibs_context_now_ns(context) - faults->marking.start_ns < SHORTEST_SPELL_NS)
+    if (ibs_context_now_ns(context) - faults->marking.start_clock_ns < SHORTEST_SPELL_NS)
         return true;
     escalate_if_heavy(flow, context, faults->marking.marks, flow->packets - faults->marking.packets_before);
     faults->marking.marks = 0;

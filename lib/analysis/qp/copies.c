@@ -14,9 +14,9 @@ enum {
  */
 #define ACROSS_INTERFACES_NS IBS_SECOND_NS
 #define ON_ONE_INTERFACE_NS (10 * IBS_MILLISECOND_NS)
-#define BY_TIME_ALONE_NS (100 * IBS_MICROSECOND_NS)
-/* No QP can be given a shorter ACK timeout. */
-#define SHORTEST_TIMEOUT_NS 8192
+#define MIRROR_LAG_NS (2 * IBS_MILLISECOND_NS)
+/* No adapter resends sooner. */
+#define SHORTEST_TIMEOUT_NS 4000
 
 struct ibs_recent_packet {
     uint32_t tag; /* 0: empty */
@@ -71,23 +71,45 @@ static bool sender_may_repeat(const struct ibs_flow *flow, const struct ibs_dige
     return unproven;
 }
 
+/* A mirror copies from the very first packet on. Where the capture begins in mid-stream, the first packets are the
+ * copies of earlier ones, and so seem to be overtaken. */
+static bool starts_doubled(const struct ibs_flow *flow, const struct ibs_digest *digest,
+                           const struct ibs_recent_packet *earlier, bool adjacent)
+{
+    const struct ibs_flow_faults *faults = flow->faults;
+    int64_t apart_ns = ABS(digest->time_ns - earlier->time_ns);
+    int64_t since_first_ns = earlier->time_ns - flow->first_ns;
+    if (apart_ns > MIRROR_LAG_NS || flow->path->reverse->stray_nak_count || (faults && faults->history.setbacks))
+        return false;
+    if (adjacent ? flow->packets == 1 : since_first_ns == 0)
+        return true;
+    return faults && faults->counters.reordered_packets && since_first_ns <= apart_ns;
+}
+
 static bool is_copy_of(const struct ibs_copies *copies, const struct ibs_flow *flow, const struct ibs_digest *digest,
                        const struct ibs_recent_packet *earlier, bool adjacent)
 {
     int64_t apart_ns = ABS(digest->time_ns - earlier->time_ns);
     bool same_interface = earlier->interface == digest->interface;
     bool doubled = flow->copy_score > 0 || copies->score >= SCORE_OF_A_DOUBLED_CAPTURE;
+    bool is_read_request = digest->message == IBS_READ && ibs_opcodes[digest->opcode].traits & IBS_OP_REQUEST;
     if (!doubled && sender_may_repeat(flow, digest, same_interface))
-        return false;
+        return is_read_request && !(flow->flags & IBS_FLOW_RESPONSE_GAP) &&
+               starts_doubled(flow, digest, earlier, adjacent);
     if (!same_interface)
         return apart_ns <= ACROSS_INTERFACES_NS;
     if (doubled || flow->flags & IBS_FLOW_IDS_VARY)
         return apart_ns <= ON_ONE_INTERFACE_NS;
-    /* A mirror copies from the very first packet on, and no timeout comes this soon. */
-    if (!adjacent)
-        return earlier->time_ns == flow->first_ns && apart_ns < SHORTEST_TIMEOUT_NS;
-    bool has_id = (uint16_t)digest->fingerprint != 0;
-    return apart_ns <= (has_id && flow->packets == 1 ? IBS_MILLISECOND_NS : BY_TIME_ALONE_NS);
+    return (adjacent && apart_ns < SHORTEST_TIMEOUT_NS) || starts_doubled(flow, digest, earlier, adjacent);
+}
+
+/* Many originals may pass before the copy of the first, so one speaks against doubling only once that is overdue. */
+static bool copy_is_overdue(struct ibs_flow_faults *faults, int64_t time_ns)
+{
+    if (!faults->copies.is_awaited)
+        faults->copies.awaited_ns = time_ns;
+    faults->copies.is_awaited = true;
+    return ABS(time_ns - faults->copies.awaited_ns) > 2 * faults->copies.lag_ns;
 }
 
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
@@ -99,8 +121,12 @@ bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const 
     const struct ibs_recent_packet *earlier = adjacent ? &latest : entry;
 
     if (flow->packets && earlier->tag && is_copy_of(copies, flow, digest, earlier, adjacent)) {
-        /* One interface records a packet twice at most, so a third equal one was sent. */
-        if (earlier->interface == digest->interface) {
+        struct ibs_flow_faults *faults = ibs_flow_faults(flow);
+        faults->copies.lag_ns = ABS(digest->time_ns - earlier->time_ns);
+        faults->copies.is_awaited = false;
+        /* With no identification to tell them apart, a third equal packet on one interface was sent. */
+        bool is_identified = flow->flags & IBS_FLOW_IDS_VARY || (flow->packets == 1 && (uint16_t)digest->fingerprint);
+        if (earlier->interface == digest->interface && !is_identified) {
             entry->tag = 0;
             flow->fingerprint ^= adjacent ? ~(uint64_t)UINT16_MAX : 0;
         }
@@ -119,8 +145,8 @@ bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const 
     *entry = (struct ibs_recent_packet){tag, digest->interface, digest->time_ns};
     flow->fingerprint = digest->fingerprint;
     flow->interface = digest->interface;
-    if (flow->copy_score)
-        flow->copy_score--;
+    if (flow->copy_score && copy_is_overdue(flow->faults, digest->time_ns))
+        flow->copy_score /= 2;
     copies->score -= MIN(copies->score, 2);
     return false;
 }

@@ -8,22 +8,46 @@
 
 #include "lib/analysis/qp/flow.h"
 
-/* episodes.c: loss, a receiver that is not ready, and a silent peer. The flow is the requester where that is known. */
-void ibs_episode_note_rnr_nak(struct ibs_flow *flow, const struct ibs_step *step);
-/* `psn` is the requester's; INT64_MAX for a NAK whose requester is unknown. */
-void ibs_episode_note_nak(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn);
-/* The flow's `cause` is that of the round. `is_answered`: a reply may have come since the round before. */
-void ibs_episode_note_round(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_answered);
-void ibs_episode_note_resent(struct ibs_flow *flow, const struct ibs_step *step, uint64_t waited_ns, bool starts_round);
-void ibs_episode_note_reply(struct ibs_flow *flow, const struct ibs_step *step);
-void ibs_episode_end_if_recovered(struct ibs_flow *flow, const struct ibs_step *step);
-/* All that is undecided proves to have followed an RNR NAK from before the capture. */
-void ibs_episode_blame_rnr(struct ibs_flow *flow, const struct ibs_step *step);
-bool ibs_episode_review(struct ibs_flow *flow, struct ibs_qp_context *context);
-void ibs_episode_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
+/* setbacks.c: NAKs and rounds of resending. The flow is the requester, or for a NAK the responder where that is
+ * unknown. */
+void ibs_setback_note_nak(struct ibs_flow *flow, const struct ibs_step *step, bool of_responder);
+/* The flow's `round` is this one. `signs` are those that the request's place in the sequence gives. */
+void ibs_setback_note_round(struct ibs_flow *flow, const struct ibs_step *step, uint32_t signs);
+void ibs_setback_note_resent(struct ibs_flow *flow, uint64_t packets, uint64_t waited_ns);
+/* `is_repeat`: the reply acknowledges nothing new. */
+void ibs_setback_note_reply(struct ibs_flow *flow, const struct ibs_step *step, bool is_repeat);
+/* The two have just been paired. */
+void ibs_setbacks_take_over(struct ibs_flow *requester, struct ibs_flow *responder, struct ibs_qp_context *context);
+bool ibs_setbacks_review(struct ibs_flow *flow, struct ibs_qp_context *context);
+void ibs_setbacks_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
+
+/* rnr.c: a receiver that is not ready, and page faults. `request` may be NULL. */
+void ibs_rnr_note_nak(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_run *request,
+                      bool of_responder);
+void ibs_rnr_note_wait(struct ibs_flow *flow, uint64_t waited_ns);
+void ibs_rnr_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
+
+/* bad_path.c. The flow is the one whose packets may have been lost. */
+void ibs_path_count_loss(struct ibs_flow *flow, ibs_frame_id frame, int64_t time_ns);
+void ibs_path_discount_loss(struct ibs_flow *flow);
+void ibs_path_note_proved_loss(struct ibs_flow *flow, struct ibs_qp_context *context);
+void ibs_path_conclude(struct ibs_path *path, struct ibs_qp_context *context);
+
+/* dscp.c: for a request whose DSCP is not that of the one before. */
+void ibs_dscp_note_change(struct ibs_flow *flow, const struct ibs_step *step);
 
 /* reordering.c */
-void ibs_late_note(struct ibs_flow *flow, const struct ibs_step *step, int64_t end);
+void ibs_late_note_gap(struct ibs_flow *flow, const struct ibs_step *step);
+/* For a request that fills a hole: below 0 where it left its sender before the packets that overtook it, above 0 where
+ * it left after them, and 0 where its IPv4 identification does not tell. */
+int ibs_late_sending_order(const struct ibs_flow *flow, const struct ibs_digest *digest);
+void ibs_late_note(struct ibs_flow *flow, const struct ibs_step *step, struct ibs_psn_range psns);
+/* Of requests, or of the responses to them. */
+void ibs_late_note_overtaken(struct ibs_flow *flow, struct ibs_psn_range psns);
+/* Whether a NAK for this PSN, or a round from it, follows from packets that were overtaken. */
+bool ibs_late_explains(const struct ibs_flow *flow, uint32_t psn);
+/* The warning, for a setback that they brought. */
+extern const struct ibs_diagnosis ibs_reordering;
 /* With IBS_FLOW_LATE: those requests were resent, or else reordered. */
 void ibs_late_decide(struct ibs_flow *flow, struct ibs_qp_context *context, bool were_resent);
 bool ibs_late_review(struct ibs_flow *flow, struct ibs_qp_context *context);
@@ -47,13 +71,19 @@ void ibs_flow_violate(struct ibs_flow *flow, const struct ibs_step *step, enum i
 /* coverage.c: what the capture missed, or holds twice. */
 void ibs_coverage_note_copy(struct ibs_flow *flow, const struct ibs_step *step);
 void ibs_coverage_note_missed(struct ibs_flow *flow, const struct ibs_step *step);
+/* The flow has skipped this many PSNs, or with a negative number shown them after all. */
+void ibs_coverage_note_gap(struct ibs_qp_context *context, int64_t psns);
+/* Whether the capture is known to have missed packets between the flow's hosts. */
+bool ibs_coverage_has_gaps(const struct ibs_flow *flow, const struct ibs_qp_context *context);
+bool ibs_coverage_is_sample(const struct ibs_qp_context *context);
+void ibs_coverage_review_sample(struct ibs_qp_context *context, bool ended);
 bool ibs_coverage_review(struct ibs_flow *flow, struct ibs_qp_context *context);
 /* This one is for every flow, also without `faults`. */
 void ibs_coverage_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
 
 /* questions.c: verdicts that wait for later packets. */
-void ibs_flow_ask(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_question question);
-/* Answers the question for each packet before the frame that `answer` names, or with 0 for all. */
-void ibs_flow_answer(struct ibs_flow *flow, struct ibs_qp_context *context, struct ibs_revision answer);
+void ibs_flow_ask(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_question question, uint32_t topic);
+/* For each packet that asked it on this topic. */
+void ibs_flow_answer(struct ibs_flow *flow, struct ibs_qp_context *context, struct ibs_revision answer, uint32_t topic);
 
 #endif

@@ -36,11 +36,13 @@ IBS_INLINE bool fits_mtu(const struct ibs_flow *flow, const struct ibs_digest *d
 IBS_INLINE bool is_next_request(const struct ibs_flow *flow, const struct ibs_digest *digest, bool last)
 {
     return G_LIKELY(is_calm(flow, IBS_FLOW_REQUESTED) && flow->flags & (IBS_FLOW_ANSWERED | IBS_FLOW_CANDIDATE_STALE) &&
-                    is_psn(digest, flow->next) && fits_mtu(flow, digest, last));
+                    flow->flags >> IBS_FLOW_DSCP_SHIFT == digest->dscp && is_psn(digest, flow->next) &&
+                    fits_mtu(flow, digest, last));
 }
 
-IBS_INLINE void advance(struct ibs_flow *flow, const struct ibs_digest *digest, uint32_t span)
+IBS_INLINE void advance(struct ibs_flow *flow, const struct ibs_digest *digest, uint32_t span, uint32_t bytes)
 {
+    ibs_flight_add(flow, digest, bytes);
     flow->following = flow->next += span;
     flow->payload_bytes += digest->payload_length;
     flow->request_ns = digest->time_ns;
@@ -64,7 +66,7 @@ IBS_INLINE bool start_run(struct ibs_flow *flow, const struct ibs_digest *digest
     run->declared = flags & IBS_RUN_DECLARED ? digest->word : 0;
     run->kind = digest->message;
     run->flags = flags;
-    advance(flow, digest, span);
+    advance(flow, digest, span, bytes);
     return true;
 }
 
@@ -96,7 +98,7 @@ IBS_INLINE bool continue_message(struct ibs_flow *flow, const struct ibs_digest 
     if (G_UNLIKELY(last && run->flags & IBS_RUN_DECLARED && run->bytes + digest->payload_length != run->declared))
         return false;
     ibs_run_extend(run, digest, last, id);
-    advance(flow, digest, 1);
+    advance(flow, digest, 1, digest->payload_length);
     return true;
 }
 
@@ -148,6 +150,7 @@ IBS_INLINE bool acknowledge_oldest(struct ibs_flow *responder, const struct ibs_
     if (G_UNLIKELY(!run || run->kind == IBS_READ || !is_psn(digest, ibs_run_end(run) - 1) ||
                    ibs_run_end(run) <= requester->acked))
         return false;
+    ibs_flight_note_reply(requester, digest);
     requester->acked = ibs_run_end(run);
     time_reply(requester, run, digest, late);
     ibs_runs_retire_whole_head(requester);
@@ -167,6 +170,7 @@ IBS_INLINE bool answer_oldest_read(struct ibs_flow *responder, const struct ibs_
     if (G_UNLIKELY(answered >= run->span || (last ? through != run->bytes : through >= run->bytes)))
         return false;
     responder->payload_bytes += digest->payload_length;
+    ibs_flight_note_reply(requester, digest);
     requester->acked++;
     if (answered == 0)
         time_reply(requester, run, digest, late);

@@ -31,6 +31,7 @@ struct ibs_subject ibs_flow_subject(const struct ibs_flow *flow)
                                                      .qpn = ibs_flow_qpn(flow),
                                                      .peer_qpn = flow->key.dest_qp & IBS_QPN_MASK,
                                                      .row = flow->id,
+                                                     .udp_source_port = flow->udp_source_port,
                                                      .first_frame = flow->first_frame}};
 }
 
@@ -55,7 +56,8 @@ void ibs_step_tell(const struct ibs_step *step, const struct ibs_evidence *evide
     ibs_stream_tell_evidence(step->context->events, evidence);
 }
 
-void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context, const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum)
+void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context,
+                            const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum)
 {
     struct ibs_evidence evidence = ibs_flow_evidence(flow, diagnosis, 0, 0);
     evidence.role = IBS_ADDENDUM;

@@ -6,7 +6,8 @@
 #include <stdalign.h>
 
 #include "lib/analysis/digest/digest.h"
-#include "lib/analysis/qp/row.h"
+#include "lib/analysis/qp/faults.h"
+#include "lib/analysis/qp/path.h"
 #include "lib/events/stream.h"
 
 /* Longer than any reordering, and shorter than the ACK timeouts in use. */
@@ -18,25 +19,6 @@
 /* No requester has this many PSNs outstanding: a PSN further off belongs to something else. */
 enum {
     IBS_PSN_WINDOW = 1 << 16
-};
-
-/* All flows from one host to another. */
-struct ibs_path {
-    struct ibs_address source, destination;
-    uint32_t hash;
-    uint32_t flows;
-    struct ibs_path *reverse;
-    bool has_requests, has_responses; /* of reliable connections */
-    bool answered_atomic;
-    bool ports_follow_qpns; /* both ends of a connection use one UDP source port, as Linux's do */
-    uint32_t candidates;    /* unpaired requesters */
-    uint32_t widest_window; /* among them */
-    /* The latest reply that fitted no requester, or several. */
-    struct {
-        int64_t time_ns;
-        uint32_t psn, syndrome;
-        bool seen;
-    } stray;
 };
 
 enum ibs_run_flag {
@@ -65,100 +47,16 @@ struct ibs_retired {
     int64_t end;        /* the PSN after the last retired run */
     uint32_t last_span; /* of that run */
     uint8_t last_kind, last_flags;
+    uint16_t largest_acked; /* the size of a message; UINT16_MAX once a full packet was */
     struct ibs_histogram sizes;
     struct ibs_tally messages[IBS_MESSAGE_KINDS];
 };
 
-enum ibs_retry_cause {
-    IBS_CAUSE_NONE,
-    IBS_CAUSE_NAK,
-    IBS_CAUSE_RNR,
-    IBS_CAUSE_TIMEOUT,
-    IBS_CAUSE_UNKNOWN,
-    IBS_CAUSES
-};
-/* What resending has cost. */
-struct ibs_resend_costs {
-    uint64_t naks; /* sequence NAKs that do not merely follow an RNR NAK */
-    uint64_t rounds[IBS_CAUSES];
-    uint64_t packets; /* retransmitted, and neither an RNR NAK nor a reused PSN explains it */
-    uint64_t retry_ns;
-    ibs_frame_id frame; /* the first of those NAKs and packets, or 0 */
-    int64_t time_ns;
-};
-
-/* From a NAK or a resend until the QP recovers, or its time runs out. Only then is the cause named. */
-struct ibs_episode {
-    int64_t psn; /* it has recovered once this is acknowledged */
-    int64_t start_ns, latest_ns; /* on the struct ibs_clock */
-    struct ibs_resend_costs costs; /* less those of the stall */
-    /* The latest rounds from one PSN, with no reply between them. */
-    struct {
-        int64_t psn, next;
-        uint64_t sends, steady_sends; /* the latter came no more slowly than the one before */
-        int64_t start_ns;
-        int64_t wait_ns;    /* before the latest */
-        ibs_frame_id frame;
-        int64_t time_ns;
-        struct ibs_resend_costs costs;
-        const struct ibs_diagnosis *silence; /* once that is told */
-    } stall;
-};
-
-/* What only holes and fatal NAKs need. */
-struct ibs_message_faults {
-    uint64_t missed;
-    uint64_t carried_bytes; /* of a message whose next packet lies past a hole */
-    uint32_t carried_declared;
-    bool refused;
-    int64_t refused_psn;
-    struct ibs_tally failed[IBS_MESSAGE_KINDS];
-};
-
-/* What healthy flows never need, allocated at the first sign of a fault. */
-struct ibs_flow_faults {
-    struct ibs_message_faults messages;
-    struct ibs_qp_counters counters;
-    GArray *questions; /* about earlier packets; see questions.c */
-
-    struct ibs_episode episode;
-    enum ibs_retry_cause cause; /* of the round in progress */
-    int64_t nak_psn;
-    /* Each RNR NAK starts a timer, which can bring a resend even after an ACK has made it needless. */
-    struct {
-        int64_t psn;
-        uint32_t resends_due;
-        bool was_told;
-    } rnr;
-    /* The latest reordered requests, in rising order with no other between them. They may prove to start a resend. */
-    struct {
-        int64_t end, next;
-        uint64_t packets;
-        ibs_frame_id frame;
-        int64_t time_ns, latest_ns;
-    } late;
-    /* What the capture seems to have missed. */
-    struct {
-        uint64_t told, skipped_responses;
-        ibs_frame_id frame;
-        int64_t time_ns, latest_ns;
-        bool unsettled;
-    } missed;
-    /* Since the first congestion mark that is not judged yet. */
-    struct {
-        uint64_t marks, packets_before;
-        ibs_frame_id frame;
-        int64_t time_ns, start_ns;
-        bool was_heavy;
-    } marking;
-
-    uint32_t rnr_psn; /* of the latest RNR NAK sent */
-    /* Its first reply in view was a sequence NAK, for a request from before the capture. */
-    bool opened_with_nak;
-    uint32_t opening_psn;
-    uint64_t copies;
-    bool had_bad_crc, was_silent;
-    enum ibs_violation first_violation;
+/* How much a requester keeps outstanding, and how long it has nothing to wait for. */
+struct ibs_flight {
+    uint64_t bytes, most_bytes; /* of the runs; and the most that was unacknowledged at a reply */
+    int64_t acked_ns;           /* of the latest reply that acknowledged something, or 0 */
+    uint64_t idle_ns;
 };
 
 enum ibs_flow_flag {
@@ -168,7 +66,7 @@ enum ibs_flow_flag {
     IBS_FLOW_NAK_PENDING = 1 << 3,  /* a resend is due */
     IBS_FLOW_RNR_PENDING = 1 << 4,  /* until the refused PSN is acknowledged */
     IBS_FLOW_RESPONSE_GAP = 1 << 5, /* READ responses are missing, which the requester takes as a NAK */
-    IBS_FLOW_STALLED = 1 << 6,
+    IBS_FLOW_AWAITS_REPLY = 1 << 6, /* to a round of resending */
     IBS_FLOW_CANDIDATE_STALE = 1 << 7,
     IBS_FLOW_IDS_VARY = 1 << 8,
     IBS_FLOW_START_KNOWN = 1 << 9, /* `next` holds the starting PSN from the CM handshake */
@@ -176,14 +74,15 @@ enum ibs_flow_flag {
     IBS_FLOW_NO_RESPONDER_RESOURCES = 1 << 11,
     IBS_FLOW_CLOSED = 1 << 12, /* a newer flow has its key */
     IBS_FLOW_DESCRIBED = 1 << 13,
-    IBS_FLOW_IN_EPISODE = 1 << 14,
-    IBS_FLOW_LATE = 1 << 15, /* `late` is not decided */
+    IBS_FLOW_ON_PROBATION = 1 << 14, /* paired by one reply, which may yet prove another QP's */
+    IBS_FLOW_LATE = 1 << 15,         /* `late` is not decided */
     IBS_FLOW_UNDER_REVIEW = 1 << 16,
 
-    IBS_FLOW_RECOVERING = IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING | IBS_FLOW_STALLED | IBS_FLOW_IN_EPISODE
+    IBS_FLOW_RECOVERING = IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING | IBS_FLOW_AWAITS_REPLY
 };
 
 enum {
+    IBS_FLOW_DSCP_SHIFT = 24, /* above the flags lies the DSCP of the latest request */
     IBS_INLINE_RUNS = 1
 };
 
@@ -210,25 +109,36 @@ struct ibs_flow {
     struct ibs_flow_faults *faults;
 
     struct ibs_run inline_runs[IBS_INLINE_RUNS];
+    struct ibs_flight flight;
     struct ibs_histogram latencies;
     struct ibs_retired retired;
 
-    struct ibs_path *path; /* NULL while the id is free */
+    struct ibs_path *path;          /* NULL while the id is free */
+    struct ibs_flow *newer, *older; /* on the path */
     struct ibs_candidate *candidate;
-    int64_t first_psn, first_ns;
+    int64_t first_psn, first_ns, first_request_ns;
     ibs_frame_id first_frame;
     uint32_t id, connection;
-    uint32_t response_psn; /* the highest sent while unpaired */
+    uint32_t response_psn; /* the highest sent while unpaired; then the one that paired it */
     int32_t udp_source_port;
     int16_t vlan;
     uint16_t least_mtu; /* what it is at least */
     int8_t dscp, sl;
     uint8_t paired_by;
+    uint8_t most_sends; /* of one request, by the CM's retry count; 0: unknown */
 };
 
 /* What all flows share. */
 struct ibs_qp_context {
     struct ibs_event_stream *events;
+    bool capture_dropped; /* by its own word */
+    /* Whether the capture is a sample. */
+    struct {
+        const uint64_t *packets; /* all RDMA packets so far */
+        uint64_t gaps;
+        int64_t missing; /* PSNs in those gaps that have not turned up */
+        bool was_told;
+    } sample;
     GPtrArray *under_review; /* the flows with a verdict that time may decide */
 };
 
@@ -274,7 +184,8 @@ struct ibs_evidence ibs_step_evidence(const struct ibs_flow *flow, const struct 
 /* Marks the packet in hand, too. */
 void ibs_step_tell(const struct ibs_step *step, const struct ibs_evidence *evidence);
 /* Adds to the count and to the first sum of what was told of the flow. */
-void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context, const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum);
+void ibs_flow_tell_addendum(const struct ibs_flow *flow, struct ibs_qp_context *context,
+                            const struct ibs_diagnosis *diagnosis, uint64_t count, uint64_t first_sum);
 /* Has the flow looked at as time passes, until nothing is left to decide. */
 void ibs_flow_review_later(struct ibs_flow *flow, struct ibs_qp_context *context);
 

@@ -4,8 +4,12 @@
 
 /* Past this many requesters near its PSN, a reply counts as ambiguous. It keeps each search short. */
 enum {
-    MOST_CANDIDATES_TRIED = 64
+    MOST_CANDIDATES_TRIED = 64,
+    PSNS_IN_STEP = 1024
 };
+
+/* Replies to requests from before the capture come no later than this. */
+#define PROBATION_NS (100 * IBS_MILLISECOND_NS)
 enum {
     ANY_PORT = -1,
     FIRST_LINUX_PORT = 0xC000,
@@ -167,6 +171,28 @@ static int search(const struct ibs_candidates *candidates, const struct ibs_flow
     return fits;
 }
 
+/* Another responder, also unpaired, has just answered this PSN or one soon after. So its requester has sent it too, out
+ * of view, and either may be the one that is seen. */
+static bool has_unseen_rival(const struct ibs_flow *responder, const struct ibs_digest *reply)
+{
+    const struct ibs_path *path = responder->path;
+    int32_t ahead = ibs_psn_distance(path->stray.psn, reply->psn);
+    return path->stray.responder && path->stray.responder != responder->id && ahead >= 0 && ahead < PSNS_IN_STEP &&
+           ibs_elapsed_ns(path->stray.time_ns, reply->time_ns) < PROBATION_NS;
+}
+
+/* A requester that is just short of this PSN may have sent it too, if the capture misses packets. */
+static bool has_rival_behind(const struct ibs_candidates *candidates, const struct ibs_path *path,
+                             const struct ibs_step *reply)
+{
+    if (reply->context->sample.missing <= 0 && !reply->context->capture_dropped)
+        return false;
+    uint32_t psn = reply->digest->psn;
+    struct entry from = {.path = path, .port = ANY_PORT, .highest_psn = psn - MIN(psn, (uint32_t)PSNS_IN_STEP)};
+    GTreeNode *node = first_from(candidates, &from);
+    return node && ((const struct entry *)g_tree_node_key(node))->highest_psn < psn;
+}
+
 struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const struct ibs_flow *responder,
                                       const struct ibs_step *reply)
 {
@@ -179,12 +205,37 @@ struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const s
     int fits = search(candidates, responder, reply->digest, ANY_PORT, &found);
     if (fits > 1 && port >= FIRST_LINUX_PORT)
         fits = search(candidates, responder, reply->digest, port, &found);
-    if (fits != 1)
+    if (fits != 1) {
+        path->is_ambiguous |= fits > 1;
         return NULL;
+    }
     /* Between hosts known to share ports, another port means that the true requester is out of sight. */
-    if (found->udp_source_port != port)
-        return path->ports_follow_qpns ? NULL : found;
-    if ((int32_t)linux_port(found, responder) == port)
+    if (found->udp_source_port != port && path->ports_follow_qpns)
+        return NULL;
+    if (found->udp_source_port == port && (int32_t)linux_port(found, responder) == port) {
         path->ports_follow_qpns = path->reverse->ports_follow_qpns = true;
+        return found;
+    }
+    if (has_unseen_rival(responder, reply->digest) || has_rival_behind(candidates, path, reply)) {
+        path->is_ambiguous = true;
+        return NULL;
+    }
+    found->flags |= IBS_FLOW_ON_PROBATION;
     return found;
+}
+
+struct ibs_flow *ibs_candidates_disproved(const struct ibs_flow *responder, const struct ibs_step *reply)
+{
+    if (responder->flags & IBS_FLOW_RESPONDED || responder->peer)
+        return NULL;
+    struct ibs_flow *flow = responder->path->reverse->flows;
+    for (int tried = 0; flow && tried < MOST_CANDIDATES_TRIED; tried++, flow = flow->older) {
+        if (!(flow->flags & IBS_FLOW_ON_PROBATION) || flow->flags & IBS_FLOW_CLOSED)
+            continue;
+        int32_t since_pairing = ibs_psn_distance(reply->digest->psn, flow->peer->response_psn);
+        if (since_pairing >= 0 && ibs_psn_distance(reply->digest->psn, flow->next) < 0 &&
+            ibs_elapsed_ns(flow->peer->first_ns, reply->digest->time_ns) < PROBATION_NS)
+            return flow;
+    }
+    return NULL;
 }

@@ -28,5 +28,8 @@ void ibs_candidates_withdraw(struct ibs_candidates *candidates, struct ibs_flow 
 /* The one requester that this reply fits, or NULL. */
 struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const struct ibs_flow *responder,
                                       const struct ibs_step *reply);
+/* For a reply that paired nothing. Where it is its responder's first, it shows a requester out of view that is in step
+ * with some in view. Gives one of those that a reply has just paired, perhaps wrongly; or NULL. */
+struct ibs_flow *ibs_candidates_disproved(const struct ibs_flow *responder, const struct ibs_step *reply);
 
 #endif

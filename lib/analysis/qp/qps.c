@@ -4,11 +4,12 @@
 #include "dissectors/link.h"
 #include "lib/analysis/qp/sequence.h"
 
-struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events)
+struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events,
+                            const uint64_t *packets)
 {
     struct ibs_qps *qps = g_new0(struct ibs_qps, 1);
     ibs_flow_table_init(&qps->table, digester);
-    qps->context = (struct ibs_qp_context){events, g_ptr_array_new()};
+    qps->context = (struct ibs_qp_context){events, .sample.packets = packets, .under_review = g_ptr_array_new()};
     ibs_candidates_init(&qps->candidates);
     ibs_copies_init(&qps->copies);
     return qps;
@@ -19,8 +20,11 @@ static void free_contents(struct ibs_flow *flow)
     ibs_runs_settle(flow);
     ibs_histogram_clear(&flow->retired.sizes);
     ibs_histogram_clear(&flow->latencies);
-    if (flow->faults && flow->faults->questions)
-        g_array_unref(flow->faults->questions);
+    if (flow->faults) {
+        g_clear_pointer(&flow->faults->questions, g_array_unref);
+        g_clear_pointer(&flow->faults->setbacks, g_array_unref);
+        g_clear_pointer(&flow->faults->missed.holes, g_array_unref);
+    }
     g_clear_pointer(&flow->faults, g_free);
     g_clear_pointer(&flow->candidate, g_free);
 }
@@ -73,8 +77,12 @@ static void pair(struct ibs_qps *qps, struct ibs_flow *first, struct ibs_flow *s
     first->paired_by = second->paired_by = (uint8_t)how;
     ibs_candidates_withdraw(&qps->candidates, first);
     ibs_candidates_withdraw(&qps->candidates, second);
+    if (second->path->stray.responder == second->id)
+        second->path->stray.responder = 0;
     rename_in_findings(qps, first);
     rename_in_findings(qps, second);
+    ibs_setbacks_take_over(first, second, &qps->context);
+    ibs_setbacks_take_over(second, first, &qps->context);
     if (!first->connection)
         first->connection = ++qps->last_connection;
     first->connection = second->connection =
@@ -156,6 +164,23 @@ G_GNUC_NO_INLINE static struct ibs_flow *reopen(struct ibs_qps *qps, struct ibs_
     return flow;
 }
 
+static void unpair(struct ibs_qps *qps, struct ibs_flow *requester)
+{
+    struct ibs_flow *responder = requester->peer;
+    requester->peer = responder->peer = NULL;
+    requester->paired_by = responder->paired_by = IBS_UNPAIRED;
+    requester->flags &= ~(uint32_t)(IBS_FLOW_ANSWERED | IBS_FLOW_ON_PROBATION);
+    responder->flags &= ~(uint32_t)(IBS_FLOW_ANSWERED | IBS_FLOW_ON_PROBATION);
+    responder->connection = ++qps->last_connection;
+    requester->path->is_ambiguous = true;
+    ibs_histogram_clear(&requester->latencies);
+    rename_in_findings(qps, requester);
+    rename_in_findings(qps, responder);
+    ibs_candidates_touch(&qps->candidates, requester);
+    if (responder->flags & IBS_FLOW_REQUESTED)
+        ibs_candidates_touch(&qps->candidates, responder);
+}
+
 /* For a reply that its flow's peer, if it has one, does not await. Returns the flow that it belongs to. */
 G_GNUC_NO_INLINE static struct ibs_flow *seek_requester(struct ibs_qps *qps, struct ibs_flow *flow,
                                                         const struct ibs_step *step)
@@ -165,8 +190,12 @@ G_GNUC_NO_INLINE static struct ibs_flow *seek_requester(struct ibs_qps *qps, str
     struct ibs_flow *requester = ibs_candidates_match(&qps->candidates, flow, step);
     if (requester && flow->peer)
         flow = reopen(qps, flow, step);
-    if (requester && flow)
+    if (requester && flow) {
         pair(qps, requester, flow, IBS_PAIRED_BY_PSN);
+        flow->response_psn = step->digest->psn;
+    }
+    for (struct ibs_flow *doubted; !requester && (doubted = ibs_candidates_disproved(flow, step));)
+        unpair(qps, doubted);
     return flow;
 }
 
@@ -217,7 +246,8 @@ IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct
 {
     const struct ibs_digest *digest = step->digest;
     const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
-    if (G_UNLIKELY((digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN)) | (opcode->traits & IBS_OP_CNP)))
+    if (G_UNLIKELY((digest->flags & (IBS_DIGEST_ECN | IBS_DIGEST_FECN | IBS_DIGEST_BECN)) |
+                   (opcode->traits & IBS_OP_CNP)))
         ibs_congestion_note(flow, step);
     if (G_UNLIKELY(digest->flags & (IBS_DIGEST_BAD_ICRC | IBS_DIGEST_BAD_VCRC)))
         ibs_bad_crc_note(flow, step);
@@ -290,6 +320,7 @@ bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint3
         if (mtu)
             ibs_runs_learn_mtu(flow, mtu);
         flow->last_ns = time_ns;
+        flow->most_sends = from->most_sends;
         flow->flags |= IBS_FLOW_START_KNOWN | (from->has_responder_resources ? 0 : IBS_FLOW_NO_RESPONDER_RESOURCES);
     }
     pair(qps, flows[0], flows[1], IBS_PAIRED_BY_CM);
@@ -309,13 +340,14 @@ void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2])
 void ibs_qps_review(struct ibs_qps *qps)
 {
     struct ibs_qp_context *context = &qps->context;
+    ibs_coverage_review_sample(context, false);
     int kept = 0;
     for (guint i = 0; i < context->under_review->len; i++) {
         struct ibs_flow *flow = context->under_review->pdata[i];
         if (!(flow->flags & IBS_FLOW_UNDER_REVIEW))
             continue;
         bool undecided = ibs_late_review(flow, context);
-        undecided |= ibs_episode_review(flow, context);
+        undecided |= ibs_setbacks_review(flow, context);
         undecided |= ibs_congestion_review(flow, context);
         undecided |= ibs_coverage_review(flow, context);
         if (undecided)
@@ -333,7 +365,8 @@ static void conclude(struct ibs_qps *qps, struct ibs_flow *flow)
     if (flow->flags & IBS_FLOW_LATE)
         ibs_late_decide(flow, context, false);
     if (flow->faults) {
-        ibs_episode_conclude(flow, context);
+        ibs_setbacks_conclude(flow, context);
+        ibs_rnr_conclude(flow, context);
         ibs_congestion_conclude(flow, context);
         ibs_bad_crc_conclude(flow, context);
         ibs_atomic_conclude(flow, context);
@@ -366,7 +399,11 @@ void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns)
 
 void ibs_qps_finish(struct ibs_qps *qps)
 {
+    ibs_coverage_review_sample(&qps->context, true);
     for (uint32_t id = 1; id <= qps->table.last_id; id++)
         if (ibs_flow_table_at(&qps->table, id)->path)
             conclude(qps, ibs_flow_table_at(&qps->table, id));
+    for (uint32_t id = 1; id <= qps->table.last_id; id++)
+        if (ibs_flow_table_at(&qps->table, id)->faults)
+            ibs_path_conclude(ibs_flow_table_at(&qps->table, id)->path, &qps->context);
 }

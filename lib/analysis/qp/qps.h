@@ -16,8 +16,9 @@ struct ibs_qps {
     uint64_t expired;
 };
 
-/* Both must outlive it. */
-struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events);
+/* All must outlive it. `packets` is the count of all RDMA packets so far. */
+struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_event_stream *events,
+                            const uint64_t *packets);
 void ibs_qps_free(struct ibs_qps *qps);
 
 /* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
@@ -37,6 +38,7 @@ struct ibs_qp_end {
     uint32_t qpn;
     uint32_t first_psn; /* of its requests */
     bool has_responder_resources;
+    uint8_t most_sends; /* of one request */
 };
 
 /* Starts a row for each end, even where the QPNs were in use before. False past the limit on QPs. */

@@ -4,6 +4,8 @@
 
 enum {
     LONGEST_PLAUSIBLE_GAP = 1 << 20,
+    SHORTEST_PACKET_NS = 2, /* no link carries more than 500 million packets a second */
+    TIMES_FASTER_UNSEEN = 16,
     PSNS_OF_A_LONG_RUN = 1024
 };
 
@@ -90,6 +92,7 @@ IBS_INLINE void add_new(struct ibs_flow *flow, const struct ibs_step *step, int6
         describe(flow, step, psn, run);
     }
     check_length(flow, step, run);
+    ibs_flight_add(flow, digest, run->span == 1 || run->kind == IBS_READ ? run->bytes : digest->payload_length);
     flow->next = flow->following = ibs_run_end(run);
     count_first_sight(flow, step, opcode);
 }
@@ -104,6 +107,8 @@ G_GNUC_NO_INLINE static void add_past_gap(struct ibs_flow *flow, const struct ib
     if (psn > flow->next) {
         step->verdict->marks |= IBS_MARK_PSN_GAP;
         step->verdict->skipped_psns = (uint32_t)(psn - flow->next);
+        ibs_late_note_gap(flow, step);
+        ibs_coverage_note_gap(step->context, psn - flow->next);
     }
     add_new(flow, step, psn, false);
 }
@@ -116,6 +121,7 @@ G_GNUC_NO_INLINE static void add_first(struct ibs_flow *flow, const struct ibs_s
     int64_t start = start_holds ? psn - since_start : psn;
     flow->first_psn = flow->next = flow->following = flow->acked = flow->retired.end = start;
     flow->flags |= IBS_FLOW_REQUESTED;
+    flow->first_request_ns = step->digest->time_ns;
     flow->path->has_requests |= ibs_is_reliable_connection(flow->transport);
     add_past_gap(flow, step, psn);
 }
@@ -141,37 +147,63 @@ static struct ibs_run *give_back_span(struct ibs_run *run, const struct ibs_run 
     return NULL;
 }
 
+/* What the place of a resent request in the sequence tells of the cause. */
+static uint32_t signs_of(const struct ibs_flow *flow, const struct ibs_run *run, bool first_sight)
+{
+    bool is_cut_short = run && (run->flags & IBS_RUN_WHOLE) != IBS_RUN_WHOLE && run->first > flow->first_psn &&
+                        ibs_run_end(run) > flow->acked;
+    return first_sight || is_cut_short ? IBS_SIGN_IN_HOLE : 0;
+}
+
+static bool is_late(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    int order = ibs_late_sending_order(flow, digest);
+    /* An unreliable connection never resends. */
+    return flow->transport == IBS_UC || (order ? order < 0 : !ibs_retry_is_due(flow, digest));
+}
+
 G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
 {
+    const struct ibs_digest *digest = step->digest;
     struct ibs_run packet;
     describe(flow, step, psn, &packet);
+    struct ibs_run *run = give_back_span(ibs_runs_find(flow, psn), &packet);
+    bool in_retired_hole = !run && psn < flow->retired.end && ibs_runs_fill_retired(flow, &packet);
+    bool predates = psn < flow->first_psn;
     /* A capture that began in mid-stream can meet PSNs from before its first. */
-    if (psn < flow->first_psn && flow->retired.end == flow->first_psn && flow->acked <= flow->first_psn)
+    if (predates && flow->retired.end == flow->first_psn && flow->acked <= flow->first_psn)
         flow->first_psn = flow->acked = flow->retired.end = psn;
 
-    struct ibs_run *run = give_back_span(ibs_runs_find(flow, psn), &packet);
-    bool first_sight = !run && psn >= flow->retired.end;
+    if (predates)
+        ibs_flow_faults(flow)->predating_end = flow->next;
+
+    bool first_sight = in_retired_hole || (!run && psn >= flow->retired.end);
+    uint32_t signs = predates ? IBS_SIGN_PREDATES : signs_of(flow, run, first_sight);
     enum ibs_message earlier_kind = kind_at(flow, run, psn);
     bool reused =
         earlier_kind != IBS_MESSAGE_KINDS && ibs_message_family(earlier_kind) != ibs_message_family(packet.kind);
     int64_t end = run && run->kind == IBS_READ && !reused ? ibs_run_end(run) : MIN(ibs_run_end(&packet), flow->next);
+    signs |= packet.kind == IBS_READ && run && psn > run->first ? IBS_SIGN_ASKS_FOR_REST : 0;
     if (reused) {
         ibs_flow_violate(flow, step, IBS_VIOLATION_PSN_REUSED);
     } else if (first_sight) {
-        ibs_runs_fill(flow, &packet);
-        count_first_sight(flow, step, &ibs_opcodes[step->digest->opcode]);
-    } else if (run && end == ibs_run_end(run)) {
+        flow->flight.bytes += in_retired_hole ? 0 : packet.bytes;
+        if (!in_retired_hole)
+            ibs_runs_fill(flow, &packet);
+        count_first_sight(flow, step, &ibs_opcodes[digest->opcode]);
+        ibs_coverage_note_gap(step->context, predates ? 0 : psn - end);
+    } else if (run && end == ibs_run_end(run) && !ibs_retry_is_needless(flow)) {
         run->frame = step->id;
-        run->time_ns = step->digest->time_ns;
+        run->time_ns = digest->time_ns;
     }
-
-    /* An unreliable connection never resends. */
-    if (first_sight && (flow->transport == IBS_UC || !ibs_retry_is_due(flow, step->digest))) {
-        ibs_late_note(flow, step, end);
+    bool was_acked_unseen =
+        first_sight && psn < flow->acked && flow->following >= flow->next && ibs_late_sending_order(flow, digest) <= 0;
+    bool was_asked_for = predates && !flow->peer && ibs_path_stray_nak(flow->path->reverse, digest->psn);
+    if (first_sight && !was_asked_for && (was_acked_unseen || is_late(flow, digest))) {
+        ibs_late_note(flow, step, (struct ibs_psn_range){psn, end});
     } else {
-        ibs_retry_note_resent(flow, step, psn, reused);
+        ibs_retry_note_resent(flow, step, &(struct ibs_resent){psn, signs, reused});
         flow->following = end;
-        ibs_episode_end_if_recovered(flow, step);
     }
 }
 
@@ -188,13 +220,28 @@ G_GNUC_NO_INLINE static void learn_mtu_from_rest_of_read(struct ibs_flow *flow, 
             ibs_runs_learn_mtu(flow, mtu);
 }
 
+static int64_t oldest_outstanding(const struct ibs_flow *flow)
+{
+    return flow->flags & IBS_FLOW_ANSWERED ? flow->acked : MAX(flow->first_psn, flow->next - LONGEST_PLAUSIBLE_GAP);
+}
+
+/* What lies too far behind to be a resend is ahead, by more than half of all PSNs. */
+IBS_INLINE int64_t distance_of(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    int64_t distance = ibs_psn_distance(digest->psn, flow->next);
+    bool has_wrapped = G_UNLIKELY(distance < 0) && flow->next + distance < oldest_outstanding(flow) - IBS_PSN_WINDOW;
+    return has_wrapped ? distance + IBS_PSN_MASK + 1 : distance;
+}
+
 void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     ibs_sequence_check_mtu(flow, step, &ibs_opcodes[digest->opcode]);
     if (G_UNLIKELY(!flow->mtu) && digest->message == IBS_READ)
         learn_mtu_from_rest_of_read(flow, step);
-    int32_t distance = ibs_psn_distance(digest->psn, flow->next);
+    if (G_UNLIKELY(flow->flags >> IBS_FLOW_DSCP_SHIFT != digest->dscp))
+        ibs_dscp_note_change(flow, step);
+    int64_t distance = distance_of(flow, digest);
     if (G_UNLIKELY(flow->flags & IBS_FLOW_LATE) && distance >= 0)
         ibs_late_decide(flow, step->context, false);
     if (G_UNLIKELY(!(flow->flags & IBS_FLOW_REQUESTED)))
@@ -208,29 +255,43 @@ void ibs_sequence_request(struct ibs_flow *flow, const struct ibs_step *step)
     flow->request_ns = digest->time_ns;
 }
 
+/* Whether the flow can have sent so many PSNs while the sniffer stalled: at the speed of a link, and if that was for
+ * long, at not many times its own. */
+static bool can_have_sent(const struct ibs_flow *flow, int64_t psns, int64_t idle_ns)
+{
+    if (psns * SHORTEST_PACKET_NS > idle_ns)
+        return false;
+    double own_psns = (double)(flow->next - flow->first_psn) * (double)idle_ns;
+    double active_ns = (double)ibs_elapsed_ns(flow->first_ns, flow->last_ns);
+    return idle_ns <= IBS_SECOND_NS || (idle_ns <= 60 * IBS_SECOND_NS && flow->packets > TIMES_FASTER_UNSEEN &&
+                                        (double)psns * active_ns <= TIMES_FASTER_UNSEEN * own_psns);
+}
+
 bool ibs_sequence_is_new_connection(const struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     bool still_connected = flow->paired_by == IBS_PAIRED_BY_CM && !(flow->flags & IBS_FLOW_DISCONNECTED);
     if (still_connected || !(ibs_opcodes[digest->opcode].traits & IBS_OP_FIRST))
         return false;
-    int64_t psn = flow->next + ibs_psn_distance(digest->psn, flow->next);
-    bool answered = flow->flags & IBS_FLOW_ANSWERED;
-    int64_t oldest = answered ? flow->acked : MAX(flow->first_psn, flow->next - LONGEST_PLAUSIBLE_GAP);
+    int64_t psn = flow->next + distance_of(flow, digest);
+    int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
+    bool new_port = flow->udp_source_port != ibs_step_source_port(step);
+    bool has_ended = flow->flags & IBS_FLOW_DISCONNECTED || (flow->faults && flow->faults->messages.refused);
+    bool cannot_resend = has_ended || flow->transport == IBS_UC;
     /* A READ of unknown span may take any number of PSNs. */
     const struct ibs_run *tail = ibs_runs_tail(flow);
     int64_t furthest = flow->next + (tail && tail->flags & IBS_RUN_OPEN_SPAN ? ibs_runs_longest_span(flow, tail) : 0);
-    if (psn < oldest - IBS_PSN_WINDOW || psn > furthest + LONGEST_PLAUSIBLE_GAP)
-        return true;
+    bool starts_anew = digest->psn == 0 || digest->psn == ((uint32_t)flow->first_psn & IBS_PSN_MASK);
+    bool is_stall = !new_port && !has_ended && !starts_anew && can_have_sent(flow, psn - furthest, idle_ns);
+    if (psn > furthest + LONGEST_PLAUSIBLE_GAP)
+        return !is_stall;
 
     /* Many programs start every connection at one PSN. A resend from there comes after one timeout, from one port. */
-    int64_t idle_ns = ibs_elapsed_ns(flow->last_ns, digest->time_ns);
-    bool new_port = flow->udp_source_port != ibs_step_source_port(step);
-    bool cannot_resend = flow->transport == IBS_UC || flow->flags & IBS_FLOW_DISCONNECTED ||
-                         (flow->faults && flow->faults->messages.refused);
-    if (!cannot_resend && !(answered && flow->acked >= flow->next))
+    if (!cannot_resend && !(flow->flags & IBS_FLOW_ANSWERED && flow->acked >= flow->next))
         return psn == flow->first_psn && idle_ns > 60 * IBS_SECOND_NS;
-    if (psn > furthest + IBS_PSN_WINDOW || psn < flow->first_psn - PSNS_OF_A_LONG_RUN)
+    if (psn > furthest + IBS_PSN_WINDOW)
+        return new_port || (idle_ns > IBS_SECOND_NS && !is_stall);
+    if (psn < flow->first_psn - PSNS_OF_A_LONG_RUN)
         return new_port || idle_ns > IBS_SECOND_NS;
     if (psn >= flow->next)
         return psn > furthest + PSNS_OF_A_LONG_RUN && new_port && idle_ns > IBS_SECOND_NS;

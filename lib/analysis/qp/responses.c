@@ -17,13 +17,17 @@ G_GNUC_NO_INLINE static void skip_responses(struct ibs_flow *requester, const st
                                             const struct ibs_run *read, int64_t until)
 {
     int64_t from = MAX(read->first, requester->acked);
-    if (!(requester->flags & IBS_FLOW_ANSWERED) || read->flags & IBS_RUN_OPEN_SPAN)
+    if (!(requester->flags & IBS_FLOW_ANSWERED) && requester->peer->flags & IBS_FLOW_RESPONDED)
+        return;
+    if (read->flags & IBS_RUN_OPEN_SPAN)
         return;
     uint64_t through = MIN((uint64_t)(until - read->first) * requester->mtu, read->bytes);
     uint64_t before = MIN((uint64_t)(from - read->first) * requester->mtu, through);
     credit(requester->peer, step, requester->mtu ? through - before : read->bytes);
+    ibs_late_note_gap(requester->peer, step);
     ibs_coverage_note_missed(requester, step);
     requester->faults->missed.skipped_responses += (uint64_t)(until - from);
+    ibs_coverage_note_gap(step->context, until - from);
     requester->flags |= IBS_FLOW_RESPONSE_GAP;
     step->verdict->marks |= IBS_MARK_PSN_GAP;
     step->verdict->skipped_psns += (uint32_t)(until - from);
@@ -80,6 +84,8 @@ G_GNUC_NO_INLINE static void note_missed(struct ibs_flow *requester, const struc
 {
     if (in_hole)
         ibs_finding_set_add(&step->verdict->findings, IBS_FINDING_CAPTURE_LOSS);
+    else
+        requester->path->replies_lead = true;
     ibs_coverage_note_missed(requester, step);
 }
 
@@ -111,6 +117,7 @@ IBS_INLINE void acknowledge(struct ibs_flow *requester, const struct ibs_step *s
             break;
         done++;
     }
+    ibs_flight_note_reply(requester, step->digest);
     requester->acked = until;
     retire_acknowledged(requester, done);
     if (G_UNLIKELY(missed || until > expected))
@@ -160,18 +167,22 @@ static void note_stray(struct ibs_flow *responder, const struct ibs_digest *dige
     path->stray.time_ns = digest->time_ns;
     path->stray.psn = digest->psn;
     path->stray.syndrome = syndrome;
+    path->stray.responder = responder->id;
+    if (!syndrome)
+        return;
+    path->has_stray_rnr_nak |= ibs_syndrome_kind(syndrome) == IBS_AETH_RNR_NAK;
+    if (!path->stray_naks)
+        path->stray_naks = g_new0(uint32_t, IBS_STRAY_NAKS);
+    path->stray_naks[path->stray_nak_count++ % IBS_STRAY_NAKS] = syndrome << IBS_QPN_BITS | digest->psn;
 }
 
-/* A capture can begin between an RNR NAK and the sequence NAK after it. Another RNR NAK for that PSN shows this. */
-static void reconsider_opening_nak(struct ibs_flow *responder, struct ibs_flow *requester, const struct ibs_step *step)
+uint32_t ibs_path_stray_nak(const struct ibs_path *path, uint32_t psn)
 {
-    struct ibs_flow_faults *faults = responder->faults;
-    if (!faults->opened_with_nak || faults->opening_psn != step->digest->psn)
-        return;
-    faults->opened_with_nak = false;
-    ibs_episode_blame_rnr(responder, step);
-    if (requester)
-        ibs_episode_blame_rnr(requester, step);
+    uint32_t syndrome = 0;
+    for (uint32_t i = 0; i < MIN(path->stray_nak_count, (uint32_t)IBS_STRAY_NAKS); i++)
+        if ((path->stray_naks[i] & IBS_PSN_MASK) == psn && ibs_syndrome_kind(syndrome) != IBS_AETH_RNR_NAK)
+            syndrome = path->stray_naks[i] >> IBS_QPN_BITS;
+    return syndrome;
 }
 
 /* The fault is the requester's where that is known. */
@@ -182,27 +193,24 @@ G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flo
     struct ibs_flow_faults *faults = ibs_flow_faults(responder);
     struct ibs_flow *sufferer = requester ? requester : responder;
     enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
-    int64_t psn = requester ? requester->next + ibs_psn_distance(digest->psn, requester->next) : INT64_MAX;
+    int64_t psn = requester ? requester->next + ibs_psn_distance(digest->psn, requester->next) : 0;
     /* Requests that were already under way after an RNR NAK can draw a sequence NAK, though nothing was lost. */
     bool follows_rnr = false;
     if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
         step->verdict->marks |= IBS_MARK_RNR_NAK;
         faults->counters.rnr_naks_sent++;
         faults->rnr_psn = digest->psn;
-        reconsider_opening_nak(responder, requester, step);
-        ibs_episode_note_rnr_nak(sufferer, step);
+        ibs_rnr_note_nak(sufferer, step, requester ? ibs_runs_find(requester, psn) : NULL, !requester);
+        ibs_setback_note_nak(sufferer, step, !requester);
     } else {
         step->verdict->marks |= IBS_MARK_NAK;
         if (code < IBS_NAK_CODES)
             faults->counters.naks_sent[code]++;
         follows_rnr = code == IBS_NAK_SEQUENCE && faults->counters.rnr_naks_sent && faults->rnr_psn == digest->psn;
-        if (code == IBS_NAK_SEQUENCE && !follows_rnr) {
-            faults->opened_with_nak = !requester && !(responder->flags & IBS_FLOW_RESPONDED);
-            faults->opening_psn = digest->psn;
-            ibs_episode_note_nak(sufferer, step, psn);
-        } else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester) {
+        if (code == IBS_NAK_SEQUENCE && !follows_rnr)
+            ibs_setback_note_nak(sufferer, step, !requester);
+        else if (code != IBS_NAK_SEQUENCE && code < IBS_NAK_CODES && !requester)
             ibs_refusal_note(responder, step, NULL, code);
-        }
     }
     if (requester)
         take_nak(requester, step, psn, follows_rnr);
@@ -213,18 +221,40 @@ G_GNUC_NO_INLINE static void send_nak(struct ibs_flow *responder, struct ibs_flo
 G_GNUC_NO_INLINE static void send_unpaired(struct ibs_flow *responder, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
-    if (!(responder->flags & IBS_FLOW_RESPONDED) || ibs_psn_distance(digest->psn, responder->response_psn) > 0) {
+    bool is_first = !(responder->flags & IBS_FLOW_RESPONDED);
+    int32_t distance = ibs_psn_distance(digest->psn, responder->response_psn);
+    if (!is_first && distance > 1 && digest->message == IBS_READ &&
+        !(ibs_opcodes[digest->opcode].traits & IBS_OP_FIRST))
+        ibs_coverage_note_gap(step->context, distance - 1);
+    if (is_first || distance > 0) {
         responder->response_psn = digest->psn;
         credit(responder, step, digest->payload_length);
     }
     note_stray(responder, digest, 0);
 }
 
-G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester, const struct ibs_step *step)
+G_GNUC_NO_INLINE static void recover(struct ibs_flow *requester, const struct ibs_step *step, bool is_repeat)
 {
-    if (requester->acked > requester->faults->nak_psn)
+    struct ibs_flow_faults *faults = ibs_flow_faults(requester);
+    if (requester->acked > faults->nak_psn) {
+        if (requester->flags & IBS_FLOW_RNR_PENDING && faults->rnr.is_page_fault)
+            faults->rnr.page_fault_end = requester->next;
         requester->flags &= ~(uint32_t)(IBS_FLOW_NAK_PENDING | IBS_FLOW_RNR_PENDING);
-    ibs_episode_note_reply(requester, step);
+    }
+    ibs_setback_note_reply(requester, step, is_repeat);
+}
+
+/* A response that was passed over has come, resent or late. */
+G_GNUC_NO_INLINE static void take_skipped_response(struct ibs_flow *requester, const struct ibs_step *step, int64_t psn)
+{
+    ibs_coverage_note_gap(step->context, -1);
+    const struct ibs_flow_faults *faults = requester->faults;
+    int order = ibs_late_sending_order(requester->peer, step->digest);
+    bool may_be_resent = requester->path->replies_lead || (faults->counters.retry_rounds && psn < faults->round.next);
+    if (order ? order < 0 : requester->flags & IBS_FLOW_RESPONSE_GAP && !may_be_resent)
+        ibs_late_note_overtaken(requester, (struct ibs_psn_range){psn, psn + 1});
+    if (!--requester->faults->missed.skipped_responses)
+        requester->flags &= ~(uint32_t)IBS_FLOW_RESPONSE_GAP;
 }
 
 IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester, const struct ibs_step *step)
@@ -236,10 +266,8 @@ IBS_INLINE void send_ack(struct ibs_flow *responder, struct ibs_flow *requester,
     if (G_LIKELY(psn >= requester->acked)) {
         credit(responder, step, digest->payload_length);
         acknowledge(requester, step, psn + 1, true);
-    } else if (requester->faults && requester->faults->missed.skipped_responses &&
-               ibs_opcodes[digest->opcode].message == IBS_READ && !--requester->faults->missed.skipped_responses) {
-        /* The responses came late, and none is missing now. */
-        requester->flags &= ~(uint32_t)IBS_FLOW_RESPONSE_GAP;
+    } else if (requester->faults && requester->faults->missed.skipped_responses && digest->message == IBS_READ) {
+        take_skipped_response(requester, step, psn);
     }
 }
 
@@ -263,6 +291,7 @@ void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *st
     if (G_UNLIKELY(opcode->offsets[IBS_ATOMIC_ACK_ETH]) && ibs_syndrome_kind(digest->word) == IBS_AETH_ACK)
         ibs_atomic_note_answered(responder, step);
     struct ibs_flow *requester = requester_of(responder, digest);
+    int64_t acked = requester ? requester->acked : 0;
     enum ibs_aeth_kind kind = ibs_syndrome_kind(digest->word);
     if (G_UNLIKELY(kind == IBS_AETH_NAK || kind == IBS_AETH_RNR_NAK))
         send_nak(responder, requester, step);
@@ -278,8 +307,8 @@ void ibs_sequence_response(struct ibs_flow *responder, const struct ibs_step *st
     if (G_UNLIKELY(!requester))
         return;
     requester->flags |= IBS_FLOW_ANSWERED;
-    if (G_UNLIKELY(requester->flags & IBS_FLOW_RECOVERING))
-        recover(requester, step);
+    if (G_UNLIKELY(requester->flags & IBS_FLOW_RECOVERING || (requester->acked == acked && requester->faults)))
+        recover(requester, step, requester->acked == acked);
 }
 
 bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struct ibs_digest *digest)

@@ -1,5 +1,6 @@
 /* Rounds of resending: what set each off, and how long it took. */
 #include "lib/analysis/qp/sequence.h"
+#include "lib/analysis/qp/setback.h"
 
 /* Where the replies are in view and hold no NAK, this much silence is enough. */
 #define LIKELY_TIMEOUT_NS (500 * IBS_MICROSECOND_NS)
@@ -24,8 +25,15 @@ bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *dige
            ibs_elapsed_ns(flow->request_ns, digest->time_ns) >= IBS_SURE_TIMEOUT_NS;
 }
 
-static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const struct ibs_digest *digest, int64_t psn)
+bool ibs_retry_is_needless(const struct ibs_flow *flow)
 {
+    return flow->faults && !(flow->flags & IBS_FLOW_NAK_PENDING) && ibs_timeout_is_too_short(flow);
+}
+
+static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const struct ibs_digest *digest,
+                                           const struct ibs_resent *resent)
+{
+    int64_t psn = resent->psn;
     enum ibs_retry_cause cause = nak_before(flow, digest);
     if (cause == IBS_CAUSE_NONE && flow->faults->rnr.resends_due && psn <= flow->faults->rnr.psn)
         return IBS_CAUSE_RNR;
@@ -38,9 +46,10 @@ static enum ibs_retry_cause cause_of_round(const struct ibs_flow *flow, const st
         return cause;
     if (flow->flags & IBS_FLOW_RNR_PENDING)
         return IBS_CAUSE_RNR;
-    if (flow->flags & IBS_FLOW_RESPONSE_GAP)
-        return IBS_CAUSE_NAK;
-    /* A READ is also asked again at once when its responses were lost beyond the point of capture. */
+    /* A READ whose responses were seen, or that is asked for in part, lost some of them beyond the point of capture. */
+    bool lacks_responses = digest->message == IBS_READ && (resent->signs & IBS_SIGN_ASKS_FOR_REST || psn < flow->acked);
+    if (flow->flags & IBS_FLOW_RESPONSE_GAP || (lacks_responses && flow->peer && !ibs_retry_is_needless(flow)))
+        return IBS_CAUSE_READ_GAP;
     bool awaits_ack = ibs_opcodes[digest->opcode].message < IBS_READ;
     int64_t waited_ns = ibs_elapsed_ns(flow->request_ns, digest->time_ns);
     if (waited_ns >= IBS_SURE_TIMEOUT_NS || (flow->peer && awaits_ack && silence_ns >= LIKELY_TIMEOUT_NS))
@@ -56,45 +65,73 @@ static bool may_have_stray_reply(const struct ibs_flow *flow, int64_t psn)
            psn + distance <= flow->next;
 }
 
-static void start_round(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
+static void count_round(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_retry_cause cause)
 {
-    static const uint32_t marks[IBS_CAUSES] = {
-        [IBS_CAUSE_NAK] = IBS_MARK_RETRY_AFTER_NAK,
-        [IBS_CAUSE_RNR] = IBS_MARK_RETRY_AFTER_RNR,
-        [IBS_CAUSE_TIMEOUT] = IBS_MARK_RETRY_AFTER_TIMEOUT,
-    };
     struct ibs_flow_faults *faults = flow->faults;
-    /* Requests that filled a hole were resent, not reordered, if the sender runs on from them over PSNs already seen. */
-    bool runs_on = flow->transport != IBS_UC && psn >= faults->late.end && !ibs_retry_is_due(flow, step->digest);
-    faults->cause = cause_of_round(flow, step->digest, psn);
-    if (faults->cause == IBS_CAUSE_RNR && faults->rnr.resends_due)
-        faults->rnr.resends_due--;
-    step->verdict->marks |= marks[faults->cause];
-    flow->flags &= ~(uint32_t)(IBS_FLOW_NAK_PENDING | IBS_FLOW_RESPONSE_GAP);
     faults->counters.retry_rounds++;
-    faults->counters.retries_after_nak += faults->cause == IBS_CAUSE_NAK;
-    faults->counters.retries_after_rnr += faults->cause == IBS_CAUSE_RNR;
-    faults->counters.retries_after_timeout += faults->cause == IBS_CAUSE_TIMEOUT;
-    if (flow->transport != IBS_UC)
-        ibs_episode_note_round(flow, step, psn, may_have_stray_reply(flow, psn));
-    if (flow->flags & IBS_FLOW_LATE)
-        ibs_late_decide(flow, step->context, runs_on && faults->late.next == flow->next);
+    if (cause == IBS_CAUSE_NAK || cause == IBS_CAUSE_READ_GAP) {
+        faults->counters.retries_after_nak++;
+        step->verdict->marks |= IBS_MARK_RETRY_AFTER_NAK;
+    } else if (cause == IBS_CAUSE_TIMEOUT) {
+        faults->counters.retries_after_timeout++;
+        step->verdict->marks |= IBS_MARK_RETRY_AFTER_TIMEOUT;
+    } else if (cause == IBS_CAUSE_RNR) {
+        faults->counters.retries_after_rnr++;
+        step->verdict->marks |= IBS_MARK_RETRY_AFTER_RNR;
+        faults->rnr.resends_due -= faults->rnr.resends_due > 0;
+        int64_t wait_ns = ibs_elapsed_ns(faults->rnr.time_ns, step->digest->time_ns) + 1;
+        faults->rnr.shortest_wait_ns =
+            faults->rnr.shortest_wait_ns ? MIN(faults->rnr.shortest_wait_ns, wait_ns) : wait_ns;
+    }
 }
 
-void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_misuse)
+static void start_round(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_resent *resent)
+{
+    struct ibs_flow_faults *faults = flow->faults;
+    const struct ibs_digest *digest = step->digest;
+    uint32_t signs = resent->signs | (flow->flags & IBS_FLOW_RESPONSE_GAP ? IBS_SIGN_RESPONSES_MISSING : 0);
+    uint64_t late_packets = 0;
+    if (flow->flags & IBS_FLOW_LATE) {
+        /* Requests that filled a hole were resent, not reordered, if the sender runs on from them over PSNs already
+         * seen. */
+        bool runs_on = flow->transport != IBS_UC && faults->late.next == flow->next &&
+                       resent->psn >= faults->late.end && !faults->late.is_sure && !ibs_retry_is_due(flow, digest);
+        late_packets = runs_on ? faults->late.packets : 0;
+        signs |= runs_on ? IBS_SIGN_IN_HOLE : 0;
+        ibs_late_decide(flow, step->context, runs_on);
+    }
+    faults->round.cause = cause_of_round(flow, digest, resent);
+    faults->round.psn = digest->psn;
+    flow->flags &= ~(uint32_t)(IBS_FLOW_NAK_PENDING | IBS_FLOW_RESPONSE_GAP);
+    if (flow->transport != IBS_UC && !resent->is_misuse) {
+        ibs_stall_note_round(flow, step, may_have_stray_reply(flow, resent->psn));
+        ibs_setback_note_round(flow, step, signs);
+        ibs_setback_note_resent(flow, late_packets, 0);
+    }
+    count_round(flow, step, faults->round.cause);
+    faults->round.next = flow->next;
+}
+
+/* An adapter that repeats selectively sends just the packet that a NAK names, and may skip many to get there. */
+static bool starts_round(const struct ibs_flow *flow, int64_t psn)
+{
+    return psn < flow->following ||
+           (psn > flow->following && flow->flags & IBS_FLOW_NAK_PENDING && psn == flow->faults->nak_psn);
+}
+
+void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_resent *resent)
 {
     struct ibs_flow_faults *faults = ibs_flow_faults(flow);
-    bool starts_round = psn < flow->following;
-    if (starts_round)
-        start_round(flow, step, psn);
+    if (starts_round(flow, resent->psn))
+        start_round(flow, step, resent);
     faults->counters.retransmitted_packets++;
     step->verdict->marks |= IBS_MARK_RETRANSMISSION;
     uint64_t waited_ns = (uint64_t)ibs_elapsed_ns(flow->request_ns, step->digest->time_ns);
-    if (faults->cause == IBS_CAUSE_RNR) {
-        faults->counters.rnr_wait_ns += waited_ns;
+    if (faults->round.cause == IBS_CAUSE_RNR) {
+        ibs_rnr_note_wait(flow, waited_ns);
         return;
     }
     faults->counters.retry_ns += waited_ns;
-    if (!is_misuse && flow->transport != IBS_UC)
-        ibs_episode_note_resent(flow, step, waited_ns, starts_round);
+    if (!resent->is_misuse)
+        ibs_setback_note_resent(flow, 1, waited_ns);
 }

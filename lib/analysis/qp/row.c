@@ -1,6 +1,7 @@
 /* A flow as its readers see it. */
 #include "lib/analysis/qp/row.h"
 
+#include "lib/analysis/qp/diagnoses.h"
 #include "lib/analysis/qp/qps.h"
 #include "lib/analysis/qp/runs.h"
 
@@ -37,6 +38,18 @@ static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
     row->counters.missed_by_capture = faults.missed;
 }
 
+static void add_flight(struct ibs_qp_row *row, const struct ibs_flow *flow)
+{
+    if (!(flow->flags & IBS_FLOW_ANSWERED) || !flow->flight.acked_ns)
+        return;
+    int64_t span_ns = MAX(flow->flight.acked_ns, flow->request_ns) - flow->first_request_ns;
+    row->most_bytes_in_flight = (int64_t)flow->flight.most_bytes;
+    if (span_ns > 0)
+        row->idle_share = MIN((double)flow->flight.idle_ns / (double)span_ns, 1);
+}
+
+static const struct ibs_histogram nothing;
+
 bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
 {
     if (id == 0 || id > qps->table.last_id || !ibs_flow_table_at(&qps->table, id)->packets)
@@ -63,11 +76,17 @@ bool ibs_qps_row(const struct ibs_qps *qps, uint32_t id, struct ibs_qp_row *row)
         .packets = flow->packets,
         .wire_bytes = flow->wire_bytes,
         .payload_bytes = flow->payload_bytes,
+        .most_bytes_in_flight = IBS_UNKNOWN,
+        .idle_share = IBS_UNKNOWN,
         .message_sizes = &flow->retired.sizes,
         .ack_latency_ns = &flow->latencies,
     };
     if (flow->faults)
         row->counters = flow->faults->counters;
     add_messages(row, flow);
+    if (ibs_coverage_is_sample(&qps->context))
+        row->message_sizes = row->ack_latency_ns = &nothing;
+    else
+        add_flight(row, flow);
     return true;
 }

@@ -47,6 +47,9 @@ struct ibs_qp_row {
     struct ibs_tally messages[IBS_MESSAGE_KINDS], failed_messages[IBS_MESSAGE_KINDS];
 
     struct ibs_qp_counters counters;
+    /* Of a requester whose replies are in view. */
+    int64_t most_bytes_in_flight;
+    double idle_share; /* of the time from its first request to the last reply; negative: unknown */
     /* Never NULL, and valid until the next packet is analysed. */
     const struct ibs_histogram *message_sizes, *ack_latency_ns;
 };

@@ -5,7 +5,8 @@ enum {
 };
 /* A longer hole probably held other messages, so its bytes are not added to this one. */
 enum {
-    LONGEST_HOLE_IN_A_MESSAGE = 16
+    LONGEST_HOLE_IN_A_MESSAGE = 16,
+    RETIRED_HOLES_KEPT = 256
 };
 
 uint32_t ibs_runs_rank(const struct ibs_flow *flow, int64_t psn)
@@ -138,6 +139,24 @@ void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu)
     }
 }
 
+void ibs_flight_measure(struct ibs_flow *flow)
+{
+    uint64_t acked_bytes = 0;
+    const struct ibs_run *run = ibs_runs_head(flow);
+    for (uint32_t i = 0; i < flow->run_count && run->first < flow->acked; i++, run++)
+        acked_bytes += ibs_run_end(run) <= flow->acked ? run->bytes : (uint64_t)(flow->acked - run->first) * flow->mtu;
+    flow->flight.most_bytes = MAX(flow->flight.most_bytes, flow->flight.bytes - MIN(flow->flight.bytes, acked_bytes));
+}
+
+void ibs_runs_note_size(struct ibs_flow *flow, const struct ibs_run *run)
+{
+    if (ibs_run_end(run) > flow->acked || !(flow->flags & IBS_FLOW_ANSWERED || flow->peer))
+        return;
+    uint16_t size = (uint16_t)MIN(run->bytes, flow->mtu ? flow->mtu : (uint32_t)IBS_LARGEST_MTU);
+    flow->retired.largest_acked = size < run->bytes ? UINT16_MAX : size;
+    flow->path->largest_passed = MAX(flow->path->largest_passed, size);
+}
+
 /* Where retired messages, their faults and their sizes go. */
 struct books {
     struct ibs_retired *retired;
@@ -201,6 +220,47 @@ static void retire(const struct ibs_flow *flow, const struct books *books, const
     ibs_retired_note(retired, run);
 }
 
+/* What is left of a hole. One that lies between two messages has not been counted in either. */
+struct retired_hole {
+    struct ibs_psn_range psns;
+    bool is_between_messages;
+    uint32_t bytes; /* of the message that is turning up in it */
+};
+
+static void remember_hole(struct ibs_flow *flow, const struct ibs_run *next)
+{
+    GArray **holes = &ibs_flow_faults(flow)->missed.holes;
+    struct retired_hole hole = {
+        {flow->retired.end, next->first}, !is_carrying(&flow->retired) && next->flags & IBS_RUN_STARTS, 0};
+    if (!*holes)
+        *holes = g_array_new(FALSE, FALSE, sizeof hole);
+    if ((*holes)->len == 2 * RETIRED_HOLES_KEPT)
+        g_array_remove_range(*holes, 0, RETIRED_HOLES_KEPT);
+    g_array_append_val(*holes, hole);
+}
+
+bool ibs_runs_fill_retired(struct ibs_flow *flow, const struct ibs_run *packet)
+{
+    GArray *holes = flow->faults ? flow->faults->missed.holes : NULL;
+    guint at = holes ? holes->len : 0;
+    while (at && g_array_index(holes, struct retired_hole, at - 1).psns.first > packet->first)
+        at--;
+    struct retired_hole *hole = at ? &g_array_index(holes, struct retired_hole, at - 1) : NULL;
+    if (!hole || packet->first >= hole->psns.end)
+        return false;
+    struct retired_hole before = {.psns = {hole->psns.first, packet->first}};
+    hole->psns.first = MIN(ibs_run_end(packet), hole->psns.end);
+    flow->faults->messages.missed -= MIN(flow->faults->messages.missed, (uint64_t)(hole->psns.first - packet->first));
+    hole->bytes = (packet->flags & IBS_RUN_STARTS ? 0 : hole->bytes) + packet->bytes;
+    if (hole->is_between_messages && packet->flags & IBS_RUN_ENDS)
+        count_message(&(struct books){&flow->retired, &flow->faults->messages, &flow->retired.sizes}, packet->kind,
+                      hole->bytes, ibs_run_end(packet));
+    before.is_between_messages = hole->is_between_messages && packet->flags & IBS_RUN_STARTS;
+    if (before.psns.first < before.psns.end && holes->len < 2 * RETIRED_HOLES_KEPT)
+        g_array_insert_val(holes, at - 1, before);
+    return true;
+}
+
 void ibs_runs_retire_head(struct ibs_flow *flow)
 {
     const struct ibs_run *run = ibs_runs_head(flow);
@@ -209,6 +269,8 @@ void ibs_runs_retire_head(struct ibs_flow *flow)
         ibs_runs_retire_whole_head(flow);
         return;
     }
+    if (run->first > flow->retired.end && flow->acked >= run->first)
+        remember_hole(flow, run);
     retire(flow, &(struct books){&flow->retired, &ibs_flow_faults(flow)->messages, &flow->retired.sizes}, run);
     ibs_runs_drop_head(flow);
 }
@@ -244,4 +306,12 @@ void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, 
     for (uint32_t i = 0; i < flow->run_count; i++)
         retire(flow, &books, ibs_runs_head(flow) + i);
     close_books(flow, &books);
+}
+
+uint64_t ibs_runs_missed(const struct ibs_flow *flow)
+{
+    struct ibs_retired retired;
+    struct ibs_message_faults messages;
+    ibs_runs_preview(flow, &retired, &messages);
+    return messages.missed;
 }

@@ -58,6 +58,10 @@ uint32_t ibs_runs_longest_span(const struct ibs_flow *flow, const struct ibs_run
 /* The MTU is that of both directions. */
 void ibs_runs_learn_mtu(struct ibs_flow *flow, uint32_t mtu);
 
+/* For the inline functions below alone. */
+void ibs_flight_measure(struct ibs_flow *flow);
+void ibs_runs_note_size(struct ibs_flow *flow, const struct ibs_run *run);
+
 IBS_INLINE void ibs_retired_note(struct ibs_retired *retired, const struct ibs_run *run)
 {
     retired->end = ibs_run_end(run);
@@ -66,8 +70,28 @@ IBS_INLINE void ibs_retired_note(struct ibs_retired *retired, const struct ibs_r
     retired->last_flags = run->flags;
 }
 
+/* A request of this many bytes follows all others. */
+IBS_INLINE void ibs_flight_add(struct ibs_flow *flow, const struct ibs_digest *digest, uint32_t bytes)
+{
+    if (flow->acked >= flow->next && flow->flight.acked_ns)
+        flow->flight.idle_ns += (uint64_t)ibs_elapsed_ns(flow->flight.acked_ns, digest->time_ns);
+    flow->flight.bytes += bytes;
+}
+
+/* A reply is about to acknowledge more. */
+IBS_INLINE void ibs_flight_note_reply(struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    flow->flight.acked_ns = digest->time_ns;
+    if (G_UNLIKELY(flow->flight.bytes > flow->flight.most_bytes))
+        ibs_flight_measure(flow);
+}
+
 IBS_INLINE void ibs_runs_drop_head(struct ibs_flow *flow)
 {
+    const struct ibs_run *run = ibs_runs_head(flow);
+    if (G_UNLIKELY(run->bytes > flow->retired.largest_acked && flow->retired.largest_acked != UINT16_MAX))
+        ibs_runs_note_size(flow, run);
+    flow->flight.bytes = flow->run_count > 1 ? flow->flight.bytes - MIN(flow->flight.bytes, run->bytes) : 0;
     flow->run_head = --flow->run_count ? (uint16_t)(flow->run_head + 1) : 0;
 }
 
@@ -87,5 +111,10 @@ void ibs_runs_retire_head(struct ibs_flow *flow);
 void ibs_runs_settle(struct ibs_flow *flow);
 /* What would be retired after ibs_runs_settle(), but for the sizes. */
 void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, struct ibs_message_faults *faults);
+/* The PSNs that the capture has missed, if none of them comes late. */
+uint64_t ibs_runs_missed(const struct ibs_flow *flow);
+/* True where this one packet lies in a hole that was retired, and so was acknowledged and never seen. It then counts.
+ */
+bool ibs_runs_fill_retired(struct ibs_flow *flow, const struct ibs_run *packet);
 
 #endif

@@ -17,7 +17,14 @@ bool ibs_sequence_is_foreign_reply(const struct ibs_flow *responder, const struc
 
 /* retries.c: for requests below the highest PSN requested. */
 bool ibs_retry_is_due(const struct ibs_flow *flow, const struct ibs_digest *digest);
-void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn, bool is_misuse);
+/* Whether the originals are known to arrive, so that a reply is timed from the first send. */
+bool ibs_retry_is_needless(const struct ibs_flow *flow);
+struct ibs_resent {
+    int64_t psn;
+    uint32_t signs; /* enum ibs_setback_sign */
+    bool is_misuse; /* another operation took the PSN */
+};
+void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_resent *resent);
 
 /* A FIRST or MIDDLE packet teaches the MTU; after that, every payload must agree with it. */
 IBS_INLINE void ibs_sequence_check_mtu(struct ibs_flow *flow, const struct ibs_step *step,

@@ -18,6 +18,12 @@ static int paths_equal(const void *left, const void *right)
            memcmp(&a->destination, &b->destination, sizeof a->destination) == 0;
 }
 
+static void free_path(void *path)
+{
+    g_free(((struct ibs_path *)path)->stray_naks);
+    g_free(path);
+}
+
 static struct ibs_flow_slot *new_slots(size_t count)
 {
     size_t size = count * sizeof(struct ibs_flow_slot);
@@ -30,7 +36,7 @@ void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester
     table->slots = new_slots(FIRST_SLOT_COUNT);
     table->slot_mask = FIRST_SLOT_COUNT - 1;
     table->free_ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    table->paths = g_hash_table_new_full(path_hash, paths_equal, g_free, NULL);
+    table->paths = g_hash_table_new_full(path_hash, paths_equal, free_path, NULL);
 }
 
 void ibs_flow_table_clear(struct ibs_flow_table *table)
@@ -56,10 +62,14 @@ static struct ibs_path *path_between(struct ibs_flow_table *table, const struct 
     return path;
 }
 
-static void release_path(struct ibs_flow_table *table, struct ibs_path *path)
+static void leave_path(struct ibs_flow_table *table, struct ibs_flow *flow)
 {
+    struct ibs_path *path = flow->path;
     struct ibs_path *reverse = path->reverse;
-    if (--path->flows || reverse->flows)
+    *(flow->newer ? &flow->newer->older : &path->flows) = flow->older;
+    if (flow->older)
+        flow->older->newer = flow->newer;
+    if (path->flows || reverse->flows)
         return;
     if (reverse != path)
         g_hash_table_remove(table->paths, reverse);
@@ -112,18 +122,21 @@ struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct i
         path->reverse = path_between(table, destination, source);
         path->reverse->reverse = path;
     }
-    path->flows++;
 
     struct ibs_flow *flow = ibs_flow_table_at(table, id);
     *flow = (struct ibs_flow){
         .key = *key,
         .id = id,
         .path = path,
+        .older = path->flows,
         .transport = IBS_NO_TRANSPORT,
         .least_mtu = IBS_SMALLEST_MTU,
         .runs = flow->inline_runs,
         .run_capacity = IBS_INLINE_RUNS,
     };
+    if (path->flows)
+        path->flows->newer = flow;
+    path->flows = flow;
     if (++table->used_slots > table->slot_mask / SLOTS_PER_FLOW)
         grow(table);
     place(table, (struct ibs_flow_slot){ibs_flow_key_hash(table->digester, key), flow});
@@ -153,7 +166,7 @@ void ibs_flow_table_close(struct ibs_flow_table *table, struct ibs_flow *flow)
 void ibs_flow_table_remove(struct ibs_flow_table *table, struct ibs_flow *flow)
 {
     ibs_flow_table_close(table, flow);
-    release_path(table, flow->path);
+    leave_path(table, flow);
     flow->path = NULL;
     flow->packets = 0;
     g_array_append_val(table->free_ids, flow->id);

@@ -20,6 +20,12 @@ IBS_TEXT_READER(read_pairing, enum ibs_pairing, ibs_pairing_key(*it))
 IBS_READER(read_duration, struct ibs_qp_row, ibs_cell_set_signed(cell, it->last_ns - it->first_ns))
 IBS_READER(read_goodput, struct ibs_qp_row, ibs_cell_set_bit_rate(cell, it->payload_bytes, it->last_ns - it->first_ns))
 
+static bool read_idle(const void *record, struct ibs_cell *cell)
+{
+    cell->real = 100 * ((const struct ibs_qp_row *)record)->idle_share;
+    return cell->real >= 0;
+}
+
 /* clang-format off */
 #define DISTRIBUTION(UNIT) { \
     {"p50", UNIT, .read = read_p50}, \
@@ -83,6 +89,8 @@ const struct ibs_column ibs_qp_columns[] = {
     {"failed_messages",         IBS_UNIT_GROUP,           ROW(failed_messages), .members = message_columns},
     {"message_bytes",           IBS_UNIT_GROUP,           ROW(message_sizes), read_distribution_pointer, size_columns},
     {"ack_latency_ns",          IBS_UNIT_GROUP,           ROW(ack_latency_ns), read_distribution_pointer, ibs_distribution_columns},
+    {"max_bytes_in_flight",     IBS_UNIT_BYTES,           ROW(most_bytes_in_flight), OF_QP},
+    {"idle_percent",            IBS_UNIT_REAL,            .read = read_idle, OF_QP},
     {"retransmitted_packets",   IBS_UNIT_COUNT,           ROW(counters.retransmitted_packets), MARKED("Resent", RETRANSMISSION)},
     {"retry_rounds",            IBS_UNIT_COUNT,           ROW(counters.retry_rounds)},
     {"retries_after_nak",       IBS_UNIT_COUNT,           ROW(counters.retries_after_nak)},

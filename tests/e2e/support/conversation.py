@@ -54,14 +54,16 @@ class Conversation:
         ids = self.requester_qpn << 8 | self.responder_qpn, self.responder_qpn << 8
         return struct.pack(">II", *(ids if from_requester else ids[::-1]))
 
-    def cm_request(self, port=7174):
+    def cm_request(self, port=7174, retry_count=7):
         """For a path MTU of 1024."""
-        body = self._ids(True)[:4] + struct.pack(">4xQ16xI14xB", 0x0106 << 16 | port, self.requester_qpn << 8 | 4, 0x30)
+        body = self._ids(True)[:4] + struct.pack(
+            ">4xQ16xI11xB2xB", 0x0106 << 16 | port, self.requester_qpn << 8 | 4, retry_count, 0x30)
         return self.forth(self._cm(CM_REQ, body))
 
-    def handshake(self, first_psn, responder_resources=4):
+    def handshake(self, first_psn, responder_resources=4, retry_count=7):
         reply = self._ids(False) + struct.pack(">4xI4xIB", self.responder_qpn << 8, first_psn << 8, responder_resources)
-        return self.cm_request() + self.back(self._cm(CM_REP, reply)) + self.forth(self._cm(CM_RTU, self._ids(True)))
+        return (self.cm_request(retry_count=retry_count) + self.back(self._cm(CM_REP, reply))
+                + self.forth(self._cm(CM_RTU, self._ids(True))))
 
     def reject(self, reason):
         return self.back(self._cm(CM_REJ, self._ids(False) + struct.pack(">xxH", reason)))
