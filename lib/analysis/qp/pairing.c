@@ -5,7 +5,8 @@
 /* Past this many requesters near its PSN, a reply counts as ambiguous. It keeps each search short. */
 enum {
     MOST_CANDIDATES_TRIED = 64,
-    PSNS_IN_STEP = 1024
+    PSNS_IN_STEP = 1024,
+    PACKETS_TO_SHOW_A_GAP = 4
 };
 
 /* Replies to requests from before the capture come no later than this. */
@@ -181,11 +182,13 @@ static bool has_unseen_rival(const struct ibs_flow *responder, const struct ibs_
            ibs_elapsed_ns(path->stray.time_ns, reply->time_ns) < PROBATION_NS;
 }
 
-/* A requester that is just short of this PSN may have sent it too, if the capture misses packets. */
-static bool has_rival_behind(const struct ibs_candidates *candidates, const struct ibs_path *path,
+/* A requester that is just short of this PSN may have sent it too, unless the capture is known to miss no packets. */
+static bool has_rival_behind(const struct ibs_candidates *candidates, const struct ibs_flow *found,
                              const struct ibs_step *reply)
 {
-    if (reply->context->sample.missing <= 0 && !reply->context->capture_dropped)
+    const struct ibs_path *path = found->path;
+    bool shows_no_gap = found->packets >= PACKETS_TO_SHOW_A_GAP || !(found->first_psn & IBS_PSN_MASK);
+    if (shows_no_gap && reply->context->sample.missing <= 0 && !reply->context->capture_dropped)
         return false;
     uint32_t psn = reply->digest->psn;
     struct entry from = {.path = path, .port = ANY_PORT, .highest_psn = psn - MIN(psn, (uint32_t)PSNS_IN_STEP)};
@@ -216,7 +219,7 @@ struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const s
         path->ports_follow_qpns = path->reverse->ports_follow_qpns = true;
         return found;
     }
-    if (has_unseen_rival(responder, reply->digest) || has_rival_behind(candidates, path, reply)) {
+    if (has_unseen_rival(responder, reply->digest) || has_rival_behind(candidates, found, reply)) {
         path->is_ambiguous = true;
         return NULL;
     }

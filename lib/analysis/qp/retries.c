@@ -97,7 +97,8 @@ static void start_round(struct ibs_flow *flow, const struct ibs_step *step, cons
         bool runs_on = flow->transport != IBS_UC && faults->late.next == flow->next &&
                        resent->psn >= faults->late.end && !faults->late.is_sure && !ibs_retry_is_due(flow, digest);
         late_packets = runs_on ? faults->late.packets : 0;
-        signs |= runs_on ? IBS_SIGN_IN_HOLE : 0;
+        if (runs_on)
+            signs |= faults->late.first < faults->predating_end ? IBS_SIGN_PREDATES : IBS_SIGN_IN_HOLE;
         ibs_late_decide(flow, step->context, runs_on);
     }
     faults->round.cause = cause_of_round(flow, digest, resent);
