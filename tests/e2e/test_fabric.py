@@ -179,8 +179,9 @@ def test_each_kind_of_change(fabric):
 
 def test_a_second_sweep_of_the_same_fabric_changes_nothing(fabric):
     once = star({}, {"rate": "4xEDR"})
-    assert fabric(once + once)["changes"] == []
-    assert fabric(once + star({}, {}))["changes"]
+    same, other = ([pcap.at(10, sweep[0]), *sweep[1:]] for sweep in (once, star({}, {})))
+    assert fabric(once + same)["changes"] == []
+    assert fabric(once + other)["changes"]
 
 
 @pytest.mark.parametrize("host, expected", [

@@ -28,7 +28,7 @@ def without_frames(value):
 def test_where_files_end_changes_nothing(ibscope, write_capture, sample):
     records, link_type = pcap.read(sample)
     cuts = [0, *sorted(random.Random(sample.name).sample(range(1, len(records)), 12)), len(records)]
-    parts = [write_capture(records[start:end], link_type) for start, end in zip(cuts, cuts[1:])]
+    parts = [write_capture(records[start:end], link_type, nanoseconds=True) for start, end in zip(cuts, cuts[1:])]
     assert without_frames(ibscope.json("stats", *parts)) == without_frames(ibscope.json("stats", sample))
 
 

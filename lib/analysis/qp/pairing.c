@@ -206,10 +206,10 @@ struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const s
     struct ibs_flow *found = NULL;
     int32_t port = ibs_step_source_port(reply);
     int fits = search(candidates, responder, reply->digest, ANY_PORT, &found);
-    if (fits > 1 && port >= FIRST_LINUX_PORT)
-        fits = search(candidates, responder, reply->digest, port, &found);
-    if (fits != 1) {
-        path->is_ambiguous |= fits > 1;
+    if (!fits)
+        return NULL;
+    if (fits > 1 && (port < FIRST_LINUX_PORT || search(candidates, responder, reply->digest, port, &found) != 1)) {
+        path->is_ambiguous = true;
         return NULL;
     }
     /* Between hosts known to share ports, another port means that the true requester is out of sight. */

@@ -31,10 +31,10 @@ def test_one_pass_and_two_give_the_same_verdicts(wireshark, joined, verdict_fiel
 def test_a_resend_that_starts_in_a_hole_is_marked_whole(wireshark, write_capture):
     rc = Conversation()
     write = rc.write(0, 4096)
-    capture = write_capture(write[:1] + write[2:] + write[1:] + rc.ack(3))
+    capture = write_capture(write[:1] + write[2:] + write[1:] + rc.ack(3) + [pcap.at(0.5, *rc.send(4))])
     filters = "ibscope.analysis.retransmission", "ibscope.analysis.reordered", "ibscope.finding.packet_loss"
     assert wireshark.matching_each(capture, filters) == [[4, 5, 6], [], [5]]
-    assert wireshark.matching(capture, "ibscope.finding.packet_loss") == [7], "one pass shows it where it is decided"
+    assert wireshark.matching(capture, "ibscope.finding.packet_loss") == [8], "one pass shows it where it is decided"
 
 
 def test_retransmissions_are_those_that_the_kernel_counted(wireshark, captures):
@@ -89,7 +89,7 @@ def test_a_read_filter_that_renumbers_frames_keeps_their_verdicts(wireshark, cap
 
 
 def test_troubles_are_expert_items(wireshark, joined):
-    capture = joined("roce/access-error", "roce/loss", "roce/rnr")
+    capture = joined("roce/loss", "roce/rnr", "roce/access-error")
     rows = wireshark.fields(capture, "_ws.expert.severity", *(f"ibscope.finding.{kind}" for kind in (
         "packet_loss", "rnr_stall", "remote_access_error")))
     worst = [{max(row[0].split(","), key=int) for row in rows if row[column]} for column in (1, 2, 3)]
