@@ -176,12 +176,16 @@ void cli_input_follow(struct cli_input *input, bool queries_ports)
     cli_input_be_silent(input);
 }
 
-const struct cli_live_options *cli_input_claim_port(struct cli_input *input)
+const struct cli_live_options *cli_input_port(const struct cli_input *input)
+{
+    return &input->live;
+}
+
+void cli_input_claim_port(struct cli_input *input)
 {
     if (input->is_live)
         g_clear_pointer(&input->names[0], g_free);
     input->is_live = false;
-    return &input->live;
 }
 
 const char *const *cli_input_names(const struct cli_input *input)

@@ -42,8 +42,10 @@ bool cli_input_is_given(const struct cli_input *input);
 bool cli_input_is_live(const struct cli_input *input);
 /* Whether -f or --verify-crc was given, which only captured frames can serve. */
 bool cli_input_needs_frames(const struct cli_input *input);
-/* -i and -d as typed, for a source of events whose port they name. Nothing is then captured there. */
-const struct cli_live_options *cli_input_claim_port(struct cli_input *input);
+/* -i and -d as typed. */
+const struct cli_live_options *cli_input_port(const struct cli_input *input);
+/* They name the port of a source of events, and nothing is captured there. */
+void cli_input_claim_port(struct cli_input *input);
 /* The files, or the port alone, ending with NULL. cli_input_open() sorts this very list into reading order. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */

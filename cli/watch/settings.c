@@ -3,81 +3,9 @@
 
 #include "cli/render/output.h"
 #include "cli/watch/argument.h"
-#include "lib/capture/peek.h"
+#include "cli/watch/sources.h"
 
 #define DEFAULT_FLUSH "5s"
-#define DEFAULT_RENEW "5s"
-
-static bool read_time(const char *option, const char *text, int64_t least_ns, int64_t *time_ns)
-{
-    if (ibs_parse_duration(text, time_ns) && *time_ns >= least_ns)
-        return true;
-    cli_say("%s takes a time such as 30s%s, not '%s'", option, least_ns ? ", 100ms at least" : "", text);
-    return false;
-}
-
-static bool read_key(const char *option, const char *argument, uint64_t *key)
-{
-    struct ibs_error error;
-    if (!argument)
-        return true;
-    g_autofree char *text = cli_secret_argument(argument, &error);
-    if (text && ibs_parse_number(text, UINT64_MAX, key))
-        return true;
-    cli_say("%s: %s", option, text ? "a key is a number of 64 bits, in hexadecimal after 0x" : error.message);
-    return false;
-}
-
-static void add_subscription(struct cli_watch_settings *settings, struct cli_input *input)
-{
-    const struct cli_live_options *port = cli_input_claim_port(input);
-    settings->subscription.device = port->device;
-    settings->subscription.port = port->interface;
-    cli_input_be_silent(input);
-    cli_input_add_source(input, &ibs_subscription_source, &settings->subscription);
-}
-
-static bool follow_log(const struct cli_watch_settings *settings, struct cli_input *input)
-{
-    if (!settings->typed.follow && !(settings->subscribe && cli_input_is_given(input)))
-        return true;
-    bool is_log = cli_input_is_given(input) && !cli_input_is_live(input);
-    for (const char *const *name = cli_input_names(input); is_log && *name; name++)
-        is_log = !ibs_peek_at(*name).is_capture && (!settings->subscribe || g_file_test(*name, G_FILE_TEST_IS_REGULAR));
-    if (is_log)
-        cli_input_follow(input, settings->typed.query_ports);
-    else if (settings->subscribe && cli_input_is_given(input))
-        cli_say("--subscribe reads no file but OpenSM's log: give one or the other");
-    else
-        cli_say("--follow needs OpenSM's log; for a capture that grows, pipe it in: tail -c +1 -f FILE");
-    return is_log;
-}
-
-static bool read_source(struct cli_watch_settings *settings, struct cli_input *input)
-{
-    const char *renew = settings->typed.renew;
-    struct ibs_subscription_options *options = &settings->subscription;
-    options->query_ports = settings->typed.query_ports;
-    if (settings->subscribe)
-        add_subscription(settings, input);
-    if (!settings->subscribe && (options->query_ports || renew || settings->typed.sa_key))
-        cli_say("--query-ports, --renew and --sa-key need --subscribe");
-    else if (settings->typed.m_key && !settings->subscribe)
-        cli_say("--m-key needs --subscribe");
-    else if (settings->subscribe && cli_input_is_selective(input))
-        cli_say("--subscribe has no packets to select from: use a rule or a silence instead");
-    else if (settings->subscribe && cli_input_needs_frames(input))
-        cli_say("--subscribe has no frames for -f or --verify-crc to look at: leave them out");
-    else if (!settings->subscribe && !cli_input_is_given(input) && !settings->print_rules && !settings->check_rules)
-        cli_say("no input: name a capture file, - for standard input, a port, or --subscribe; see 'ibscope watch "
-                "--help'");
-    else
-        return follow_log(settings, input) &&
-               read_time("--renew", renew ? renew : DEFAULT_RENEW, IBS_SECOND_NS / 10, &options->renew_ns) &&
-               read_key("--sa-key", settings->typed.sa_key, &options->sa_key) &&
-               read_key("--m-key", settings->typed.m_key, &options->m_key);
-    return false;
-}
 
 static bool add_label(struct ibs_alert_format *format, size_t index, const char *label)
 {
@@ -197,8 +125,10 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
          "Get notices from the subnet manager, with no sniffer; -d and -i choose the port", NULL},
         {"query-ports", 0, 0, G_OPTION_ARG_NONE, &settings->typed.query_ports,
          "Read a switch's ports after its trap 128, to say which one changed", NULL},
+        {"poll-counters", 0, 0, G_OPTION_ARG_STRING, &settings->typed.poll_counters,
+         "Read the error counters of all switch ports this often, and never reset them", "TIME"},
         {"renew", 0, 0, G_OPTION_ARG_STRING, &settings->typed.renew,
-         "Renew the subscription this often (default " DEFAULT_RENEW ")", "TIME"},
+         "Renew the subscription this often (default " CLI_DEFAULT_RENEW ")", "TIME"},
         {"sa-key", 0, 0, G_OPTION_ARG_STRING, &settings->typed.sa_key, "Subscribe with this key", "KEY|@FILE"},
         {"m-key", 0, 0, G_OPTION_ARG_STRING, &settings->typed.m_key, "Read ports with this M_Key", "KEY|@FILE"},
         {0},
@@ -207,10 +137,9 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
     const struct cli_reading_command command = {
         .usage = {.operands = "[FILE...]",
                   .summary = "Turns traps, notices and findings into few, clear alerts, from a capture, a pipe, a "
-                             "port, OpenSM's log or a subscription.",
+                             "port, OpenSM's log, a subscription or counters.",
                   .examples = "  ibscope watch linkflap.pcap\n"
                               "  ibscope watch --follow --topology fabric.txt /var/log/opensm.log\n"
-                              "  ibscope watch --follow /var/log/opensm.log\n"
                               "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
                   .options = options},
         .offers_fail_on = true,
@@ -229,8 +158,8 @@ struct cli_input *cli_watch_parse(struct cli_watch_settings *settings, int argc,
         return NULL;
     const char *flush = settings->typed.flush_timeout ? settings->typed.flush_timeout : DEFAULT_FLUSH;
     settings->rule_files.with_defaults = !settings->typed.no_default_rules;
-    if (read_source(settings, input) && read_format(settings, input) && read_sinks(settings) &&
-        check_sink_files(settings, input) && read_time("--flush-timeout", flush, 0, &settings->flush_ns))
+    if (cli_watch_add_sources(settings, input) && read_format(settings, input) && read_sinks(settings) &&
+        check_sink_files(settings, input) && cli_read_time("--flush-timeout", flush, 0, &settings->flush_ns))
         return input;
     *status = cli_input_close(input, CLI_FAILED);
     return NULL;
@@ -247,6 +176,7 @@ void cli_watch_settings_clear(struct cli_watch_settings *settings)
     g_free(settings->typed.min_severity);
     g_free(settings->typed.flush_timeout);
     g_free(settings->typed.renew);
+    g_free(settings->typed.poll_counters);
     g_free(settings->typed.sa_key);
     g_free(settings->typed.m_key);
     g_strfreev(settings->typed.sinks);

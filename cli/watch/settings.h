@@ -21,7 +21,7 @@ struct cli_watch_settings {
 
     struct {
         gboolean json, quiet, show_keys, no_default_rules, query_ports, follow;
-        char *min_severity, *flush_timeout, *renew, *sa_key, *m_key;
+        char *min_severity, *flush_timeout, *renew, *poll_counters, *sa_key, *m_key;
         char **sinks, **labels;
     } typed;
 };

@@ -28,23 +28,24 @@ static void tell(void *context, const struct ibs_event *event)
     sources->leaving |= !ibs_analysis_feed_event(sources->analysis, event, sources->error);
 }
 
-static GArray *switch_lids(void *context)
+static GArray *switches(void *context)
 {
     const struct ibs_event_sources *sources = context;
     const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(sources->analysis));
-    GArray *lids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(struct ibs_known_switch));
     const struct ibs_node *node;
     for (size_t i = 0; (node = ibs_fabric_node(fabric, i)); i++)
-        if (node->type == IBS_NODE_SWITCH)
-            g_array_append_vals(lids, &(uint32_t){ibs_port_lid(node->ports)}, 1);
-    return lids;
+        if (node->type == IBS_NODE_SWITCH && !node->is_hearsay)
+            g_array_append_vals(
+                all, &(struct ibs_known_switch){node->ports->guid, ibs_port_lid(node->ports), node->port_count}, 1);
+    return all;
 }
 
 struct ibs_event_sources *ibs_event_sources_open(const struct ibs_event_source *list, size_t count,
                                                  const struct ibs_messenger *messenger, struct ibs_error *error)
 {
     struct ibs_event_sources *sources = g_malloc0(sizeof *sources + count * sizeof *sources->all);
-    sources->host = (struct ibs_source_host){tell, switch_lids, sources, *messenger};
+    sources->host = (struct ibs_source_host){tell, switches, sources, *messenger};
     sources->descriptors = g_new(struct pollfd, count);
     for (size_t i = 0; i < count; i++) {
         void *state = list[i].type->open(list[i].options, &sources->host, error);

@@ -5,15 +5,26 @@
 #include "lib/base/error.h"
 #include "lib/events/event.h"
 
+struct ibs_known_switch {
+    uint64_t guid;
+    uint32_t lid; /* or 0 */
+    uint32_t port_count;
+};
+
 /* What the engine is to a source. Its functions may be called only during a step. */
 struct ibs_source_host {
     /* The event needs no frame and no fabric. That of a MAD needs only its type and its packet. */
     void (*tell)(void *context, const struct ibs_event *event);
-    /* A new array of uint32_t: the LID of each switch that is known, or 0 for one that has none. */
-    GArray *(*switch_lids)(void *context);
+    /* A new array of struct ibs_known_switch. */
+    GArray *(*switches)(void *context);
     void *context;
     struct ibs_messenger messenger;
 };
+
+/* A whole MAD that has just come or gone. */
+struct ibs_packet ibs_source_packet(const uint8_t *mad, uint32_t source_lid, uint32_t destination_lid);
+void ibs_source_tell_mad(const struct ibs_source_host *host, const uint8_t *mad, uint32_t source_lid,
+                         uint32_t destination_lid);
 
 /* Where a step leaves off. The next comes within a tenth of a second in any case. */
 struct ibs_source_pause {

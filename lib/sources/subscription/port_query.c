@@ -163,8 +163,8 @@ static void give_up(struct ibs_port_query *query)
 {
     uint32_t lid = query->asked->lid;
     if (lid && !query->switches[lid].silence_told)
-        ibs_say(&query->messenger,
-                "--query-ports: the switch at LID %u does not answer; it may be cut off, or want --m-key", lid);
+        ibs_say(&query->messenger, "the switch at LID %u does not answer SMPs; it may be cut off, or want --m-key",
+                lid);
     if (lid) {
         query->switches[lid].silence_told = true;
         g_queue_clear_full(&query->reading, g_free);
@@ -175,7 +175,7 @@ static void give_up(struct ibs_port_query *query)
 
 static void end_survey(struct ibs_port_query *query)
 {
-    g_autoptr(GString) line = g_string_new("--query-ports: surveyed ");
+    g_autoptr(GString) line = g_string_new("surveyed ");
     ibs_append_count(line, g_hash_table_size(query->surveyed), "node");
     if (query->survey_misses)
         g_string_append_printf(line, "; %u of the Gets went unanswered, and may want --m-key", query->survey_misses);

@@ -1,6 +1,7 @@
 /* Answers Reports, and tells the analysis of what comes in. */
 #include "lib/sources/subscription/subscription.h"
 
+#include "lib/sources/counters/counter_poll.h"
 #include "lib/sources/subscription/port_query.h"
 #include "lib/sources/subscription/subscriber.h"
 
@@ -13,15 +14,17 @@ struct subscription {
     const struct ibs_source_host *host;
     struct ibs_mad_port *port;
     struct ibs_subscriber subscriber;
-    struct ibs_port_query *query; /* or NULL */
-    uint32_t queried_master;      /* `subscribed_lid` as the queries last knew it */
-    int64_t busy_us;              /* when the queries last had work */
+    struct ibs_port_query *query;  /* or NULL */
+    struct ibs_counter_poll *poll; /* or NULL */
+    uint32_t queried_master;       /* `subscribed_lid` as the queries last knew it */
+    int64_t busy_us;               /* when the queries last had work */
 };
 
 static void *open_subscription(const void *given, const struct ibs_source_host *host, struct ibs_error *error)
 {
     const struct ibs_subscription_options *options = given;
-    unsigned uses = IBS_PORT_FOR_SA | (options->query_ports ? IBS_PORT_FOR_SMPS : 0);
+    unsigned uses =
+        IBS_PORT_FOR_SA | (options->query_ports ? IBS_PORT_FOR_SMPS : 0) | (options->poll_ns ? IBS_PORT_FOR_PERF : 0);
     struct ibs_mad_port *port = ibs_mad_port_open(options->device, options->port, uses, host->messenger, error);
     struct subscription subscription = {.options = options,
                                         .host = host,
@@ -31,6 +34,8 @@ static void *open_subscription(const void *given, const struct ibs_source_host *
                                                        .sa_key = options->sa_key,
                                                        .renew_us = options->renew_ns / 1000,
                                                        .inquiry = {port, options->sa_key, options->m_key}}};
+    if (port && options->poll_ns)
+        subscription.poll = ibs_counter_poll_new(port, host, options->poll_ns, !options->query_ports, options->m_key);
     return port ? g_memdup2(&subscription, sizeof subscription) : NULL;
 }
 
@@ -38,6 +43,7 @@ static void close_subscription(void *state)
 {
     struct subscription *subscription = state;
     ibs_port_query_free(subscription->query);
+    ibs_counter_poll_free(subscription->poll);
     ibs_mad_port_close(subscription->port);
     g_free(subscription);
 }
@@ -45,14 +51,8 @@ static void close_subscription(void *state)
 static void tell_mad(const struct subscription *subscription, const struct ibs_datagram *datagram, bool outgoing)
 {
     uint32_t own_lid = subscription->subscriber.status.lid;
-    struct ibs_packet packet = {.frame = {.bytes = datagram->mad,
-                                          .time_ns = ibs_wall_time_ns(),
-                                          .captured = sizeof datagram->mad,
-                                          .length = sizeof datagram->mad,
-                                          .time_digits = IBS_WALL_TIME_DIGITS}};
-    ibs_dissect_bare_mad(&packet.frame, outgoing ? own_lid : datagram->lid, outgoing ? datagram->lid : own_lid,
-                         &packet.dissection);
-    subscription->host->tell(subscription->host->context, &(struct ibs_event){.type = IBS_ON_MAD, .packet = &packet});
+    ibs_source_tell_mad(subscription->host, datagram->mad, outgoing ? own_lid : datagram->lid,
+                        outgoing ? datagram->lid : own_lid);
 }
 
 static void take_report(struct subscription *subscription, const struct ibs_datagram *report)
@@ -84,14 +84,14 @@ static void take(struct subscription *subscription, const struct ibs_datagram *d
 static void query_all_switches(struct subscription *subscription)
 {
     const struct ibs_source_host *host = subscription->host;
-    g_autoptr(GArray) switches = host->switch_lids(host->context);
+    g_autoptr(GArray) switches = host->switches(host->context);
     if (!subscription->query) {
         subscription->query =
             ibs_port_query_new(subscription->port, host->messenger, subscription->options->m_key, switches->len == 0);
         return;
     }
     for (guint i = 0; i < switches->len; i++)
-        ibs_port_query_doubt_switch(subscription->query, g_array_index(switches, uint32_t, i));
+        ibs_port_query_doubt_switch(subscription->query, g_array_index(switches, struct ibs_known_switch, i).lid);
 }
 
 /* Returns when there is more to do. */
@@ -122,10 +122,15 @@ static bool step(void *state, bool leaving, struct ibs_source_pause *pause, stru
     if (leaving)
         ibs_subscriber_leave(&subscription->subscriber);
     for (int i = 0; i < MADS_PER_STEP && ibs_mad_port_receive(subscription->port, &datagram, error); i++)
-        take(subscription, &datagram);
+        if (!subscription->poll || !ibs_counter_poll_take(subscription->poll, &datagram))
+            take(subscription, &datagram);
     if (error->fault)
         return false;
     pause->due_us = send_what_is_due(subscription, g_get_monotonic_time());
+    if (subscription->poll && !leaving) {
+        int64_t poll_due_us = ibs_counter_poll_work(subscription->poll, g_get_monotonic_time());
+        pause->due_us = MIN(pause->due_us, poll_due_us);
+    }
     pause->descriptor = ibs_mad_port_descriptor(subscription->port);
     pause->time_ns = ibs_wall_time_ns();
     return !subscription->subscriber.left;

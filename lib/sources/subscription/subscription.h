@@ -10,6 +10,8 @@ struct ibs_subscription_options {
     bool query_ports;
     uint64_t sa_key, m_key;
     int64_t renew_ns;
+    int64_t poll_ns; /* between two readings of the switches' counters; 0: none */
+    bool has_map;    /* from a file, so that they can be found without SMPs */
 };
 
 extern const struct ibs_source_type ibs_subscription_source;

@@ -1,16 +1,20 @@
 """`watch --subscribe` against OpenSM on ibsim."""
 import contextlib
+import itertools
 import os
+import re
 import signal
+import time
 
 import pytest
 
-from support import limits, paths
+from support import limits, logs, paths
 from support.simulator import Simulator
 from support.watching import Watch, of_rule, until
 
 pytestmark = pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
 CABLE = "MF0;leaf02:MSB7800/U1 port 3 to oss02 HCA-1 port 1"
+TOPOLOGY = paths.CAPTURES / "mad/sweep.truth/001-ibnetdiscover.txt"
 
 
 @pytest.fixture
@@ -86,8 +90,8 @@ def test_rules_see_each_mad_and_no_header_that_was_not_received(ibscope, lab, ru
 
 
 @pytest.mark.parametrize("with_topology", [False, True])
-def test_query_ports_names_the_cable(ibscope, captures, lab, with_topology):
-    topology = ["--topology", captures / "mad/sweep.truth/001-ibnetdiscover.txt"] * with_topology
+def test_query_ports_names_the_cable(ibscope, lab, with_topology):
+    topology = ["--topology", TOPOLOGY] * with_topology
     with subscriber(ibscope, lab, "--query-ports", *topology) as watch:
         if not with_topology:
             assert watch.said("surveyed").endswith("surveyed 16 nodes\n")
@@ -186,3 +190,58 @@ def test_a_limited_member_is_warned_and_polls(ibscope, lab, tmp_path):
 def test_a_device_that_is_not_there(ibscope, lab):
     result = ibscope("watch", "--subscribe", "-d", "mlx5_9", status=2, env=lab.at("login01"), cwd=lab.folder)
     assert "no such InfiniBand port" in result.stderr
+
+
+def set_symbol_errors(lab, count):
+    lab.type(f'PerformanceSet "leaf02"[3] PortCounters.SymbolErrorCounter={count}')
+
+
+@pytest.mark.parametrize("source", [["--json"], ["-", "--topology", TOPOLOGY]], ids=["alone", "beside a capture"])
+def test_polling_finds_a_rise_after_somebodys_reset_and_resets_nothing(ibscope, lab, source):
+    lab.start_sm()
+    set_symbol_errors(lab, 500)
+    lab.type('PerformanceSet "leaf01"[5] PortCounters.PortRcvErrors=65535')
+    with Watch(ibscope, *source[1:], "--poll-counters", "200ms", source=source[0], cwd=lab.folder,
+               env=lab.at("login01")) as watch:
+        ports = sum(int(line.split()[1]) for line in lab.tool("ibnetdiscover").splitlines() if line[:7] == "Switch\t")
+        assert f"read {ports} of {ports} switch ports" in watch.said("switch ports")
+        assert watch.said("at its maximum").endswith(": port_rcv_errors of LID 4 port 5\n")
+        assert re.search(r"SymbolErrorCounter:\.*500\n", lab.tool("perfquery", "-r", 5, 3))
+        rises = itertools.count(1)
+
+        def has_fired():
+            set_symbol_errors(lab, min(next(rises), 499))
+            time.sleep(0.05)
+            return [alert for alert in of_rule(watch.alerts, "counter_errors") if alert["where"] == CABLE]
+
+        until(has_fired, "an alert")
+        watch.finish(by_signal=signal.SIGTERM)
+    assert {alert["where"] for alert in of_rule(watch.alerts, "counter_errors")} == {CABLE}
+    assert watch.stderr.count("at its maximum") == 1
+
+
+def test_a_poll_goes_on_past_a_dead_switch_and_blames_no_mad(ibscope, lab):
+    lab.start_sm()
+    with Watch(ibscope, "--poll-counters", "200ms", "--topology", TOPOLOGY, source="--json", cwd=lab.folder,
+               env=lab.at("login01")) as watch:
+        watch.said("switch ports")
+        lab.type('Unlink "spine02"')
+        watch.said("switches are down")
+        watch.finish(by_signal=signal.SIGTERM)
+    assert "mad_unanswered" not in {alert.get("kind") for alert in watch.alerts}
+
+
+def test_the_log_and_a_poll_beside_a_subscription(ibscope, lab):
+    log = lab.folder / "followed.log"
+    log.touch()
+    with subscriber(ibscope, lab, "--poll-counters", "200ms", log) as watch:
+        watch.said("switch ports")
+        lab.type('Unlink "leaf02"[3]')
+        watch.alert("trap", trap_number=65)
+        until(lambda: "Removed port" in lab.log.read_text())
+        log.write_text(lab.log.read_text() + logs.port_trap(5, time.strftime("%b %d %H:%M:%S")))
+        watch.alert("trap", trap_number=129)
+        watch.finish(by_signal=signal.SIGTERM)
+    for number, words in (128, "num:128"), (65, "GID out of service"):
+        counts = [alert["count"] for alert in of_rule(watch.alerts, "trap") if alert["trap_number"] == number]
+        assert sum(counts) == log.read_text().count(words) > 0
