@@ -127,6 +127,8 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
          "Read a switch's ports after its trap 128, to say which one changed", NULL},
         {"poll-counters", 0, 0, G_OPTION_ARG_STRING, &settings->typed.poll_counters,
          "Read the error counters of all switch ports this often, and never reset them", "TIME"},
+        {"local-counters", 0, 0, G_OPTION_ARG_NONE, &settings->typed.local_counters,
+         "Watch the counters of this host's RDMA ports, or of that of -d and -i; needs no root", NULL},
         {"renew", 0, 0, G_OPTION_ARG_STRING, &settings->typed.renew,
          "Renew the subscription this often (default " CLI_DEFAULT_RENEW ")", "TIME"},
         {"sa-key", 0, 0, G_OPTION_ARG_STRING, &settings->typed.sa_key, "Subscribe with this key", "KEY|@FILE"},
@@ -140,6 +142,7 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
                              "port, OpenSM's log, a subscription or counters.",
                   .examples = "  ibscope watch linkflap.pcap\n"
                               "  ibscope watch --follow --topology fabric.txt /var/log/opensm.log\n"
+                              "  ibscope watch --local-counters\n"
                               "  ibscope watch --subscribe --query-ports --sink alertmanager:http://127.0.0.1:9093\n",
                   .options = options},
         .offers_fail_on = true,

@@ -6,6 +6,7 @@
 #include "cli/input/input.h"
 #include "cli/watch/sinks/sinks.h"
 #include "lib/alert/alerter.h"
+#include "lib/sources/counters/local_counters.h"
 #include "lib/sources/subscription/subscription.h"
 
 /* Starts as all zeros. */
@@ -15,12 +16,13 @@ struct cli_watch_settings {
     struct cli_fabric_files fabric_files;
     struct ibs_rule_files rule_files;
     struct ibs_subscription_options subscription;
+    struct ibs_local_counter_options local_counters;
     struct ibs_alert_format format;
     GArray *sinks; /* struct cli_sink_spec */
     int64_t flush_ns;
 
     struct {
-        gboolean json, quiet, show_keys, no_default_rules, query_ports, follow;
+        gboolean json, quiet, show_keys, no_default_rules, query_ports, follow, local_counters;
         char *min_severity, *flush_timeout, *renew, *poll_counters, *sa_key, *m_key;
         char **sinks, **labels;
     } typed;

@@ -32,7 +32,9 @@ static const char *live_source(const struct cli_watch_settings *settings)
 {
     if (settings->subscribe)
         return "--subscribe";
-    return settings->typed.poll_counters ? "--poll-counters" : NULL;
+    if (settings->typed.poll_counters)
+        return "--poll-counters";
+    return settings->typed.local_counters ? "--local-counters" : NULL;
 }
 
 /* -d and -i choose the sources' port. Beside counters alone, an interface's name still means a capture. */
@@ -42,8 +44,8 @@ static void choose_port(struct cli_watch_settings *settings, struct cli_input *i
     if (!settings->subscribe && !port->device && port->interface && !g_ascii_isdigit(*port->interface))
         return;
     cli_input_claim_port(input);
-    settings->subscription.device = port->device;
-    settings->subscription.port = port->interface;
+    settings->subscription.device = settings->local_counters.device = port->device;
+    settings->subscription.port = settings->local_counters.port = port->interface;
 }
 
 static bool is_regular(const char *name)
@@ -117,5 +119,7 @@ bool cli_watch_add_sources(struct cli_watch_settings *settings, struct cli_input
     if (settings->subscribe || settings->typed.poll_counters)
         cli_input_add_source(input, settings->subscribe ? &ibs_subscription_source : &ibs_counter_poll_source,
                              &settings->subscription);
+    if (settings->typed.local_counters)
+        cli_input_add_source(input, &ibs_local_counter_source, &settings->local_counters);
     return check(settings, input) && follow_log(settings, input) && read_values(settings);
 }
