@@ -40,8 +40,8 @@ static void print_csv(const struct cli_stats_results *results)
     }
     struct cli_table table = cli_listing_table(results->listing, NULL);
     table.count = cli_stats_shown_rows(results->settings, table.count, 0);
-    cli_csv_heading(&table);
-    cli_csv_rows(&table);
+    cli_csv_heading(&table, &results->settings->labels);
+    cli_csv_rows(&table, &results->settings->labels);
 }
 
 static void print_results(struct cli_stats_results *results, const struct cli_chosen *chosen)
@@ -89,5 +89,6 @@ enum cli_status cli_stats(int argc, char **argv)
     cli_input_ask(input, settings.interval_ns ? IBS_ASKS_IF_RESENT : 0);
     if (cli_input_open(input, &(struct ibs_analysis_options){.link_gbps = settings.link_gbps}))
         run(input, &settings);
+    cli_labels_clear(&settings.labels);
     return cli_input_close(input, CLI_DONE);
 }

@@ -71,8 +71,8 @@ static void print_rows(void *context, const struct ibs_interval_row *rows, size_
         cli_json_table_lines(table);
     } else if (settings->format == CLI_STATS_CSV) {
         if (!printer->headed)
-            cli_csv_heading(table);
-        cli_csv_rows(table);
+            cli_csv_heading(table, &settings->labels);
+        cli_csv_rows(table, &settings->labels);
     } else {
         if (cli_layout_fit(printer->layout, table) || !printer->headed)
             cli_layout_heading(printer->layout);

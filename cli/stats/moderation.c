@@ -73,8 +73,8 @@ void cli_csv_moderation(struct ibs_moderation *moderation, const struct cli_stat
     const GPtrArray *hosts = finish(moderation);
     struct row row;
     struct cli_table table = table_of(hosts, 0, cli_stats_shown_rows(settings, hosts->len, 0), &row);
-    cli_csv_heading(&table);
-    cli_csv_rows(&table);
+    cli_csv_heading(&table, &settings->labels);
+    cli_csv_rows(&table, &settings->labels);
 }
 
 static void print_host(const struct cli_table *table, size_t width)

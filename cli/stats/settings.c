@@ -12,6 +12,7 @@ enum {
 struct typed {
     gboolean json, csv, wide, reverse, moderation;
     char *sort, *top, *by, *interval, *link_speed;
+    char **labels;
 };
 
 GOptionEntry cli_link_speed_option(char **text)
@@ -69,6 +70,8 @@ static bool are_compatible(const struct typed *typed)
 {
     if (typed->json && typed->csv)
         cli_say("give --json or --csv, not both");
+    else if (typed->labels && !typed->csv)
+        cli_say("--label adds a column to --csv, so give that too");
     else if (typed->interval && typed->moderation)
         cli_say("give --interval or --moderation, not both");
     else if (typed->interval && (typed->sort || typed->reverse))
@@ -94,7 +97,11 @@ static bool settle(const struct typed *typed, struct cli_stats_settings *setting
         .width = typed->wide ? 0 : text_width(), .moderation = typed->moderation, .reverse = typed->reverse};
     if (typed->json || typed->csv)
         settings->format = typed->json ? CLI_STATS_JSON : CLI_STATS_CSV;
-    bool good = are_compatible(typed) && cli_parse_count("--top", typed->top, 0, UINT64_MAX, &settings->top) &&
+    const struct ibs_column *columns = typed->interval     ? ibs_interval_columns
+                                       : typed->moderation ? ibs_moderation_columns
+                                                           : ibs_qp_columns;
+    bool good = cli_labels_parse(&settings->labels, typed->labels, columns) && are_compatible(typed) &&
+                cli_parse_count("--top", typed->top, 0, UINT64_MAX, &settings->top) &&
                 parse_interval(typed->interval, &settings->interval_ns) && parse_grouping(typed->by, settings) &&
                 parse_sort(typed->sort, settings) && cli_parse_link_speed(typed->link_speed, &settings->link_gbps);
     if (typed->top && settings->top == 0)
@@ -117,6 +124,8 @@ struct cli_input *cli_stats_parse(int argc, char **argv, struct cli_stats_settin
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &typed.json, "Everything as JSON; with --interval, an object a line", NULL},
         {"csv", 0, 0, G_OPTION_ARG_NONE, &typed.csv, "The main table as CSV, with every column", NULL},
+        {"label", 0, 0, G_OPTION_ARG_STRING_ARRAY, &typed.labels,
+         "With --csv, one more column with this value in each row", "NAME=VALUE"},
         {"sort", 0, 0, G_OPTION_ARG_STRING, &typed.sort,
          "Order by a heading of the table or of --csv, such as retrans or ack-p99", "COLUMN"},
         {"reverse", 0, 0, G_OPTION_ARG_NONE, &typed.reverse, "Turn the order round", NULL},
@@ -143,8 +152,11 @@ struct cli_input *cli_stats_parse(int argc, char **argv, struct cli_stats_settin
         .prints_while_reading = mentions_interval(argc, argv),
     };
     struct cli_input *input = cli_input_new(&command, argc, argv, status);
-    if (input && !settle(&typed, settings))
+    if (input && !settle(&typed, settings)) {
+        cli_labels_clear(&settings->labels);
         *status = cli_input_close(g_steal_pointer(&input), CLI_FAILED);
+    }
+    g_strfreev(typed.labels);
     char *texts[] = {typed.sort, typed.top, typed.by, typed.interval, typed.link_speed};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);

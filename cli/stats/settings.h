@@ -3,6 +3,7 @@
 #define CLI_STATS_SETTINGS_H
 
 #include "cli/input/input.h"
+#include "cli/stats/labels.h"
 #include "lib/analysis/series/intervals.h"
 #include "lib/records/column.h"
 
@@ -21,9 +22,10 @@ struct cli_stats_settings {
     double link_gbps;           /* 0: not given */
     bool moderation, sorted, reverse;
     struct ibs_leaf sort; /* with `sorted` */
+    struct cli_labels labels;
 };
 
-/* As cli_input_new(). */
+/* As cli_input_new(). With an input come `labels` to clear. */
 struct cli_input *cli_stats_parse(int argc, char **argv, struct cli_stats_settings *settings, enum cli_status *status);
 /* How many of `count` rows to show: --top; else, as text on a terminal, `on_terminal`; else all. */
 size_t cli_stats_shown_rows(const struct cli_stats_settings *settings, size_t count, size_t on_terminal);

@@ -57,17 +57,18 @@ void cli_json_table_lines(const struct cli_table *table)
     }
 }
 
-void cli_csv_heading(const struct cli_table *table)
+void cli_csv_heading(const struct cli_table *table, const struct cli_labels *labels)
 {
     g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
-    ibs_append_csv_heading(cli_output(), leaves, table->files);
+    ibs_append_csv_heading(g_string_append(cli_output(), labels->names->str), leaves, table->files);
 }
 
-void cli_csv_rows(const struct cli_table *table)
+void cli_csv_rows(const struct cli_table *table, const struct cli_labels *labels)
 {
     g_autoptr(GArray) leaves = ibs_schema_leaves(&table->schema);
     for (size_t row = 0; row < table->count && cli_output_drain(); row++)
-        ibs_append_csv_row(cli_output(), &table->schema, leaves, table->record(table->rows, row), table->files);
+        ibs_append_csv_row(g_string_append(cli_output(), labels->values->str), &table->schema, leaves,
+                           table->record(table->rows, row), table->files);
 }
 
 void cli_append_frame_cell(GString *text, ibs_frame_id frame, const char *const *files)

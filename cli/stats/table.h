@@ -2,6 +2,7 @@
 #ifndef CLI_STATS_TABLE_H
 #define CLI_STATS_TABLE_H
 
+#include "cli/stats/labels.h"
 #include "lib/records/record_json.h"
 #include "lib/records/results.h"
 
@@ -48,8 +49,8 @@ GArray *cli_view_fields(const struct ibs_schema *schema, const struct cli_shown 
 void cli_json_table(struct ibs_json *json, const char *key, const struct cli_table *table);
 void cli_json_rows(struct ibs_json *json, const char *key, const struct ibs_schema *schema, const GPtrArray *rows);
 void cli_json_table_lines(const struct cli_table *table);
-void cli_csv_heading(const struct cli_table *table);
-void cli_csv_rows(const struct cli_table *table);
+void cli_csv_heading(const struct cli_table *table, const struct cli_labels *labels);
+void cli_csv_rows(const struct cli_table *table, const struct cli_labels *labels);
 
 /* For a cell: "40", or "40 of b.pcap". */
 void cli_append_frame_cell(GString *text, ibs_frame_id frame, const char *const *files);

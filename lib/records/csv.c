@@ -3,8 +3,7 @@
 
 #include "lib/records/value.h"
 
-/* Any bytes. What a spreadsheet would run as a formula gets an apostrophe in front. */
-static void append_text(GString *text, const char *value)
+void ibs_append_csv_text(GString *text, const char *value)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     if (strspn(value + strspn(value, " "), "=+-@") > 0)
@@ -37,7 +36,7 @@ static void append_cell(GString *text, const struct ibs_schema *schema, enum ibs
     else if (unit <= IBS_UNIT_FRAME)
         ibs_append_decimal(text, unit == IBS_UNIT_FRAME ? ibs_frame_number(cell->number) : cell->number);
     else if (unit == IBS_UNIT_TEXT)
-        append_text(text, cell->text->str);
+        ibs_append_csv_text(text, cell->text->str);
     else
         ibs_append(text, ibs_cell_text(schema, unit, cell));
 }
@@ -53,7 +52,7 @@ void ibs_append_csv_row(GString *text, const struct ibs_schema *schema, const GA
         if (known)
             append_cell(text, schema, leaf->unit, &cell);
         if (leaf->unit == IBS_UNIT_FRAME && files)
-            append_text(g_string_append_c(text, ','), known ? files[ibs_frame_file(cell.number)] : "");
+            ibs_append_csv_text(g_string_append_c(text, ','), known ? files[ibs_frame_file(cell.number)] : "");
         ibs_append_char(text, i + 1 < leaves->len ? ',' : '\n');
     }
 }

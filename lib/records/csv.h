@@ -4,6 +4,8 @@
 
 #include "lib/records/column.h"
 
+/* One cell of any bytes. What a spreadsheet would run as a formula gets an apostrophe in front. */
+void ibs_append_csv_text(GString *text, const char *value);
 /* `leaves` are the schema's. With `files`, as in struct ibs_json, each frame is followed by its file. */
 void ibs_append_csv_heading(GString *text, const GArray *leaves, const char *const *files);
 void ibs_append_csv_row(GString *text, const struct ibs_schema *schema, const GArray *leaves, const void *record,
