@@ -23,6 +23,7 @@ static inline enum cli_status cli_worse_status(enum cli_status a, enum cli_statu
 enum cli_status cli_capture(int argc, char **argv);
 enum cli_status cli_devices(int argc, char **argv);
 enum cli_status cli_dump(int argc, char **argv);
+enum cli_status cli_explain(int argc, char **argv);
 enum cli_status cli_fabric(int argc, char **argv);
 enum cli_status cli_fields(int argc, char **argv);
 enum cli_status cli_report(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct command {
     {"dump", cli_dump, "a line per packet, or every field"},
     {"watch", cli_watch, "alerts on traps, notices and findings"},
     {"fabric", cli_fabric, "nodes, links and routes, from a captured sweep"},
+    {"explain", cli_explain, "what a failed job's NCCL or UCX errors mean, and which host it is"},
     {"report", cli_report, "all of it as one HTML file"},
     {"capture", cli_capture, "record from a port, in ibdump's manner"},
     {"devices", cli_devices, "the local RDMA devices and interfaces"},

@@ -48,18 +48,22 @@ static bool spares(const struct stat *output, const char *name)
     return false;
 }
 
-static bool spares_inputs(const struct cli_input *input, const char *path)
+bool cli_output_spares(const char *path, char **names)
 {
     struct stat output;
     if (!find_file(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
         return true;
-    for (char **name = input->names; !input->is_live && *name; name++)
-        if (!spares(&output, *name))
-            return false;
-    for (guint i = 0; i < input->also_read->len; i++)
-        if (!spares(&output, input->also_read->pdata[i]))
-            return false;
-    return true;
+    while (*names && spares(&output, *names))
+        names++;
+    return !*names;
+}
+
+static bool spares_inputs(const struct cli_input *input, const char *path)
+{
+    bool good = input->is_live || cli_output_spares(path, input->names);
+    for (guint i = 0; good && i < input->also_read->len; i++)
+        good = cli_output_spares(path, (char *[]){input->also_read->pdata[i], NULL});
+    return good;
 }
 
 /* With the output's name forgotten, a wildcard after its option would cost the first capture. */

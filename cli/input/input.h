@@ -55,6 +55,8 @@ void cli_input_also_reads(struct cli_input *input, const char *path);
 /* False, with a message, where `path` ("-": standard output) is also read, is a capture and --force was not given, or
  * is a name that must be a slip. Every file that a command writes goes through here. */
 bool cli_input_allows_output(const struct cli_input *input, const char *path);
+/* The first of those checks alone, for a command that has no struct cli_input. */
+bool cli_output_spares(const char *path, char **names);
 bool cli_input_is_forced(const struct cli_input *input);
 
 /* Hides the progress line. */

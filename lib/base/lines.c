@@ -11,8 +11,7 @@ enum {
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-/* Text that was saved from a terminal may keep the codes that coloured it, or that cleared the line's rest. */
-static void remove_colours(GString *line)
+void ibs_remove_colours(GString *line)
 {
     for (const char *code = line->str; (code = strstr(code, "\x1B["));) {
         size_t last = 2 + strspn(code + 2, "0123456789;");
@@ -29,7 +28,7 @@ static bool take_line(GString *line, ibs_line_reader *read_line, void *context, 
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "it is longer than %d bytes; is this the right file?", MAX_LINE);
     g_string_replace(line, BYTE_ORDER_MARK, "", 0);
     g_string_replace(line, NO_BREAK_SPACE, " ", 0);
-    remove_colours(line);
+    ibs_remove_colours(line);
     const char *content = g_strstrip(line->str);
     return !*content || *content == '#' || read_line(context, content, error);
 }

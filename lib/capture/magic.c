@@ -95,10 +95,11 @@ static const struct ibs_file_type *find_magic(const uint8_t *bytes, size_t size)
     return NULL;
 }
 
+/* What a terminal was sent may ring, step back, and hold escape sequences. */
 static bool is_text(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]))
+        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]) && !memchr("\a\b\x1B", bytes[i], 3))
             return false;
     return true;
 }

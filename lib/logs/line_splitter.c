@@ -1,6 +1,6 @@
 #include "lib/logs/line_splitter.h"
 
-#include <glib.h>
+#include "lib/base/text.h"
 
 static void end_line(struct ibs_line_splitter *splitter, bool whole)
 {
@@ -15,13 +15,20 @@ static void end_line(struct ibs_line_splitter *splitter, bool whole)
 
 void ibs_split_lines(struct ibs_line_splitter *splitter, const uint8_t *bytes, size_t size)
 {
-    for (const uint8_t *byte = bytes; byte < bytes + size; byte++) {
-        if (*byte == '\n' || *byte == '\r')
+    for (const char *at = (const char *)bytes, *end = at + size; at < end;) {
+        size_t span = ibs_printable_span(at, (size_t)(end - at), 0, 0);
+        span += span == 0;
+        if (*at == '\n' || *at == '\r') {
             end_line(splitter, true);
-        else if (*byte == '\0')
+            splitter->lines += *at == '\n';
+        } else if (*at == '\0') {
             splitter->size = 0;
-        else if (splitter->size <= IBS_MAX_LOG_LINE)
-            splitter->line[splitter->size++] = (char)*byte;
+        } else {
+            size_t kept = MIN(span, sizeof splitter->line - splitter->size);
+            memcpy(splitter->line + splitter->size, at, kept);
+            splitter->size += kept;
+        }
+        at += span;
     }
 }
 

@@ -15,6 +15,7 @@ struct ibs_line_splitter {
     /* A line comes without its end or trailing space. One that is not `whole` is the last, and may be cut short. */
     void (*take)(void *context, const char *line, bool whole);
     void *context;
+    uint64_t lines;    /* the line feeds before this line */
     uint64_t too_long; /* lines that were dropped */
     size_t size;       /* past the limit while a long line is dropped */
     char line[IBS_MAX_LOG_LINE + 1];

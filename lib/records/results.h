@@ -28,6 +28,7 @@ extern const struct ibs_column ibs_finding_columns[];   /* of a struct ibs_findi
 extern const struct ibs_column ibs_mad_total_columns[]; /* of a struct ibs_mad_totals */
 extern const struct ibs_column ibs_interval_columns[];  /* of a struct ibs_interval_row */
 extern const struct ibs_column ibs_notice_columns[];    /* of a struct ibs_notice_row */
+extern const struct ibs_column ibs_job_columns[];       /* of a struct ibs_job */
 /* Of a struct ibs_qp_row, or with IBS_COLUMN_OF_HOSTS in place of IBS_COLUMN_OF_QP, of a struct ibs_host_row. */
 extern const struct ibs_column ibs_qp_columns[];
 /* The members of a group that is a struct ibs_histogram, and its reader, to which an empty one is unknown. */

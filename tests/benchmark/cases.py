@@ -8,7 +8,7 @@ import subprocess
 import time
 
 from harness import PROGRAM, Figure, WrongResult, check_stats, peak_mib, require_equal, stats
-from support import mad, paths, pcap
+from support import job_logs, mad, paths, pcap
 
 HEADERS_ONLY = {"connections": 1024, "snap_length": 128}
 TSHARK_STATS_FIELDS = ("ip.src", "ip.dst", "infiniband.bth.opcode", "infiniband.bth.destqp", "infiniband.bth.psn",
@@ -168,5 +168,37 @@ def trap_storm(bench):
     yield Figure("half as many, repressed: memory", peak_mib(command), "MiB")
 
 
+def job_log(bench, chatter, size):
+    """The start of 128 hosts with 256 connections each, `chatter` up to the size, and the failure of one host."""
+    start = "".join(line + "\n" for host in range(1, 129) for line in (
+        *job_logs.start(host), *(line for qpn in range(256) for line in (
+            job_logs.channel(host, host, host + 1), job_logs.connection(host, qpn)))))
+    block = "".join(chatter(n % 128 + 1) + "\n" for n in range(5000))
+    path = bench.scratch / "job.log"
+    with path.open("w") as log:
+        log.write(start)
+        log.writelines(block for _ in range(bench.size(size) // len(block)))
+        log.writelines(job_logs.completion(host, 9) + "\n" for host in (1, 2, 3))
+    found = json.loads(subprocess.check_output([PROGRAM, "explain", "--json", path]))
+    require_equal("suspects", [(suspect["host"], suspect["errors"]) for suspect in found["suspects"]], [("gpu9", 3)])
+    return [PROGRAM, "explain", path]
+
+
+def explain(bench):
+    """explain on 1 GB of a job's log"""
+    def collective(host):
+        return job_logs.info(host, "AllReduce: opCount 1f3 sendbuff 0x7f1000 recvbuff 0x7f1000 count 1048576 datatype 7 "
+                                   "op 0 root 0 comm 0x7f10 [nranks=1024] stream 0x55d0")
+
+    yield Figure("memory for 100 MB", peak_mib(job_log(bench, collective, 10**8)), "MiB")
+    for name, chatter, goal in (("the program's output", lambda host: f"{host}: step 4711 | loss 2.3456 | lr 3.0e-4", 5),
+                                ("NCCL's trace of collectives", collective, 5),
+                                ("nothing but flushes", lambda host: job_logs.completion(host, 9, 5), None)):
+        command = job_log(bench, chatter, 10**9)
+        yield Figure(f"{name}: time", bench.median_seconds(command, runs=3), "s", at_most=goal)
+        yield Figure(f"{name}: memory", peak_mib(command), "MiB", at_most=64)
+
+
 CASES = {case.__name__.replace("_", "-"): case
-         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, plugin, alert_latency, trap_storm)}
+         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, plugin, alert_latency, trap_storm,
+                      explain)}

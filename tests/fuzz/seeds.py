@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import link, logs, mad, paths, pcap, transport
+from support import job_logs, link, logs, mad, paths, pcap, transport
 from support.conversation import Conversation
 from support.go_back_n import Model
 
@@ -155,8 +155,12 @@ def opensm_log():
     yield logs.NVIDIA.encode()
 
 
+def job_log():
+    return ("\n".join(lines).encode() for lines in job_logs.samples())
+
+
 TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files,
-                                            opensm_log)}
+                                            opensm_log, job_log)}
 
 
 def write(target, folder):

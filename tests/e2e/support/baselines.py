@@ -2,7 +2,7 @@
 import re
 import subprocess
 
-from support import paths, program
+from support import job_logs, paths, program
 
 FOLDER = paths.ROOT / "tests/baselines"
 LIBRARY = paths.BUILD / "lib/libibscope.so"
@@ -32,6 +32,8 @@ def json_keys(ibscope):
         for command, *options in ("stats", "--verify-crc"), ("fabric",), ("watch",), ("dump", "-c", "20"):
             for document in ibscope.json_lines(command, *options, sample):
                 found.update(key_paths(document, command))
+    for lines in job_logs.samples():
+        found.update(key_paths(ibscope.json("explain", "-", stdin="\n".join(lines).encode()), "explain"))
     return found
 
 
