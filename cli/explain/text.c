@@ -8,6 +8,13 @@ enum {
     READABLE_WIDTH = 110
 };
 
+static const char no_common_host[] =
+    "The evidence singles out nobody. An error between two hosts can be the fault of "
+    "either, or of the path, and no host has most of these in common with several others.";
+static const char several_faults[] =
+    "The evidence singles out nobody. Several hosts show a fault of their own, so look at "
+    "what they share: a switch, their power, or the job's software and settings.";
+
 static void append_paragraph(GString *text, const char *lead, const char *words)
 {
     cli_append_wrapped(text, lead, words, MIN(cli_output_width(), READABLE_WIDTH));
@@ -70,9 +77,7 @@ static void append_suspects(GString *text, const struct ibs_job *job, size_t top
     if (job->suspects->len || job->errors->len)
         append_title(text, "Suspects");
     if (!job->suspects->len && job->errors->len)
-        append_paragraph(text, "  ",
-                         "The evidence singles out nobody. An error between two hosts can be the fault of "
-                         "either, or of the path, and no host has most of these in common with several others.");
+        append_paragraph(text, "  ", job->faulty_hosts > 1 ? several_faults : no_common_host);
     for (guint i = 0; i < MIN(job->suspects->len, top); i++) {
         const struct ibs_job_suspect *suspect = job->suspects->pdata[i];
         struct ibs_job_end port = suspect->end;
@@ -161,19 +166,31 @@ static void append_errors(GString *text, const struct cli_job_inputs *inputs, si
     }
 }
 
+/* Where the `count` changes around that time start; with no time, the last ones. */
+static size_t first_shown(const GArray *changes, int64_t time_ns, size_t count)
+{
+    size_t start = 0;
+    while (start + count < changes->len &&
+           (!time_ns || g_array_index(changes, struct ibs_job_link_change, start + (count + 1) / 2).time_ns < time_ns))
+        start++;
+    return start;
+}
+
 static void append_link_changes(GString *text, const struct ibs_job *job, size_t top)
 {
     const GArray *changes = job->link_changes;
     if (!job->has_fabric || !(job->errors->len + job->events->len))
         return;
     append_title(text, "The links of these ports");
-    const struct ibs_job_error *first = (job->errors->len ? job->errors : job->events)->pdata[0];
+    g_autoptr(GPtrArray) errors = ibs_job_errors_by_time(job);
+    const struct ibs_job_error *first = (errors->len ? errors : job->events)->pdata[0];
     if (!changes->len)
         ibs_append(text, first->time_ns ? "  No change is on record within ten minutes of their errors.\n"
                                         : "  No change is on record.\n");
     else if (!first->time_ns)
         ibs_append(text, "  The job's log has no times, so these may be from before or after it.\n");
-    for (size_t i = changes->len - MIN(changes->len, top); i < changes->len; i++) {
+    size_t count = MIN(changes->len, top);
+    for (size_t i = first_shown(changes, first->time_ns, count); count--; i++) {
         const struct ibs_job_link_change *change = &g_array_index(changes, struct ibs_job_link_change, i);
         ibs_append_time(g_string_append(text, "  "), change->time_ns, 3);
         g_string_append_printf(text, "  %s\n", change->message);

@@ -144,6 +144,9 @@ BLAME = {
     "a noisy pair beside it": (failures(*star(9, (1, 2, 3)), *[(11, 12)] * 50), ["198.51.100.9"]),
     "two hosts": (failures(*star(8, (1, 2, 3)), *star(9, (4, 5, 6, 7)), (8, 9)), ["198.51.100.9", "198.51.100.8"]),
     "a port error at one end": ([*failures((1, 2), (2, 1)), logs.warn(2, PORT_ERROR)], ["198.51.100.2"]),
+    "the witness of a switch's hosts": (
+        [*failures((9, 1), (9, 2), (9, 3)), *(logs.warn(host, PORT_ERROR) for host in (1, 2, 3)),
+         *(line for host in (1, 2, 3) for line in logs.start(host))], []),
     "a port error that did no harm": ([logs.warn(2, PORT_ERROR)], []),
     "a port error, and flushes": ([logs.warn(2, PORT_ERROR), logs.completion(2, 1, 5)], ["198.51.100.2"]),
     "a port error hours before": ([logs.warn(2, PORT_ERROR, "2026-03-07 01:00:00"), *at("04:15:00", (1, 2), (2, 1))], []),
@@ -245,6 +248,18 @@ def test_opensm_tells_what_became_of_the_link(explain, opensm_log):
     assert changes(logs.ucx_error(77, 14, time=then - 300)) == (expected, [])
     for device, found in ("mlx5_0", expected), ("mlx5_1", []):
         assert changes([logs.completion(4, 77, roce=False, device=device).replace("gpu4", "gpu04")]) == (found, [])
+
+
+def test_a_short_list_keeps_the_changes_around_the_error(ibscope, write_log):
+    port = "port with GUID:0x0002c90300bb0021 LID range"
+    down = f"drop_mgr_remove_port: Removed {port} [14, 14] of node:gpu9 mlx5_2"
+    up = f"state_mgr_report_new_ports: Discovered new {port} [14,14] of node: gpu9 mlx5_2"
+    flaps = write_log([f"Mar 07 04:1{n}:00 000000 [9A7FC6C0] 0x02 -> {(down, up)[n % 2]}" for n in range(10)], "sm")
+    os.utime(flaps, (datetime.datetime(2026, 3, 9).timestamp(),) * 2)
+    then = datetime.datetime(2026, 3, 7, 4, 14, 30, tzinfo=datetime.timezone.utc).timestamp()
+    assert ibscope("explain", "--top", 2, write_log(logs.ucx_error(1, 14, time=then)), flaps, env=UTC).lines[-3:] == [
+        "  2026-03-07T04:14:00.000Z  gpu9 mlx5_2 port 1 went down", "  2026-03-07T04:15:00.000Z  gpu9 mlx5_2 port 1 came up",
+        "  and 8 more; --top 0 shows all"]
 
 
 def test_a_log_cannot_steer_the_terminal(ibscope, write_log):

@@ -78,14 +78,14 @@ const struct ibs_port *ibs_change_peer(const struct ibs_change *change)
 static void append_link_change(GString *text, const struct ibs_change *change)
 {
     static const char *const verbs[] = {[IBS_CHANGE_LINK_DOWN] = " went down",
-                                        [IBS_CHANGE_LINK_UP] = " came up at ",
-                                        [IBS_CHANGE_LINK_BOUNCED] = " went down and came back at ",
-                                        [IBS_CHANGE_RATE] = " now runs at "};
+                                        [IBS_CHANGE_LINK_UP] = " came up",
+                                        [IBS_CHANGE_LINK_BOUNCED] = " went down and came back",
+                                        [IBS_CHANGE_RATE] = " now runs"};
     append_ends(text, change->port, ibs_change_peer(change));
     ibs_append(text, verbs[change->kind]);
-    if (change->kind == IBS_CHANGE_LINK_DOWN)
+    if (change->kind == IBS_CHANGE_LINK_DOWN || (change->kind != IBS_CHANGE_RATE && !ibs_rate_mbps(change->after.rate)))
         return;
-    ibs_append_rate(text, change->after.rate);
+    ibs_append_rate(g_string_append(text, " at "), change->after.rate);
     if (ibs_rate_mbps(change->before.rate) &&
         memcmp(&change->before.rate, &change->after.rate, sizeof(struct ibs_rate)) != 0)
         ibs_append_rate(g_string_append(text, ", no longer "), change->before.rate);

@@ -78,7 +78,8 @@ struct ibs_job {
     GArray *connections, *link_changes;
     uint64_t known_lines, flushes;
     uint64_t errors_omitted, connections_omitted;
-    bool is_cut_short; /* errors or their hosts were lost to IBS_JOB_MAX_RECORDS, so it names no suspect */
+    unsigned faulty_hosts; /* that show a fault of their own */
+    bool is_cut_short;     /* errors or their hosts were lost to IBS_JOB_MAX_RECORDS, so it names no suspect */
     bool has_fabric;
 
     GStringChunk *names;

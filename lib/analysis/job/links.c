@@ -1,6 +1,7 @@
 /* What became of the links of the ports in the errors, by the fabric's changes. */
 #include "lib/analysis/fabric/fabric.h"
 #include "lib/analysis/job/names.h"
+#include "lib/base/order.h"
 
 /* NCCL's times are whole seconds, and the manager hears of a link only at its next sweep. */
 #define LATENESS_NS (15 * IBS_SECOND_NS)
@@ -58,6 +59,13 @@ static bool concerns(const GPtrArray *errors, struct ibs_job_link_change *change
     return found;
 }
 
+static int compare_times(const void *left, const void *right)
+{
+    const struct ibs_job_link_change *a = left;
+    const struct ibs_job_link_change *b = right;
+    return ibs_order((uint64_t)a->time_ns, (uint64_t)b->time_ns);
+}
+
 void ibs_job_take_fabric(struct ibs_job *job, const struct ibs_fabric *fabric)
 {
     g_autoptr(GRegex) description =
@@ -85,5 +93,6 @@ void ibs_job_take_fabric(struct ibs_job *job, const struct ibs_fabric *fabric)
         ours.message = ibs_job_name(job, message->str);
         g_array_append_val(job->link_changes, ours);
     }
+    g_array_sort(job->link_changes, compare_times);
     job->has_fabric |= ibs_fabric_node_count(fabric) > 0;
 }

@@ -102,8 +102,8 @@ static guint join_parties(const struct ibs_job *job, GHashTable *parties)
     return pairs;
 }
 
-/* Partners that have at most half as many of their own. Bare addresses that several of its ports failed to reach count
- * as one, since they may be the ports of one dead host. */
+/* Partners with no fault of their own, and at most half as many partners. Bare addresses that several of its ports
+ * failed to reach count as one, since they may be the ports of one dead host. */
 static guint count_witnesses(const struct party *party)
 {
     guint hosts = 0;
@@ -112,13 +112,14 @@ static guint count_witnesses(const struct party *party)
     g_hash_table_iter_init(&partners, party->partners);
     for (void *entry; g_hash_table_iter_next(&partners, &entry, NULL);) {
         const struct party *partner = entry;
-        if (2 * g_hash_table_size(partner->partners) <= g_hash_table_size(party->partners))
+        if (!partner->has_own_fault && 2 * g_hash_table_size(partner->partners) <= g_hash_table_size(party->partners))
             ++*(partner->is_address ? &addresses : &hosts);
     }
     return hosts + (party->has_more_ports ? MIN(addresses, 1) : addresses);
 }
 
-static void mark_suspects(GHashTable *parties, guint pairs)
+/* Returns how many hosts show a fault of their own. */
+static guint mark_suspects(GHashTable *parties, guint pairs)
 {
     g_autoptr(GList) all = g_hash_table_get_values(parties);
     guint covered = 0;
@@ -137,6 +138,7 @@ static void mark_suspects(GHashTable *parties, guint pairs)
     /* A fault that several hosts report is the job's or a switch's, and one far from the errors is another matter. */
     if (faulty_count == 1 && (faulty->degree || !pairs))
         faulty->is_suspect |= 2 * faulty->degree >= pairs;
+    return faulty_count;
 }
 
 static void count_for(struct ibs_job *job, GHashTable *parties, GHashTable *ports, const struct ibs_job_end *end,
@@ -175,7 +177,7 @@ void ibs_job_finish(struct ibs_job *job)
     dismiss_distant_events(job->events, errors);
     g_autoptr(GHashTable) parties = g_hash_table_new_full(NULL, NULL, NULL, free_party);
     g_autoptr(GHashTable) ports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    mark_suspects(parties, join_parties(job, parties));
+    job->faulty_hosts = mark_suspects(parties, join_parties(job, parties));
     for (guint i = 0; i < job->errors->len + job->events->len; i++) {
         const struct ibs_job_error *error = ibs_job_report(job, i);
         if (!is_evidence(error))
