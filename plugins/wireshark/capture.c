@@ -12,11 +12,10 @@ struct position {
 struct capture {
     struct ibs_analysis *analysis; /* NULL while no file is open */
     struct plugin_verdicts *verdicts;
-    const struct ibs_packet *in_hand;
-    struct ibs_finding_set decided; /* by that packet, of earlier ones */
-    GHashTable *late_findings;      /* by frame number: a mask */
-    GPtrArray *findings;            /* NULL until the analysis is finished */
-    GHashTable *summaries;          /* by frame number: a GSList of `findings` */
+    GHashTable *late_findings;    /* by frame number: a set */
+    GHashTable *unshown_findings; /* the same by connection, until its next packet shows them in one pass */
+    GPtrArray *findings;          /* NULL until the analysis is finished */
+    GHashTable *summaries;        /* by frame number: a GSList of `findings` */
     struct position latest;
     uint32_t failed_frame;
     struct ibs_error failure;
@@ -27,24 +26,23 @@ static struct capture capture;
 static struct position known_end;
 static plugin_boolean verify_crc;
 
-static bool is_of_its_connection(const struct ibs_subject *subject, const struct ibs_packet *packet)
+static void add_finding(GHashTable *sets, uint32_t number, enum ibs_finding_kind kind)
 {
-    struct ibs_qp_row row;
-    return packet && subject->kind == IBS_ABOUT_QP && plugin_capture_qp(subject->qp.row, &row) &&
-           row.connection == packet->verdict.connection;
+    void *key = GUINT_TO_POINTER(number);
+    if (!g_hash_table_contains(sets, key))
+        g_hash_table_insert(sets, key, g_new0(struct ibs_finding_set, 1));
+    ibs_finding_set_add(g_hash_table_lookup(sets, key), kind);
 }
 
 static void hear(void *context G_GNUC_UNUSED, const struct ibs_event *event)
 {
     enum ibs_finding_kind kind = event->evidence->diagnosis->kind;
-    void *frame = GUINT_TO_POINTER((uint32_t)event->frame);
+    struct ibs_qp_row row;
     if (event->packet)
         return;
-    if (is_of_its_connection(&event->subject, capture.in_hand))
-        ibs_finding_set_add(&capture.decided, kind);
-    if (!g_hash_table_contains(capture.late_findings, frame))
-        g_hash_table_insert(capture.late_findings, frame, g_new0(struct ibs_finding_set, 1));
-    ibs_finding_set_add(g_hash_table_lookup(capture.late_findings, frame), kind);
+    add_finding(capture.late_findings, (uint32_t)event->frame, kind);
+    if (event->subject.kind == IBS_ABOUT_QP && plugin_capture_qp(event->subject.qp.row, &row) && row.connection)
+        add_finding(capture.unshown_findings, row.connection, kind);
 }
 
 static void revise(void *context G_GNUC_UNUSED, const struct ibs_revision *revision)
@@ -61,6 +59,7 @@ static void open_capture(void)
     capture.analysis = ibs_analysis_new(&options);
     capture.verdicts = plugin_verdicts_new();
     capture.late_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    capture.unshown_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 static void close_capture(void)
@@ -70,6 +69,7 @@ static void close_capture(void)
     ibs_analysis_free(capture.analysis);
     plugin_verdicts_free(capture.verdicts);
     g_hash_table_unref(capture.late_findings);
+    g_hash_table_unref(capture.unshown_findings);
     if (capture.findings) {
         g_hash_table_unref(capture.summaries);
         g_ptr_array_unref(capture.findings);
@@ -107,12 +107,12 @@ static void feed(uint32_t frame, struct ibs_packet *packet, struct plugin_hindsi
     if (!capture.analysis)
         open_capture();
     capture.latest = (struct position){frame, packet->frame.time_ns};
-    capture.in_hand = packet;
-    capture.decided = (struct ibs_finding_set){0};
     if (!capture.failed_frame && !ibs_analysis_feed(capture.analysis, packet, &capture.failure))
         capture.failed_frame = frame;
-    capture.in_hand = NULL;
-    hindsight->findings = capture.decided;
+    void *connection = GUINT_TO_POINTER(packet->verdict.connection);
+    const struct ibs_finding_set *unshown = g_hash_table_lookup(capture.unshown_findings, connection);
+    hindsight->findings = unshown ? *unshown : (struct ibs_finding_set){0};
+    g_hash_table_remove(capture.unshown_findings, connection);
     if (capture.failed_frame) {
         ibs_dissect(&packet->frame, &packet->dissection);
         packet->verdict = (struct ibs_verdict){0};

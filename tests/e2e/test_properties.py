@@ -28,8 +28,9 @@ def without_frames(value):
 def test_where_files_end_changes_nothing(ibscope, write_capture, sample):
     records, link_type = pcap.read(sample)
     cuts = [0, *sorted(random.Random(sample.name).sample(range(1, len(records)), 12)), len(records)]
-    parts = [write_capture(records[start:end], link_type, nanoseconds=True) for start, end in zip(cuts, cuts[1:])]
-    assert without_frames(ibscope.json("stats", *parts)) == without_frames(ibscope.json("stats", sample))
+    parts = [write_capture(records[start:end], link_type) for start, end in zip(cuts, cuts[1:])]
+    whole = write_capture(records, link_type)
+    assert without_frames(ibscope.json("stats", *parts)) == without_frames(ibscope.json("stats", whole))
 
 
 @pytest.mark.parametrize("sample", paths.samples(), ids=name_of)

@@ -34,7 +34,7 @@ def test_a_resend_that_starts_in_a_hole_is_marked_whole(wireshark, write_capture
     capture = write_capture(write[:1] + write[2:] + write[1:] + rc.ack(3) + [pcap.at(0.5, *rc.send(4))])
     filters = "ibscope.analysis.retransmission", "ibscope.analysis.reordered", "ibscope.finding.packet_loss"
     assert wireshark.matching_each(capture, filters) == [[4, 5, 6], [], [5]]
-    assert wireshark.matching(capture, "ibscope.finding.packet_loss") == [8], "one pass shows it where it is decided"
+    assert wireshark.matching(capture, "ibscope.finding.packet_loss") == [8], "one pass shows it once it is decided"
 
 
 def test_retransmissions_are_those_that_the_kernel_counted(wireshark, captures):
