@@ -70,7 +70,7 @@ struct ibs_finding {
     GPtrArray *udp_source_ports; /* numbers, not pointers, in rising order; or NULL */
 };
 
-void ibs_finding_free(void *finding);
+void ibs_finding_free(void *item);
 /* For g_ptr_array_sort(): the worst first, then by first frame. */
 int ibs_finding_order(const void *left, const void *right);
 

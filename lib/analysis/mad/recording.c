@@ -21,7 +21,7 @@ enum {
 
 struct ibs_recent_mad {
     uint32_t tag;
-    uint16_t content, sightings;
+    uint16_t content, times_seen;
     int64_t time_ns;
 };
 
@@ -61,7 +61,7 @@ static bool is_spared(struct ibs_mad_recording *recording, const struct ibs_mad_
     return ++recording->traps_without_copy > TRAPS_TO_EXAMINE;
 }
 
-/* Only the second sighting can be a copy. A third, or other content, shows a sender that gives all the same numbers. */
+/* Only the second of its kind can be a copy. A third, or other content, shows a sender that gives all the same numbers. */
 bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                            const struct ibs_mad_view *mad, uint64_t fingerprint)
 {
@@ -69,8 +69,8 @@ bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs
         return false;
     struct ibs_recent_mad *entry = recall(recording, packet, mad);
     uint16_t content = (uint16_t)(ibs_hash_word(0, fingerprint) >> 48);
-    bool is_copy = entry->sightings == 1 && entry->content == content;
-    *entry = (struct ibs_recent_mad){entry->tag, content, entry->sightings ? 2 : 1, mad->time_ns};
+    bool is_copy = entry->times_seen == 1 && entry->content == content;
+    *entry = (struct ibs_recent_mad){entry->tag, content, entry->times_seen ? 2 : 1, mad->time_ns};
     if (is_copy)
         recording->traps_without_copy = 0;
     return is_copy;
