@@ -128,6 +128,62 @@ def test_the_example_configuration():
                    f"severity={severity}").split()[-1] == receiver
 
 
+def test_a_storm_hides_the_traps_of_its_own_subnet_alone(ibscope, manager):
+    inhibit_rules = re.search(r"^inhibit_rules:\n(?: .*\n)+", (EXAMPLES / "alertmanager.yml").read_text(), re.MULTILINE)
+    with open(manager.folder / "alertmanager.yml", "a") as configuration:
+        configuration.write(inhibit_rules[0])
+    manager.start()
+
+    def trap_states():
+        return {alert["labels"]["subnet"]: alert["status"]["state"]
+                for alert in json.loads(fetch(f"{manager.url}/api/v2/alerts")) if alert["labels"]["alertname"] == "trap"}
+
+    until(lambda: manager.active() is not None)
+    for subnet, count in ("stormy", 10), ("calm", 1):
+        with Watch(ibscope, "--sink", f"alertmanager:{manager.url}", "--label", f"subnet={subnet}") as watch:
+            watch.send(*(port_trap(0) for _ in range(count)))
+            until(lambda: trap_states().get(subnet) == "suppressed" if count > 1 else subnet in trap_states())
+    assert trap_states() == {"stormy": "suppressed", "calm": "active"}
+
+
+def test_the_dashboards_queries(ibscope, rules, tmp_path):
+    """For ten minutes, each counter rises each minute by what a real scrape gave."""
+    own = rules('''rule "held" { on = "notice", traps = 129, severity = "error", resolve_after = "1h" }
+                   rule "bad" { on = "notice", traps = 129, when = function() error("x") end }''')
+    with Watch(ibscope, "--metrics", "0", "--no-default-rules", *own) as watch:
+        watch.send(*(port_trap(0, lid) for lid in (2, 3, 4)))
+        watch.alert("held", 3)
+        served = watch.metrics()
+    # What takes a subscription, a capture with faults or a broken sink to come about.
+    made_up = {'ibscope_findings_total{kind="packet_loss"}': 4, 'ibscope_sink_waiting{sink="json"}': 5,
+               'ibscope_sink_failures_total{sink="json"}': 6, 'ibscope_sink_undelivered_total{sink="json"}': 7}
+    assert made_up.keys() <= served.keys()
+    series = [{"series": f'{name[:-1] + "," if "{" in name else name + "{"}job="ibscope",subnet="{subnet}"}}',
+               "values": f"0+{value}x10" if "_total" in name else f"{value}+0x10"}
+              for name, value in {**served, **made_up, "ibscope_subscribed": 0, "up": 0}.items() for subnet in "ab"]
+    wanted = {
+        "Conditions firing": [("", 3)],
+        "Watchers down": [("", 1)],
+        "Subscriptions lost": [("", 1)],
+        "Alerts given up": [("", 56)],
+        "Conditions firing, by rule": [('rule="held"', 3)],
+        "Alerts a minute": [('rule="held"', 3)],
+        "Traps a minute": [('trap="129"', 3)],
+        "Findings a minute": [('kind="packet_loss"', 4)],
+        "Alerts waiting for a sink": [('sink="json"', 5)],
+        "Failures a minute": [('sink="json"', 6), ('rule="bad"', 3)]}
+    queries = []
+    for panel in json.loads((EXAMPLES / "grafana-dashboard.json").read_text())["panels"]:
+        for target, (labels, value) in zip(panel["targets"], wanted.pop(panel["title"]), strict=True):
+            query = target["expr"].replace("$subnet", "a").replace("$__rate_interval", "4m").replace("$__range", "8m")
+            queries.append({"expr": f"round({query}, 0.5)", "eval_time": "10m", "exp_samples": [
+                {"labels": f'{{subnet="a",{labels}}}' if labels else "{}", "value": value}]})
+    assert not wanted
+    (tmp_path / "queries.yml").write_text(json.dumps(
+        {"tests": [{"interval": "1m", "input_series": series, "promql_expr_test": queries}]}))
+    assert "SUCCESS" in run(program("promtool"), "test", "rules", tmp_path / "queries.yml")
+
+
 def test_the_systemd_unit(ibscope, tmp_path):
     text = (paths.ROOT / "packaging/systemd/ibscope-watch.service").read_text()
     unit = tmp_path / "ibscope-watch.service"
