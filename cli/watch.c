@@ -75,6 +75,8 @@ static enum cli_status watch_input(struct watch *watch)
         cli_limit_waiting_to_say(WAITING_PERCENT);
     else
         cli_sinks_allow_waiting(watch->sinks);
+    if (ibs_scan_is_catching_up(scan))
+        cli_sinks_begin_in_the_past(watch->sinks);
     for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
         const struct ibs_packet *packet = NULL;
         step = cli_input_next(input, &packet);
@@ -84,6 +86,8 @@ static enum cli_status watch_input(struct watch *watch)
                 ibs_alerter_expect(watch->alerter, coming);
             continue;
         }
+        if (!ibs_scan_is_catching_up(scan))
+            cli_sinks_reach_the_present(watch->sinks);
         do_chores(watch);
         if (cli_sinks_output_is_broken(watch->sinks))
             cli_input_stop(input);

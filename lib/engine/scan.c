@@ -313,6 +313,11 @@ bool ibs_scan_is_stream(const struct ibs_scan *scan)
     return ibs_inputs_have_stream(scan->inputs) || !has_capture(&scan->options);
 }
 
+bool ibs_scan_is_catching_up(const struct ibs_scan *scan)
+{
+    return scan->options.follows && !scan->log.has_caught_up;
+}
+
 bool ibs_scan_progress(const struct ibs_scan *scan, double *fraction)
 {
     *fraction = scan->progress;

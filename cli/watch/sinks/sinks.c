@@ -7,6 +7,9 @@ enum {
     BACKLOG_WHEN_WAITING = 2048
 };
 
+/* What is no older than this may have come during a restart, and is still news. */
+#define RECENT_NS (300 * IBS_SECOND_NS)
+
 struct sink {
     char *name;
     struct cli_sink_spec spec;
@@ -22,6 +25,8 @@ struct cli_sinks {
     const struct ibs_alert_format *format;
     GPtrArray *all;
     bool may_wait;
+    GHashTable *past; /* by id, the conditions that the old part of a log has left firing; NULL in the present */
+    int64_t present_ns, now_ns;
 };
 
 struct cli_sinks *cli_sinks_new(const struct ibs_alert_format *format)
@@ -76,7 +81,8 @@ static bool is_worth_waiting_for(const struct sink *sink)
 static void push(const struct cli_sinks *sinks, struct sink *sink, struct ibs_alert *alert)
 {
     size_t backlog = (size_t)MIN(BACKLOG_WHEN_WAITING, sink->spec.queue_size - 1);
-    while (sinks->may_wait && is_worth_waiting_for(sink) && !cli_delivery_wait(sink->delivery, backlog))
+    while ((sinks->may_wait || sinks->past) && is_worth_waiting_for(sink) &&
+           !cli_delivery_wait(sink->delivery, backlog))
         continue;
     cli_delivery_push(sink->delivery, alert);
 }
@@ -90,21 +96,66 @@ static void advance(const struct cli_sinks *sinks, struct sink *sink, int64_t no
 
 void cli_sinks_advance(struct cli_sinks *sinks, int64_t now_ns)
 {
+    sinks->now_ns = now_ns;
     for (guint i = 0; i < sinks->all->len; i++)
         advance(sinks, sinks->all->pdata[i], now_ns);
 }
 
+static void offer(const struct cli_sinks *sinks, struct sink *sink, struct ibs_alert *alert, int64_t now_ns)
+{
+    if (alert->severity < sink->spec.min_severity)
+        return;
+    advance(sinks, sink, now_ns);
+    if (cli_rate_cap_admits(sink->cap, alert, now_ns))
+        push(sinks, sink, alert);
+    else
+        sink->summed++;
+}
+
+void cli_sinks_begin_in_the_past(struct cli_sinks *sinks)
+{
+    sinks->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ibs_alert_unref);
+    sinks->present_ns = g_get_real_time() * IBS_MICROSECOND_NS - RECENT_NS;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    return (int)((const struct ibs_alert *)right)->severity - (int)((const struct ibs_alert *)left)->severity;
+}
+
+void cli_sinks_reach_the_present(struct cli_sinks *sinks)
+{
+    if (!sinks->past)
+        return;
+    g_autoptr(GHashTable) past = g_steal_pointer(&sinks->past);
+    g_autoptr(GList) firing = g_list_sort(g_hash_table_get_values(past), worst_first);
+    for (const GList *each = firing; each; each = each->next)
+        for (guint i = 0; i < sinks->all->len; i++)
+            if (!cli_sink_writes_lines(&((struct sink *)sinks->all->pdata[i])->spec))
+                offer(sinks, sinks->all->pdata[i], each->data, sinks->now_ns);
+}
+
+static void note_in_the_past(struct cli_sinks *sinks, struct ibs_alert *alert)
+{
+    char id[IBS_ALERT_ID_SIZE];
+    ibs_alert_id(alert, id);
+    if (alert->state == IBS_ALERT_FIRING)
+        g_hash_table_insert(sinks->past, g_strdup(id), ibs_alert_ref(alert));
+    else if (alert->state == IBS_ALERT_RESOLVED)
+        g_hash_table_remove(sinks->past, id);
+}
+
 void cli_sinks_send(struct cli_sinks *sinks, struct ibs_alert *alert, int64_t now_ns)
 {
+    sinks->now_ns = now_ns;
+    if (sinks->past && alert->time_ns < sinks->present_ns)
+        note_in_the_past(sinks, alert);
+    else
+        cli_sinks_reach_the_present(sinks);
     for (guint i = 0; i < sinks->all->len; i++) {
         struct sink *sink = sinks->all->pdata[i];
-        if (alert->severity < sink->spec.min_severity)
-            continue;
-        advance(sinks, sink, now_ns);
-        if (cli_rate_cap_admits(sink->cap, alert, now_ns))
-            push(sinks, sink, alert);
-        else
-            sink->summed++;
+        if (!sinks->past || cli_sink_writes_lines(&sink->spec))
+            offer(sinks, sink, alert, now_ns);
     }
 }
 
@@ -154,6 +205,7 @@ enum cli_status cli_sinks_close(struct cli_sinks *sinks, int64_t patience_ns)
         status = cli_worse_status(status, cli_delivery_stop(sink->delivery));
         free_sink(sink);
     }
+    g_clear_pointer(&sinks->past, g_hash_table_unref);
     g_ptr_array_unref(sinks->all);
     g_free(sinks);
     return status;

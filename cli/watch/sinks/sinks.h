@@ -21,6 +21,11 @@ bool cli_sinks_add(struct cli_sinks *sinks, const struct cli_sink_spec *spec, bo
  * waited for, as a pager expects, instead of overflowing. */
 void cli_sinks_allow_waiting(struct cli_sinks *sinks);
 
+/* A followed log begins with what it holds already, which must page nobody. Between these two calls, old alerts go to
+ * "text" and "json" alone. The other sinks then get the conditions that still fire. */
+void cli_sinks_begin_in_the_past(struct cli_sinks *sinks);
+void cli_sinks_reach_the_present(struct cli_sinks *sinks);
+
 void cli_sinks_send(struct cli_sinks *sinks, struct ibs_alert *alert, int64_t now_ns);
 /* Sends the summaries that are due. */
 void cli_sinks_advance(struct cli_sinks *sinks, int64_t now_ns);

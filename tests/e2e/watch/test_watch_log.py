@@ -3,12 +3,12 @@ import gzip
 import os
 import signal
 from collections import Counter
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from support import logs, paths
-from support.watching import Watch, of_rule
+from support.watching import Receiver, Watch, of_rule, until
 
 MAD = paths.CAPTURES / "mad"
 TOPOLOGY = MAD / "sweep.truth/001-ibnetdiscover.txt"
@@ -134,6 +134,30 @@ def test_follow_goes_through_half_lines_rotation_and_truncation(ibscope, tmp_pat
         watch.alert("trap", issuer_lid=7)
         watch.finish(by_signal=signal.SIGTERM)
     assert traps(watch.alerts) == {(129, lid): 1 for lid in (2, 41, 3, 4, 5, 6, 7)} and not watch.stderr
+
+
+def test_a_followed_logs_past_pages_only_for_what_still_fires(ibscope, tmp_path, rules):
+    def trap_at(lid, **ago):
+        return logs.port_trap(lid, (datetime.now() - timedelta(**ago)).strftime("%b %d %H:%M:%S"))
+
+    own = rules('''rule "event" { on = "notice", traps = 129 }
+                   rule "condition" { on = "notice", traps = 129, resolve_after = "30h" }''')
+    log = tmp_path / "log"
+    log.write_text(trap_at(2, days=3) + trap_at(3, days=1))
+    with Receiver() as hook, Watch(ibscope, log, "--no-default-rules", *own, "--sink", f"webhook:{hook.url}",
+                                   source="--follow") as watch:
+        until(lambda: hook.posts)
+        with log.open("a") as file:
+            file.write(trap_at(4, hours=1))
+        watch.alert("condition", issuer_lid=4)
+        watch.finish(by_signal=signal.SIGTERM)
+    assert [alert["issuer_lid"] for alert in of_rule(watch.alerts, "event")] == [2, 3, 4]
+    assert sorted((post["rule"], post["issuer_lid"]) for post in hook.posts) == [
+        ("condition", 3), ("condition", 4), ("event", 4)]
+
+    log.write_text(trap_at(2, days=3) + trap_at(5, minutes=1))
+    with Receiver() as hook, Watch(ibscope, log, "--sink", f"webhook:{hook.url}", source="--follow"):
+        assert until(lambda: hook.posts)[0]["issuer_lid"] == 5
 
 
 def test_what_cannot_use_a_log_says_so_and_none_is_overwritten(ibscope, tmp_path):
