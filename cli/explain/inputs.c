@@ -40,7 +40,7 @@ static struct ibs_stream *open_text(const char *path, const char *name)
 }
 
 /* CLI_FAILED where it is no log. */
-static enum cli_status read_log(struct ibs_job_log *log, const char *path)
+static enum cli_status read_log(struct ibs_job_log *log, struct ibs_job *job, const char *path)
 {
     g_autofree char *name = ibs_shown_name(path);
     struct ibs_stream *text = open_text(path, name);
@@ -49,10 +49,11 @@ static enum cli_status read_log(struct ibs_job_log *log, const char *path)
     g_autofree uint8_t *bytes = g_malloc(BLOCK_SIZE);
     struct ibs_error error;
     enum ibs_read result = IBS_READ_QUIET;
+    ibs_job_log_begin_file(log, job, path);
     while (result != IBS_READ_END && result != IBS_READ_FAILED) {
         size_t size = BLOCK_SIZE;
         result = text->read(text, bytes, &size, ibs_deadline_after(-1), &error);
-        ibs_job_log_feed(log, path, bytes, result == IBS_READ_BYTES ? size : 0);
+        ibs_job_log_feed(log, bytes, result == IBS_READ_BYTES ? size : 0);
     }
     text->close(text);
     uint64_t too_long = ibs_job_log_end_file(log);
@@ -115,7 +116,7 @@ enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names)
     /* Each host's capture has its own clock and so its own analysis, which the files of a ring share. */
     g_autoptr(GRegex) ring_number = g_regex_new("-\\d{8}(?=(\\.\\w+)*$)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct ibs_job_log *log = ibs_job_log_new(inputs->job);
+    struct ibs_job_log *log = ibs_job_log_new();
     enum cli_status status = CLI_DONE;
     bool has_log = false;
     for (char **name = names; *name; name++) {
@@ -127,7 +128,7 @@ enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names)
                      *name);
             continue;
         }
-        enum cli_status of_log = read_log(log, *name);
+        enum cli_status of_log = read_log(log, inputs->job, *name);
         has_log |= of_log != CLI_FAILED;
         status = of_log == CLI_DONE ? status : CLI_INPUT_DAMAGED;
     }

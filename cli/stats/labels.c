@@ -14,7 +14,7 @@ bool cli_labels_parse(struct cli_labels *labels, char **typed, const struct ibs_
     ibs_append_csv_heading(taken, leaves, (const char *const[]){NULL});
     taken->str[taken->len - 1] = ',';
     for (; *typed; typed++) {
-        if (!g_regex_match_simple("^[A-Za-z_]\\w*=", *typed, G_REGEX_RAW, 0)) {
+        if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*=", *typed, G_REGEX_RAW, 0)) {
             cli_say("--label takes NAME=VALUE with a name of letters, digits and _, such as node=gpu17, not '%s'",
                     *typed);
             return false;

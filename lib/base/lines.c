@@ -11,8 +11,9 @@ enum {
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-void ibs_remove_colours(GString *line)
+void ibs_clean_pasted_line(GString *line)
 {
+    g_string_replace(line, NO_BREAK_SPACE, " ", 0);
     for (const char *code = line->str; (code = strstr(code, "\x1B["));) {
         size_t last = 2 + strspn(code + 2, "0123456789;");
         if (code[last] == 'm' || code[last] == 'K')
@@ -27,8 +28,7 @@ static bool take_line(GString *line, ibs_line_reader *read_line, void *context, 
     if (line->len > MAX_LINE)
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "it is longer than %d bytes; is this the right file?", MAX_LINE);
     g_string_replace(line, BYTE_ORDER_MARK, "", 0);
-    g_string_replace(line, NO_BREAK_SPACE, " ", 0);
-    ibs_remove_colours(line);
+    ibs_clean_pasted_line(line);
     const char *content = g_strstrip(line->str);
     return !*content || *content == '#' || read_line(context, content, error);
 }

@@ -99,7 +99,7 @@ static const struct ibs_file_type *find_magic(const uint8_t *bytes, size_t size)
 static bool is_text(const uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]) && !memchr("\a\b\x1B", bytes[i], 3))
+        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]) && !(bytes[i] && strchr("\a\b\x1B", bytes[i])))
             return false;
     return true;
 }

@@ -124,8 +124,8 @@ static uint32_t patterns_for(const struct ibs_job_log *log, const char *text)
 static void take_line(void *context, const char *text, G_GNUC_UNUSED bool whole)
 {
     struct ibs_job_log *log = context;
-    if (strchr(text, '\x1B')) {
-        ibs_remove_colours(g_string_assign(log->plain, text));
+    if (strpbrk(text, IBS_PASTED_BYTES)) {
+        ibs_clean_pasted_line(g_string_assign(log->plain, text));
         text = log->plain->str;
     }
     uint32_t patterns = patterns_for(log, text);
@@ -153,11 +153,10 @@ static void clear_expression(void *expression)
     g_regex_unref(((struct expression *)expression)->regex);
 }
 
-struct ibs_job_log *ibs_job_log_new(struct ibs_job *job)
+struct ibs_job_log *ibs_job_log_new(void)
 {
     struct ibs_job_log *log = g_new0(struct ibs_job_log, 1);
-    log->job = job;
-    log->splitter = (struct ibs_line_splitter){take_line, .context = log};
+    log->splitter = (struct ibs_line_splitter){take_line, .context = log, .nul_ends_line = true};
     log->prefix = compile(ibs_job_prefix);
     log->time = compile(ibs_job_time).regex;
     log->zone = g_time_zone_new_local();
@@ -182,9 +181,14 @@ void ibs_job_log_free(struct ibs_job_log *log)
     g_free(log);
 }
 
-void ibs_job_log_feed(struct ibs_job_log *log, const char *file, const uint8_t *bytes, size_t size)
+void ibs_job_log_begin_file(struct ibs_job_log *log, struct ibs_job *job, const char *file)
 {
+    log->job = job;
     log->file = file;
+}
+
+void ibs_job_log_feed(struct ibs_job_log *log, const uint8_t *bytes, size_t size)
+{
     ibs_split_lines(&log->splitter, bytes, size);
 }
 

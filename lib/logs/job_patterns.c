@@ -3,7 +3,8 @@
 #include <glib.h>
 
 /* No group takes more than 64 bytes, or any but printable ASCII. */
-#define NAME(group) "(?<" #group ">[\\w.-]{1,64}+)"
+#define NAME_BYTE "[A-Za-z0-9_.-]" /* GLib's \w takes Latin-1 too */
+#define NAME(group) "(?<" #group ">" NAME_BYTE "{1,64}+)"
 #define NUMBER(group) "(?<" #group ">0x[[:xdigit:]]{1,8}+|\\d{1,10}+)"
 #define ADDRESS(group) "(?<" #group ">[[:xdigit:]]{0,4}[:.][[:xdigit:]:.]{0,44}[[:xdigit:]:])"
 /* A part that some versions have, anywhere in the rest of the line. */
@@ -16,7 +17,7 @@
     "(?<text>(?<fault>port error|local catastrophic error)|port active|GID table change|CQ error|" \
     "[a-z ]{0,24}work queue (?:catastrophic )?error)"
 
-const char ibs_job_prefix[] = "(?|(?<![\\w.-])" NAME(host) ":" NUMBER(pid) ":\\d++ \\[" NUMBER(
+const char ibs_job_prefix[] = "(?|(?<!" NAME_BYTE ")" NAME(host) ":" NUMBER(pid) ":\\d++ \\[" NUMBER(
     unit) "\\] (?:\\S++ ){0,3}?NCCL [A-Z]++ "
           "|\\[" NAME(host) ":" NUMBER(pid) " *+:" NAME(unit) "(?::\\d++)? *\\] ++\\S+:\\d++ )";
 

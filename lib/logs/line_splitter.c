@@ -18,7 +18,7 @@ void ibs_split_lines(struct ibs_line_splitter *splitter, const uint8_t *bytes, s
     for (const char *at = (const char *)bytes, *end = at + size; at < end;) {
         size_t span = ibs_printable_span(at, (size_t)(end - at), 0, 0);
         span += span == 0;
-        if (*at == '\n' || *at == '\r') {
+        if (*at == '\n' || *at == '\r' || (*at == '\0' && splitter->nul_ends_line)) {
             end_line(splitter, true);
             splitter->lines += *at == '\n';
         } else if (*at == '\0') {

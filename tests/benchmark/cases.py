@@ -187,11 +187,14 @@ def job_log(bench, chatter, size):
 def explain(bench):
     """explain on 1 GB of a job's log"""
     def collective(host):
-        return job_logs.info(host, "AllReduce: opCount 1f3 sendbuff 0x7f1000 recvbuff 0x7f1000 count 1048576 datatype 7 "
-                                   "op 0 root 0 comm 0x7f10 [nranks=1024] stream 0x55d0")
+        return job_logs.info(host, "AllReduce: opCount 1f3 sendbuff 0x7f1000 recvbuff 0x7f1000 count 1048576 "
+                                   "datatype 7 op 0 root 0 comm 0x7f10 [nranks=1024] stream 0x55d0")
+
+    def progress(host):
+        return f"{host}: step 4711 | loss 2.3456 | lr 3.0e-4"
 
     yield Figure("memory for 100 MB", peak_mib(job_log(bench, collective, 10**8)), "MiB")
-    for name, chatter, goal in (("the program's output", lambda host: f"{host}: step 4711 | loss 2.3456 | lr 3.0e-4", 5),
+    for name, chatter, goal in (("the program's output", progress, 5),
                                 ("NCCL's trace of collectives", collective, 5),
                                 ("nothing but flushes", lambda host: job_logs.completion(host, 9, 5), None)):
         command = job_log(bench, chatter, 10**9)

@@ -44,7 +44,8 @@ def star(centre, others):
 @pytest.mark.parametrize("roce", [True, False])
 @pytest.mark.parametrize("version", logs.COMPLETIONS)
 def test_each_wording_of_a_completion(explain, version, roce):
-    lines = [*logs.start(9), "", *failures((1, 9), (2, 9), version=version, roce=roce), logs.completion(3, 2, 5, version, roce)]
+    lines = [*logs.start(9), "", *failures((1, 9), (2, 9), version=version, roce=roce),
+             logs.completion(3, 2, 5, version, roce)]
     got = explain(lines)
     _, _, gids, hca = logs.COMPLETIONS[version]
     addresses = ("198.51.100.1", "198.51.100.9") if roce and gids else (None, None)
@@ -97,7 +98,10 @@ DRESSES = {
     "kubectl": lambda line: f"[pod/a/b] 2026-03-07T04:15:41.5Z {line}",
     "ray": lambda line: f"\x1b[36m(Worker pid=7, ip=192.0.2.77)\x1b[0m {line}",
     "grep": lambda line: "\x1b[m" + line.replace("completion", "\x1b[01;31m\x1b[Kcompletion\x1b[m\x1b[K"),
+    "web page": lambda line: line.replace(" ", "\xa0"),
+    "padding": lambda line: line.rjust(400) + "\0",
     "progress bar": lambda line: f" 40%|████ | 4/10 [00:12<00:18]\r{line}\r",
+    "after a word": lambda line: "étapeê" + line,
     "after another rank": lambda line: logs.info(7, "Connected all rings ") + line,
 }
 
@@ -105,7 +109,8 @@ DRESSES = {
 @pytest.mark.parametrize("dress", DRESSES)
 def test_what_launchers_and_terminals_add(explain, dress):
     got = explain(map(DRESSES[dress], failures((1, 9), (2, 9), (9, 1))))
-    assert pick(got["errors"], "line", "host", "device") == [(1, "gpu1", "mlx5_2"), (2, "gpu2", "mlx5_2"), (3, "gpu9", "mlx5_2")]
+    assert pick(got["errors"], "line", "host") == [(1, "gpu1"), (2, "gpu2"), (3, "gpu9")]
+    assert pick(got["errors"], "device") == ["mlx5_2"] * 3
     assert pick(got["suspects"], "host", "device", "address", "errors") == [("gpu9", "mlx5_2", "198.51.100.9", 3)]
 
 
@@ -149,7 +154,8 @@ BLAME = {
          *(line for host in (1, 2, 3) for line in logs.start(host))], []),
     "a port error that did no harm": ([logs.warn(2, PORT_ERROR)], []),
     "a port error, and flushes": ([logs.warn(2, PORT_ERROR), logs.completion(2, 1, 5)], ["198.51.100.2"]),
-    "a port error hours before": ([logs.warn(2, PORT_ERROR, "2026-03-07 01:00:00"), *at("04:15:00", (1, 2), (2, 1))], []),
+    "a port error hours before": (
+        [logs.warn(2, PORT_ERROR, "2026-03-07 01:00:00"), *at("04:15:00", (1, 2), (2, 1))], []),
     "a port error just before": (
         [logs.warn(2, PORT_ERROR, "2026-03-07 04:14:25"), *at("04:15:00", (1, 2), (2, 1))], ["198.51.100.2"]),
     "a local error": ([logs.completion(1, 2, 4), logs.completion(2, 1)], ["198.51.100.1"]),
@@ -169,11 +175,13 @@ def test_whom_the_errors_single_out(ibscope, explain, write_log, case):
     lines, suspects = BLAME[case]
     got = explain(lines)
     assert pick(got["suspects"], "address") == suspects
-    assert ("singles out nobody" in ibscope("explain", write_log(lines)).stdout) == bool(got["errors"] and not suspects)
+    text = ibscope("explain", write_log(lines)).stdout
+    assert ("singles out nobody" in text) == bool(got["errors"] and not suspects)
 
 
 def test_the_first_error_leads_the_text(ibscope, write_log):
-    lines = [logs.completion(1, 2, 12, time="2026-03-07 04:15:41"), logs.completion(2, 3, 10, time="2026-03-07 04:15:09")]
+    lines = [logs.completion(1, 2, 12, time="2026-03-07 04:15:41"),
+             logs.completion(2, 3, 10, time="2026-03-07 04:15:09")]
     text = ibscope("explain", write_log(lines), env={"TZ": "CET-1"}).stdout
     assert text.index("Status 10: remote access error") < text.index("2026-03-07T03:15:09Z") < text.index("Status 12")
 
@@ -258,7 +266,8 @@ def test_a_short_list_keeps_the_changes_around_the_error(ibscope, write_log):
     os.utime(flaps, (datetime.datetime(2026, 3, 9).timestamp(),) * 2)
     then = datetime.datetime(2026, 3, 7, 4, 14, 30, tzinfo=datetime.timezone.utc).timestamp()
     assert ibscope("explain", "--top", 2, write_log(logs.ucx_error(1, 14, time=then)), flaps, env=UTC).lines[-3:] == [
-        "  2026-03-07T04:14:00.000Z  gpu9 mlx5_2 port 1 went down", "  2026-03-07T04:15:00.000Z  gpu9 mlx5_2 port 1 came up",
+        "  2026-03-07T04:14:00.000Z  gpu9 mlx5_2 port 1 went down",
+        "  2026-03-07T04:15:00.000Z  gpu9 mlx5_2 port 1 came up",
         "  and 8 more; --top 0 shows all"]
 
 

@@ -23,6 +23,7 @@ def test_labels_lead_each_row(ibscope, captures, table):
 
 @pytest.mark.parametrize("options, complaint", [
     ("--label node=a", "--csv"), ("--csv --label node", "NAME=VALUE"), ("--csv --label a,b=c", "NAME=VALUE"),
+    ("--csv --label nê=1", "NAME=VALUE"),
     ("--csv --label Packets=1", "'Packets' already"), ("--csv --label a=1 --label A=2", "'A' already")])
 def test_a_bad_label_is_refused(ibscope, captures, options, complaint):
     assert complaint in ibscope("stats", *options.split(), captures / "roce/rnr.pcap", status=2).stderr
@@ -44,9 +45,9 @@ def test_the_query_of_the_manual(ibscope, duckdb, write_capture, tmp_path):
     (tmp_path / "job-4711").mkdir()
     for node, frames in ("gpu0", []), ("gpu1", from_a), ("gpu2", arrived), ("gpu3", from_c):
         capture = write_capture([pcap.at(n, frame) for n, frame in enumerate(frames)])
-        (tmp_path / f"job-4711/{node}.csv").write_text(ibscope("stats", "--csv", "--label", f"node={node}", capture).stdout)
+        table = ibscope("stats", "--csv", "--label", f"node={node}", capture).stdout
+        (tmp_path / f"job-4711/{node}.csv").write_text(table)
 
     query, = re.findall(r"```sql\n(.*?)```", (paths.ROOT / "docs/jobs.md").read_text(), re.S)
     rows = json.loads(subprocess.check_output([duckdb, "-json", "-c", query], cwd=tmp_path))
-    assert [(row["address"], row["peer_address"], int(row["packets"]), int(row["resent"]), row["seen_by"]) for row in rows] == [
-        (a, b, 11, 3, "gpu1 gpu2")]
+    assert [[str(value) for value in row.values()] for row in rows] == [[a, b, "11", "3", "gpu1 gpu2"]]

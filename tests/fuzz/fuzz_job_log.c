@@ -9,11 +9,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cli_job_inputs inputs = {ibs_job_new(), .recordings = g_ptr_array_new()};
-    struct ibs_job_log *log = ibs_job_log_new(inputs.job);
-    ibs_job_log_feed(log, "job.log", data, size / 2);
-    ibs_job_log_feed(log, "job.log", data + size / 2, size - size / 2);
+    static struct ibs_job_log *log; /* its patterns take longer to compile than a run */
+    log = log ? log : ibs_job_log_new();
+    ibs_job_log_begin_file(log, inputs.job, "job.log");
+    ibs_job_log_feed(log, data, size / 2);
+    ibs_job_log_feed(log, data + size / 2, size - size / 2);
     ibs_job_log_end_file(log);
-    ibs_job_log_free(log);
     ibs_job_end_logs(inputs.job);
     ibs_job_finish(inputs.job);
 

@@ -4,7 +4,7 @@
     sudo tests/guest/slurm.py build/bin/ibscope
 
 It needs root and Debian's slurmctld, slurmd, slurm-client and munge, so it is no part of the default tests. The daemons
-live in namespaces of their own, and end with it. The job's two ranks play a sample to each other, and fail as NCCL would.
+live in namespaces of their own, and end with it. The two ranks play a sample to each other, and fail as NCCL would.
 """
 import csv
 import os
@@ -76,8 +76,8 @@ def play_rank():
 def run_recipe(program, folder):
     recipe, = re.findall(r"```bash\n(.*?)```", (paths.ROOT / "docs/jobs.md").read_text(), re.S)
     (folder / "capture-job.sh").write_text(recipe)
-    done = subprocess.run(["unshare", "--net", "--pid", "--mount-proc", "--kill-child", "bash", "-c", CLUSTER, "cluster",
-                           Path(__file__).resolve(), "--rank"],
+    done = subprocess.run(["unshare", "--net", "--pid", "--mount-proc", "--kill-child", "bash", "-c", CLUSTER,
+                           "cluster", Path(__file__).resolve(), "--rank"],
                           cwd=folder, env={"PATH": f"{program.parent}:/usr/sbin:/usr/bin"})
     out = folder / "job-1"
     for path in *folder.glob("slurm-1.out"), *(out.glob("*.txt") if done.returncode == 7 else folder.rglob("*.log")):
@@ -85,7 +85,8 @@ def run_recipe(program, folder):
     assert done.returncode == 7, "the program's exit status is the job's"
     for node in "gpu1", "gpu2":
         rows = list(csv.DictReader((out / f"{node}.csv").read_text().splitlines()))
-        assert {row["node"] for row in rows} == {node} and sum(int(row["packets"]) for row in rows) == TRUTH["roce_frames"]
+        assert {row["node"] for row in rows} == {node}
+        assert sum(int(row["packets"]) for row in rows) == TRUTH["roce_frames"]
     assert "gpu1 ---> gpu2" in (out / "locate.txt").read_text()
     assert re.search(r"gpu1 .* QP 0x11 > gpu2 .*: remote_access_error", (out / "explain.txt").read_text())
 

@@ -69,7 +69,7 @@ static int compare_times(const void *left, const void *right)
 void ibs_job_take_fabric(struct ibs_job *job, const struct ibs_fabric *fabric)
 {
     g_autoptr(GRegex) description =
-        g_regex_new("^([\\w-]+)[\\w.-]* (?:HCA-\\d+|([a-z]\\w*\\d))$", G_REGEX_RAW, 0, NULL);
+        g_regex_new("^([A-Za-z0-9_-]+)(?:\\.\\S*)? (?:HCA-\\d+|([a-z][a-z0-9_]*\\d))$", G_REGEX_RAW, 0, NULL);
     learn_owners(job, description, fabric);
     g_autoptr(GHashTable) errors = ibs_job_index_new();
     for (guint i = 0; i < job->errors->len + job->events->len; i++) {

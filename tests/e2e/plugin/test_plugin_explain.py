@@ -23,4 +23,5 @@ def test_the_filter_selects_both_directions_of_the_qp(ibscope, wireshark, write_
     log.write_text("\n".join(logs.ucx_error(1, 2 if is_native else HOSTS[2], 17, 34)))
     qp, = ibscope.json("explain", log, capture)["errors"][0]["qps"]
     assert wireshark.matching(capture, qp["wireshark_filter"]) == [3, 4, 7, 8]
-    assert [packet["frame"] for packet in ibscope.json_lines("dump", *qp["dump_options"].split(), capture)] == [3, 4, 7, 8]
+    packets = ibscope.json_lines("dump", *qp["dump_options"].split(), capture)
+    assert [packet["frame"] for packet in packets] == [3, 4, 7, 8]

@@ -2,7 +2,8 @@
 198.51.100.N or the LID N, and the socket address 192.0.2.N."""
 import ipaddress
 
-STATUS_NAMES = {4: "LOC_PROT_ERR", 5: "WR_FLUSH_ERR", 10: "REM_ACCESS_ERR", 12: "RETRY_EXC_ERR", 13: "RNR_RETRY_EXC_ERR"}
+STATUS_NAMES = {4: "LOC_PROT_ERR", 5: "WR_FLUSH_ERR", 10: "REM_ACCESS_ERR", 12: "RETRY_EXC_ERR",
+                13: "RNR_RETRY_EXC_ERR"}
 OLD = "with error {status}, opcode 0, len 0, vendor err 129"
 KEYED = "with status={status} opcode=32552 len=0 vendor err 129 (Send)"
 NAMED = "with status=IBV_WC_{name}({status}) opcode=IBV_WC_SEND(0)"
@@ -55,8 +56,9 @@ def completion(host, peer, *arguments, time=None, **options):
 
 
 def start(host, rank=None, ranks=64):
+    rank = host if rank is None else rank
     return [info(host, f"NET/IB : Using [0]mlx5_0:1/IB [1]mlx5_2:1/RoCE [RO]; OOB eth0:192.0.2.{host}<0>"),
-            info(host, f"comm 0x7f10 rank {host if rank is None else rank} nranks {ranks} cudaDev 3 busId 80 - Init START")]
+            info(host, f"comm 0x7f10 rank {rank} nranks {ranks} cudaDev 3 busId 80 - Init START")]
 
 
 def channel(host, rank, peer_rank):
@@ -77,7 +79,8 @@ def ucx(host, text, time=1772856941.120443, fatal=False):
 
 def ucx_error(host, peer, qpn=0x1267, peer_qpn=0x2A1, syndrome=0x15, **options):
     """`peer` is a LID, or an IPv4 address."""
-    route = f"dlid={peer} sl=0 port=1" if isinstance(peer, int) else f"dlid=49152 sl=0 port=1 dgid={gid(peer)} sgid_index=3"
+    route = f"dlid={peer} sl=0 port=1" if isinstance(peer, int) else (
+        f"dlid=49152 sl=0 port=1 dgid={gid(peer)} sgid_index=3")
     return [ucx(host, text, **options) for text in (
         f"Transport retry count exceeded on mlx5_2:1/IB (synd {syndrome:#x} vend 0x81 hw_synd 0/0)",
         f"RC QP {qpn:#x} wqe[88]: RDMA_WRITE s-- [rva 0x7f0000 rkey 0x1a2b] [rqpn {peer_qpn:#x} {route}]")]
