@@ -26,6 +26,7 @@ enum cli_status cli_dump(int argc, char **argv);
 enum cli_status cli_explain(int argc, char **argv);
 enum cli_status cli_fabric(int argc, char **argv);
 enum cli_status cli_fields(int argc, char **argv);
+enum cli_status cli_locate(int argc, char **argv);
 enum cli_status cli_report(int argc, char **argv);
 enum cli_status cli_stats(int argc, char **argv);
 enum cli_status cli_watch(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
     const char *job;
 } commands[] = {
     {"stats", cli_stats, "per-QP statistics, a management summary, and what is wrong"},
+    {"locate", cli_locate, "which hop loses or delays packets, from captures at several points"},
     {"dump", cli_dump, "a line per packet, or every field"},
     {"watch", cli_watch, "alerts on traps, notices and findings"},
     {"fabric", cli_fabric, "nodes, links and routes, from a captured sweep"},

@@ -75,13 +75,37 @@ static enum cli_status make_report(struct cli_input *input, const char *path)
     return status;
 }
 
+static enum cli_status report_on_points(struct cli_input *input, const char *path)
+{
+    if (cli_input_is_selective(input))
+        return cli_fail("a report on several points takes no selector: narrow it with -f");
+    struct cli_points points;
+    cli_points_init(&points, cli_input_names(input));
+    for (char **file = points.files; *file; file++)
+        cli_input_also_reads(input, *file);
+    enum cli_status status = CLI_FAILED;
+    if (cli_input_allows_output(input, path) && is_writable(path))
+        status = cli_points_join(&points, cli_input_filter(input));
+    if (status != CLI_FAILED) {
+        g_autoptr(GPtrArray) findings = cli_points_findings(&points);
+        g_autoptr(GString) page = g_string_new(NULL);
+        cli_input_note_findings(input, findings);
+        cli_report_path_page(page, &points, cli_input_filter(input) != NULL);
+        status = cli_worse_status(status, save(path, page));
+    }
+    cli_points_clear(&points);
+    return status;
+}
+
 static enum cli_status run(struct cli_input *input, const struct options *options)
 {
     struct ibs_analysis_options analysis = {0};
     if (!options->output || !*options->output)
         return cli_fail("name the report with -o, such as -o report.html, or -o - for standard output");
-    cli_input_ask(input, IBS_ASKS_IF_RESENT);
     cli_fabric_files_protect(&options->fabric_files, input);
+    if (cli_names_points(cli_input_names(input)))
+        return report_on_points(input, options->output);
+    cli_input_ask(input, IBS_ASKS_IF_RESENT);
     if (!cli_parse_link_speed(options->link_speed, &analysis.link_gbps) ||
         !cli_input_allows_output(input, options->output) || !is_writable(options->output) ||
         !cli_input_open(input, &analysis))
@@ -101,11 +125,13 @@ enum cli_status cli_report(int argc, char **argv)
         {0},
     };
     const struct cli_reading_command command = {
-        .usage = {.operands = "FILE...",
-                  .summary = "Writes the findings, statistics, plots and fabric of a capture as one HTML file, "
-                             "which loads nothing from the network.",
+        .usage = {.operands = "[NAME=]FILE...",
+                  .summary =
+                      "Writes the findings, statistics, plots and fabric of a capture as one HTML file, "
+                      "which loads nothing from the network. With NAME=FILE, it draws what 'ibscope locate' finds.",
                   .examples = "  ibscope report -o report.html job.pcap\n"
                               "  ibscope report -o node7.html --host 192.0.2.7 job.pcap.zst\n"
+                              "  ibscope report -o path.html client=c.pcap server=s.pcap\n"
                               "  ssh node7 cat job.pcap | ibscope report -o report.html -\n",
                   .options = entries},
         .offers_fail_on = true,

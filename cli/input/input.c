@@ -209,6 +209,11 @@ bool cli_input_needs_frames(const struct cli_input *input)
     return input->bpf || input->verify_crc;
 }
 
+const char *cli_input_filter(const struct cli_input *input)
+{
+    return input->bpf;
+}
+
 bool cli_input_is_selective(const struct cli_input *input)
 {
     return input->selective;

@@ -46,6 +46,8 @@ bool cli_input_needs_frames(const struct cli_input *input);
 const struct cli_live_options *cli_input_port(const struct cli_input *input);
 /* They name the port of a source of events, and nothing is captured there. */
 void cli_input_claim_port(struct cli_input *input);
+/* That of -f, or NULL. */
+const char *cli_input_filter(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. cli_input_open() sorts this very list into reading order. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */

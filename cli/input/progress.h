@@ -12,5 +12,6 @@ struct cli_progress {
 /* A command that prints while it reads shows progress only where its output goes to a file. */
 void cli_progress_init(struct cli_progress *progress, bool prints_while_reading);
 void cli_progress_update(struct cli_progress *progress, const struct ibs_scan *scan);
+void cli_progress_show_share(struct cli_progress *progress, double share);
 
 #endif

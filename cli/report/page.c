@@ -8,6 +8,8 @@ enum {
     FILES_NAMED = 3
 };
 
+#define FILTER_CAVEAT "<p class=\"caveat\">A BPF filter dropped packets before the analysis.</p>\n"
+
 static const unsigned char style[] = {
 #include "embedded/report.css.inc"
     0};
@@ -22,6 +24,7 @@ static const unsigned char script[] = {
 #include "embedded/traces.js.inc"
 #include "embedded/latency.js.inc"
 #include "embedded/fabric.js.inc"
+#include "embedded/paths.js.inc"
 #include "embedded/report.js.inc"
     0};
 /* clang-format on */
@@ -74,13 +77,18 @@ static void append_head(GString *page, const char *title)
     g_string_append_printf(page, "<style>\n%s</style>\n</head>\n", (const char *)style);
 }
 
+static void append_damage(GString *page, const struct ibs_error *error)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    ibs_append_escaped(message, error->message, strlen(error->message));
+    append_markup(page, "<p class=\"caveat\">The capture was not read to its end: %s</p>\n", message->str);
+}
+
 static void append_caveats(GString *page, const struct cli_input *input)
 {
     const struct ibs_error *error = ibs_scan_error(cli_input_scan(input));
     if (error->fault != IBS_FAULT_NONE) {
-        g_autoptr(GString) message = g_string_new(NULL);
-        ibs_append_escaped(message, error->message, strlen(error->message));
-        append_markup(page, "<p class=\"caveat\">The capture was not read to its end: %s</p>\n", message->str);
+        append_damage(page, error);
     } else if (cli_stop_requested() && !ibs_scan_is_stream(cli_input_scan(input))) {
         ibs_append(page, "<p class=\"caveat\">The capture was not read to its end: ibscope was interrupted.</p>\n");
     }
@@ -88,7 +96,15 @@ static void append_caveats(GString *page, const struct cli_input *input)
         ibs_append(page, "<p class=\"caveat\">The tables and plots show a selection of the packets. "
                          "The findings and the fabric cover the whole capture.</p>\n");
     if (ibs_analysis_options(cli_input_analysis(input))->filtered)
-        ibs_append(page, "<p class=\"caveat\">A BPF filter dropped packets before the analysis.</p>\n");
+        ibs_append(page, FILTER_CAVEAT);
+}
+
+/* Up to where the caveats go. */
+static void begin_page(GString *page, const char *title, const char *overview)
+{
+    append_head(page, title);
+    append_markup(page, "<body>\n<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
+                  overview);
 }
 
 static void append_header(GString *page, const struct cli_input *input, const char *title)
@@ -102,10 +118,8 @@ static void append_header(GString *page, const struct cli_input *input, const ch
     }
     if (cli_input_files(input))
         ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file, in the order of their times");
-    append_markup(page, "<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
-                  overview->str);
+    begin_page(page, title, overview->str);
     append_caveats(page, input);
-    ibs_append(page, "</header>\n<nav></nav>\n");
 }
 
 static void append_finding(GString *page, const struct ibs_finding *finding, const char *const *files)
@@ -143,15 +157,16 @@ static void append_notice_hint(GString *page, const struct ibs_analysis *analysi
     ibs_append(page, "</a> of its own.</p>\n");
 }
 
-static void append_findings(GString *page, const struct cli_report *report)
+/* Ends the header. `analysis` is NULL for several points. */
+static void append_findings(GString *page, const GPtrArray *findings, const char *const *files,
+                            const struct ibs_analysis *analysis)
 {
-    const GPtrArray *findings = report->findings;
     size_t limit = page->len + CLI_REPORT_FINDINGS_BYTES;
     guint shown = 0;
-    ibs_append(page, "<section id=\"findings\">\n<h2>Findings</h2>\n");
+    ibs_append(page, "</header>\n<nav></nav>\n<main>\n<section id=\"findings\">\n<h2>Findings</h2>\n");
     for (; shown < findings->len; shown++) {
         size_t start = page->len;
-        append_finding(page, findings->pdata[shown], cli_input_files(report->input));
+        append_finding(page, findings->pdata[shown], files);
         if (page->len > limit) {
             g_string_truncate(page, start);
             break;
@@ -159,36 +174,59 @@ static void append_findings(GString *page, const struct cli_report *report)
     }
     if (findings->len == 0)
         ibs_append(page, "<p class=\"finding\">None.</p>\n");
-    append_notice_hint(page, cli_input_analysis(report->input));
+    if (analysis)
+        append_notice_hint(page, analysis);
     if (shown < findings->len)
-        append_markup(page, "<p class=\"left-out\">Left out: %u further findings, which ibscope stats lists.</p>\n",
-                      findings->len - shown);
+        append_markup(page, "<p class=\"left-out\">Left out: %u further findings, which ibscope %s lists.</p>\n",
+                      findings->len - shown, analysis ? "stats" : "locate");
     ibs_append(page, "</section>\n");
 }
 
-static void append_data(GString *page, const struct cli_report *report)
+/* Ends what shows without scripts. */
+static struct ibs_json begin_data(GString *page, const char *const *files)
 {
-    struct ibs_json json = {.text = page, .files = cli_input_files(report->input), .in_html = true};
-    ibs_append(page, "<script type=\"application/json\" id=\"data\">");
+    struct ibs_json json = {.text = page, .files = files, .in_html = true};
+    ibs_append(page, "<noscript><p class=\"caveat\">The tables and plots need JavaScript.</p></noscript>\n</main>\n"
+                     "<footer>Made by ibscope " IBSCOPE_VERSION ". This file loads nothing from the network.</footer>\n"
+                     "<script type=\"application/json\" id=\"data\">");
     ibs_json_begin_object(&json, NULL);
-    cli_report_tables(&json, report);
-    cli_report_plots(&json, report);
-    cli_report_fabric(&json, cli_input_analysis(report->input));
-    ibs_json_end_object(&json);
-    ibs_append(page, "</script>\n");
+    return json;
+}
+
+static void end_page(struct ibs_json *json)
+{
+    ibs_json_end_object(json);
+    g_string_append_printf(json->text, "</script>\n<script>%s</script>\n</body>\n</html>\n", (const char *)script);
 }
 
 void cli_report_page(GString *page, const struct cli_report *report)
 {
+    const struct ibs_analysis *analysis = cli_input_analysis(report->input);
     g_autofree char *title = title_of(cli_input_names(report->input));
-    append_head(page, title);
-    ibs_append(page, "<body>\n");
     append_header(page, report->input, title);
-    ibs_append(page, "<main>\n");
-    append_findings(page, report);
-    ibs_append(page,
-               "<noscript><p class=\"caveat\">The tables and plots need JavaScript.</p></noscript>\n</main>\n"
-               "<footer>Made by ibscope " IBSCOPE_VERSION ". This file loads nothing from the network.</footer>\n");
-    append_data(page, report);
-    g_string_append_printf(page, "<script>%s</script>\n</body>\n</html>\n", (const char *)script);
+    append_findings(page, report->findings, cli_input_files(report->input), analysis);
+    struct ibs_json json = begin_data(page, cli_input_files(report->input));
+    cli_report_tables(&json, report);
+    cli_report_plots(&json, report);
+    cli_report_fabric(&json, analysis);
+    end_page(&json);
+}
+
+void cli_report_path_page(GString *page, const struct cli_points *points, bool filtered)
+{
+    const char *const *files = (const char *const *)points->files;
+    g_autofree char *title = title_of(files);
+    g_autofree char *overview = g_strdup_printf("The same traffic at %u points. Times count from the first packet that "
+                                                "two of them share",
+                                                points->located->points->len);
+    begin_page(page, title, overview);
+    if (points->error.fault)
+        append_damage(page, &points->error);
+    ibs_append(page, filtered ? FILTER_CAVEAT : "");
+    g_autoptr(GPtrArray) findings = cli_points_findings(points);
+    append_findings(page, findings, files, NULL);
+    struct ibs_json json = begin_data(page, files);
+    cli_report_path_tables(&json, points);
+    cli_report_paths(&json, points->located);
+    end_page(&json);
 }

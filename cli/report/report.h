@@ -2,6 +2,7 @@
 #ifndef CLI_REPORT_REPORT_H
 #define CLI_REPORT_REPORT_H
 
+#include "cli/locate/points.h"
 #include "cli/stats/sections.h"
 #include "lib/analysis/series/timeline.h"
 #include "lib/analysis/series/traces.h"
@@ -28,11 +29,15 @@ struct cli_report {
 
 /* The whole page. */
 void cli_report_page(GString *page, const struct cli_report *report);
+/* The same for captures from several points. */
+void cli_report_path_page(GString *page, const struct cli_points *points, bool filtered);
 
 /* Members of the data that the page's script draws. */
 void cli_report_tables(struct ibs_json *json, const struct cli_report *report);
 void cli_report_plots(struct ibs_json *json, const struct cli_report *report);
 void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis);
+void cli_report_path_tables(struct ibs_json *json, const struct cli_points *points);
+void cli_report_paths(struct ibs_json *json, const struct ibs_located *located);
 
 /* Printable text of any length, cut to CLI_REPORT_NAME_CHARACTERS. */
 void cli_report_name(struct ibs_json *json, const char *key, const char *name);

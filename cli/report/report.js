@@ -1,6 +1,6 @@
 // Builds the sections that follow the findings. One with nothing to show is left out.
 
-function buildReport({tables, timeline, traces, latencies, fabric}) {
+function captureSections({tables, timeline, traces, latencies, fabric}) {
     const blocks = (...keys) => keys.map((key) => tableBlock(key, tables[key]));
     const dataPlane = [
         ["qps", tables.qps.title,
@@ -13,8 +13,12 @@ function buildReport({tables, timeline, traces, latencies, fabric}) {
         ["management", "Management", blocks("notices", "transactions", "requesters")],
     ];
     // Without connected QPs, the capture is about the management plane.
-    const sections = [["throughput", "Throughput", timelinePlot(timeline)],
+    return [["throughput", "Throughput", timelinePlot(timeline)],
         ...(traces.length > 0 ? [...dataPlane, ...managementPlane] : [...managementPlane, ...dataPlane])];
+}
+
+function buildReport(data) {
+    const sections = data.paths ? pathSections(data) : captureSections(data);
     const navigation = document.querySelector("nav");
     navigation.append(html("a", {href: "#findings"}, "Findings"));
     for (const [id, title, content] of sections) {

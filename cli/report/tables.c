@@ -33,7 +33,8 @@ static void write_columns(struct ibs_json *json, const GArray *fields)
         [IBS_UNIT_IDENTIFIER] = "id",  [IBS_UNIT_REAL] = "real",
         [IBS_UNIT_FRAME] = "id",       [IBS_UNIT_TIME] = "text",
         [IBS_UNIT_ADDRESS] = "text",   [IBS_UNIT_TEXT] = "text",
-        [IBS_UNIT_HEX64] = "text",     [IBS_UNIT_BOOLEAN] = "text"};
+        [IBS_UNIT_HEX64] = "text",     [IBS_UNIT_BOOLEAN] = "text",
+        [IBS_UNIT_OFFSET] = "ns"};
     ibs_json_begin_array(json, "columns");
     for (guint i = 0; i < fields->len; i++) {
         const struct cli_field *field = &g_array_index(fields, struct cli_field, i);
@@ -132,5 +133,16 @@ void cli_report_tables(struct ibs_json *json, const struct cli_report *report)
                     CLI_REPORT_TABLE_BYTES);
     }
     cli_sections_clear(sections);
+    ibs_json_end_object(json);
+}
+
+void cli_report_path_tables(struct ibs_json *json, const struct cli_points *points)
+{
+    ibs_json_begin_object(json, "tables");
+    for (enum cli_path_section_kind kind = 0; kind < CLI_PATH_SECTIONS; kind++) {
+        struct cli_path_section section = cli_path_section_of(points, kind);
+        write_table(json, (struct heading){section.key, section.title, section.remark}, &section.table,
+                    CLI_REPORT_TABLE_BYTES);
+    }
     ibs_json_end_object(json);
 }

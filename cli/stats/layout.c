@@ -107,6 +107,9 @@ static void append_cell(GString *text, const struct cli_table *table, enum ibs_u
     case IBS_UNIT_NANOSECONDS:
         ibs_append_duration(text, (int64_t)MIN(cell->number, (uint64_t)INT64_MAX));
         break;
+    case IBS_UNIT_OFFSET:
+        ibs_append_duration(text, (int64_t)cell->number);
+        break;
     case IBS_UNIT_BITS_PER_SECOND:
         ibs_append_bit_rate(text, (double)cell->number);
         break;

@@ -41,7 +41,10 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
     struct ibs_analysis *analysis = g_new0(struct ibs_analysis, 1);
     if (options)
         analysis->options = *options;
-    ibs_digester_init(&analysis->digester, analysis->options.verify_crc);
+    if (analysis->options.digester)
+        analysis->digester = *analysis->options.digester;
+    else
+        ibs_digester_init(&analysis->digester, analysis->options.verify_crc);
     struct ibs_event_stream *events = &analysis->events;
     bool is_endless = analysis->options.idle_ns != 0;
     *events = (struct ibs_event_stream){

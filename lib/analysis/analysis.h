@@ -8,10 +8,11 @@
 
 struct ibs_analysis_options {
     bool verify_crc;
-    bool filtered;        /* a BPF filter dropped packets first, and loss verdicts say so */
-    bool without_capture; /* it is fed events alone, so that a lack of RDMA is no finding */
-    int64_t idle_ns;      /* forget QPs and other state that stay idle for this long; 0: never */
-    double link_gbps;     /* for the time that pause frames stand for; 0: 100 */
+    bool filtered;                       /* a BPF filter dropped packets first, and loss verdicts say so */
+    bool without_capture;                /* it is fed events alone, so that a lack of RDMA is no finding */
+    int64_t idle_ns;                     /* forget QPs and other state that stay idle for this long; 0: never */
+    double link_gbps;                    /* for the time that pause frames stand for; 0: 100 */
+    const struct ibs_digester *digester; /* to copy, so that several analyses can take the same digests; or NULL */
     struct ibs_listener listener;
     struct ibs_reviser reviser;
 };

@@ -118,8 +118,8 @@ static void warn_of_overlap(const struct ibs_scan *scan, const struct ibs_batch 
         batch->block.frames[0].time_ns >= counts->last_ns)
         return;
     ibs_say(&scan->options.messenger,
-            "warning: %s starts before the files in front of it end, so their times overlap: interleave them with "
-            "mergecap, or give pipes in time order",
+            "warning: %s starts before the files in front of it end, so their times overlap: if they are from "
+            "several points, use 'ibscope locate'; else interleave them with mergecap, or give pipes in time order",
             scan->options.paths[file]);
 }
 

@@ -87,7 +87,10 @@
     X(TRAP, trap, WARNING, "Trap or notice", \
       "Look it up in the manual of the device that sent it.") \
     X(TRUNCATED_MADS, truncated_mads, WARNING, "Management packets cut off", \
-      "Capture again with a snap length of 400 bytes or more, and see that no mirror truncates.")
+      "Capture again with a snap length of 400 bytes or more, and see that no mirror truncates.") \
+    X(RECEIVER_DROP, receiver_drop, WARNING, "Packets dropped at the receiver", \
+      "On that host, read the adapter's rx_discards_phy and its PCIe bandwidth; if the last point is a mirror, also " \
+      "the link behind it. If it counts ICRC errors, the packets came damaged: run stats --verify-crc on each capture.")
 /* clang-format on */
 
 #endif

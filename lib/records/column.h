@@ -16,6 +16,7 @@ enum ibs_unit {
     IBS_UNIT_COUNT,
     IBS_UNIT_BYTES,
     IBS_UNIT_NANOSECONDS,
+    IBS_UNIT_OFFSET, /* nanoseconds with a sign */
     IBS_UNIT_BITS_PER_SECOND,
     IBS_UNIT_IDENTIFIER, /* a number that measures nothing, such as a QPN */
     IBS_UNIT_REAL,

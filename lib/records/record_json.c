@@ -96,6 +96,8 @@ void ibs_json_cell(struct ibs_json *json, const char *key, enum ibs_unit unit, c
 {
     if (!cell)
         ibs_json_null(json, key);
+    else if (unit == IBS_UNIT_OFFSET)
+        ibs_json_signed(json, key, (int64_t)cell->number);
     else if (unit <= IBS_UNIT_IDENTIFIER)
         ibs_json_number(json, key, cell->number);
     else if (unit == IBS_UNIT_REAL)

@@ -37,6 +37,10 @@ bool ibs_read_distribution(const void *histogram, struct ibs_cell *cell);
 /* Of an enum ibs_severity. */
 bool ibs_read_severity_key(const void *member, struct ibs_cell *cell);
 
+/* Of the structs of lib/analysis/path/paths.h. The context of a hop is the list of files. */
+extern const struct ibs_column ibs_point_columns[], ibs_hop_columns[], ibs_point_path_columns[],
+    ibs_responder_columns[], ibs_lone_flow_columns[], ibs_placed_finding_columns[];
+
 /* All that one host's QPs sent to another host. */
 struct ibs_host_row {
     struct ibs_qp_row sum; /* points to the two histograms below */

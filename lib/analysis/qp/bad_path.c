@@ -1,7 +1,7 @@
 /* Switches choose among equal paths by the UDP source port. Loss that keeps to some ports lies on their paths. */
-#include <math.h>
-
+#include "lib/analysis/qp/bad_ports.h"
 #include "lib/analysis/qp/diagnoses.h"
+#include "lib/base/chance.h"
 #include "lib/base/text.h"
 
 enum {
@@ -10,24 +10,17 @@ enum {
     TIMES_BETTER = 5  /* than the worst ports, at most, for a port to be counted among them */
 };
 
-#define GREATEST_CHANCE 1e-3
-
 enum fact {
     SPARED_PORTS,
     THEIR_LOSSES
 };
 
-struct port {
-    int32_t number;
-    double losses, packets;
-};
-
-static void append_spared(GString *text, const struct ibs_evidence *evidence)
+void ibs_append_spared_ports(GString *text, uint64_t ports, uint64_t losses)
 {
-    ibs_append_count(g_string_append(text, ", while "), evidence->facts[SPARED_PORTS], "other port");
+    ibs_append_count(g_string_append(text, ", while "), ports, "other port");
     ibs_append(text, " between these hosts had ");
-    if (evidence->facts[THEIR_LOSSES])
-        ibs_append_decimal(text, evidence->facts[THEIR_LOSSES]);
+    if (losses)
+        ibs_append_decimal(text, losses);
     else
         ibs_append(text, "none");
 }
@@ -36,18 +29,23 @@ static void tell_port(GString *text, const struct ibs_evidence *evidence)
 {
     ibs_append_count(text, evidence->count, "loss event");
     ibs_append_labelled(text, " from UDP source port ", (uint64_t)evidence->subject.qp.udp_source_port);
-    append_spared(text, evidence);
+    ibs_append_spared_ports(text, evidence->facts[SPARED_PORTS], evidence->facts[THEIR_LOSSES]);
+}
+
+void ibs_append_udp_ports(GString *text, const struct ibs_case *whole)
+{
+    ibs_append(text, whole->udp_ports->len > 1 ? " from UDP source ports" : " from UDP source port");
+    for (guint i = 0; i < MIN(whole->udp_ports->len, (guint)IBS_FINDING_SUBJECTS); i++)
+        ibs_append_labelled(text, i ? ", " : " ", GPOINTER_TO_UINT(whole->udp_ports->pdata[i]));
+    ibs_append(text, whole->udp_ports->len > IBS_FINDING_SUBJECTS ? " and more" : "");
 }
 
 static void sum_up(GString *text, const struct ibs_case *whole)
 {
     ibs_append_count(g_string_append(text, "On "), whole->subject_count, "QP");
     ibs_append_count(g_string_append(text, ": "), whole->total.count, "loss event");
-    ibs_append(text, whole->udp_ports->len > 1 ? " from UDP source ports" : " from UDP source port");
-    for (guint i = 0; i < MIN(whole->udp_ports->len, (guint)IBS_FINDING_SUBJECTS); i++)
-        ibs_append_labelled(text, i ? ", " : " ", GPOINTER_TO_UINT(whole->udp_ports->pdata[i]));
-    ibs_append(text, whole->udp_ports->len > IBS_FINDING_SUBJECTS ? " and more" : "");
-    append_spared(text, &whole->worst[0]);
+    ibs_append_udp_ports(text, whole);
+    ibs_append_spared_ports(text, whole->worst[0].facts[SPARED_PORTS], whole->worst[0].facts[THEIR_LOSSES]);
 }
 
 static const struct ibs_diagnosis bad_path = {IBS_FINDING_BAD_PATH, tell_port, sum_up, .lists_udp_ports = true};
@@ -86,8 +84,8 @@ static double packets_at_risk(const struct ibs_flow *flow, int dscp)
 
 static int worst_first(const void *left, const void *right)
 {
-    const struct port *a = left;
-    const struct port *b = right;
+    const struct ibs_port_losses *a = left;
+    const struct ibs_port_losses *b = right;
     double order = b->losses * a->packets - a->losses * b->packets;
     return order != 0 ? (order > 0) - (order < 0) : a->number - b->number;
 }
@@ -95,7 +93,7 @@ static int worst_first(const void *left, const void *right)
 /* Those of one traffic class, since another may be lossy by design. */
 static GArray *ports_of(const struct ibs_path *path, int dscp)
 {
-    GArray *ports = g_array_new(FALSE, FALSE, sizeof(struct port));
+    GArray *ports = g_array_new(FALSE, FALSE, sizeof(struct ibs_port_losses));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (const struct ibs_flow *flow = path->flows; flow; flow = flow->older) {
         double packets = flow->packets ? packets_at_risk(flow, dscp) : 0;
@@ -104,43 +102,35 @@ static GArray *ports_of(const struct ibs_path *path, int dscp)
         void *key = GINT_TO_POINTER(flow->udp_source_port);
         if (!g_hash_table_contains(places, key)) {
             g_hash_table_insert(places, key, GUINT_TO_POINTER(ports->len));
-            g_array_append_vals(ports, &(struct port){.number = flow->udp_source_port}, 1);
+            g_array_append_vals(ports, &(struct ibs_port_losses){.number = flow->udp_source_port}, 1);
         }
-        struct port *port = &g_array_index(ports, struct port, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)));
+        struct ibs_port_losses *port =
+            &g_array_index(ports, struct ibs_port_losses, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)));
         port->packets += packets;
         port->losses += flow->faults ? (double)flow->faults->losses.count : 0;
     }
-    g_array_sort(ports, worst_first);
     return ports;
 }
 
-/* The logarithm of a bound on the chance that so many of the losses fall on these packets, if loss is blind. */
-static double log_chance(const struct port *worst, const struct port *all)
+guint ibs_count_bad_ports(GArray *ports, struct ibs_port_losses *spared)
 {
-    double share = worst->packets / all->packets;
-    double others = all->losses - worst->losses;
-    double sum = worst->losses * log(share * all->losses / worst->losses);
-    return others > 0 ? sum + others * log((1 - share) * all->losses / others) : sum;
-}
-
-/* How many of the worst ports stand out beyond chance, given how many such choices there are; or 0. */
-static guint count_bad(const GArray *ports, struct port *spared)
-{
-    const struct port *port = (const void *)ports->data;
-    struct port all = {0};
+    g_array_sort(ports, worst_first);
+    const struct ibs_port_losses *port = (const void *)ports->data;
+    struct ibs_port_losses all = {0};
     for (guint i = 0; i < ports->len; i++)
-        all = (struct port){0, all.losses + port[i].losses, all.packets + port[i].packets};
-    struct port worst = {0};
+        all = (struct ibs_port_losses){0, all.losses + port[i].losses, all.packets + port[i].packets};
+    struct ibs_port_losses worst = {0};
     double log_choices = 0;
     guint count = 0;
     for (guint i = 0; i + 1 < ports->len && port[i].losses > 0; i++) {
         if (count && port[i].losses * TIMES_BETTER * worst.packets < worst.losses * port[i].packets)
             break;
-        worst = (struct port){0, worst.losses + port[i].losses, worst.packets + port[i].packets};
-        struct port rest = {0, all.losses - worst.losses, all.packets - worst.packets};
+        worst = (struct ibs_port_losses){0, worst.losses + port[i].losses, worst.packets + port[i].packets};
+        struct ibs_port_losses rest = {0, all.losses - worst.losses, all.packets - worst.packets};
         log_choices += log((double)(ports->len - i) / (i + 1));
         if (worst.losses * rest.packets >= TIMES_WORSE * rest.losses * worst.packets &&
-            log_chance(&worst, &all) + log_choices <= log(GREATEST_CHANCE)) {
+            ibs_log_chance(worst.losses, all.losses, worst.packets / all.packets) + log_choices <=
+                log(IBS_GREATEST_CHANCE)) {
             count = i + 1;
             *spared = rest;
         }
@@ -154,11 +144,11 @@ static void examine(struct ibs_path *path, int dscp, struct ibs_qp_context *cont
     if (path->losses.proved * 2 < path->losses.count)
         return;
     g_autoptr(GArray) ports = ports_of(path, dscp);
-    struct port spared;
-    guint count = count_bad(ports, &spared);
+    struct ibs_port_losses spared;
+    guint count = ibs_count_bad_ports(ports, &spared);
     g_autoptr(GHashTable) bad = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < count; i++)
-        g_hash_table_add(bad, GINT_TO_POINTER(g_array_index(ports, struct port, i).number));
+        g_hash_table_add(bad, GINT_TO_POINTER(g_array_index(ports, struct ibs_port_losses, i).number));
     for (struct ibs_flow *flow = path->flows; count && flow; flow = flow->older) {
         struct ibs_flow_faults *faults = flow->faults;
         if (!faults || faults->losses.count <= faults->losses.told ||

@@ -1,4 +1,6 @@
 /* Congestion marks and notifications, and when they are more than a healthy fabric has. */
+#include "lib/analysis/qp/congestion.h"
+
 #include "lib/analysis/qp/diagnoses.h"
 #include "lib/base/text.h"
 
@@ -64,9 +66,14 @@ void ibs_congestion_note(struct ibs_flow *flow, const struct ibs_step *step)
     ibs_step_tell(step, &evidence);
 }
 
+bool ibs_is_heavily_marked(uint64_t marks, uint64_t packets)
+{
+    return marks >= HEAVY_MARKS && marks * 100 >= packets * HEAVY_PERCENT;
+}
+
 static void escalate_if_heavy(struct ibs_flow *flow, struct ibs_qp_context *context, uint64_t marks, uint64_t packets)
 {
-    if (marks < HEAVY_MARKS || marks * 100 < packets * HEAVY_PERCENT)
+    if (!ibs_is_heavily_marked(marks, packets))
         return;
     struct ibs_flow_faults *faults = flow->faults;
     struct ibs_evidence evidence = ibs_flow_evidence(flow, &congestion, faults->marking.frame, faults->marking.time_ns);
