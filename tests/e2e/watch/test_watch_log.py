@@ -63,13 +63,15 @@ def test_the_map_says_which_link_a_removed_port_had(ibscope):
 
     logged = changes(log_of("linkflap"))
     # Upstream's log names no port of a link between two switches.
-    assert logged and gist(logged) == [link for link in gist(changes(MAD / "linkflap.pcap")) if "spine" not in str(link)]
+    of_hosts = [link for link in gist(changes(MAD / "linkflap.pcap")) if "spine" not in str(link)]
+    assert logged and gist(logged) == of_hosts
     assert {change["frame"] for change in logged} == {None}
 
 
 def test_a_takeover_is_told_and_a_first_start_is_not(ibscope, tmp_path):
     def states(*names):
-        return alerts_of(ibscope, written(tmp_path / "log", "".join(logs.line(f"Entering {name} state") for name in names)))
+        text = "".join(logs.line(f"Entering {name} state") for name in names)
+        return alerts_of(ibscope, written(tmp_path / "log", text))
 
     assert len(of_rule(states("DISCOVERING", "STANDBY", "DISCOVERING", "MASTER"), "sm_change")) == 1
     assert states("DISCOVERING", "MASTER") == []

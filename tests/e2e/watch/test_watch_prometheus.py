@@ -135,8 +135,9 @@ def test_a_storm_hides_the_traps_of_its_own_subnet_alone(ibscope, manager):
     manager.start()
 
     def trap_states():
+        alerts = json.loads(fetch(f"{manager.url}/api/v2/alerts"))
         return {alert["labels"]["subnet"]: alert["status"]["state"]
-                for alert in json.loads(fetch(f"{manager.url}/api/v2/alerts")) if alert["labels"]["alertname"] == "trap"}
+                for alert in alerts if alert["labels"]["alertname"] == "trap"}
 
     until(lambda: manager.active() is not None)
     for subnet, count in ("stormy", 10), ("calm", 1):
