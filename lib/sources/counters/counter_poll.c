@@ -1,6 +1,6 @@
 #include "lib/sources/counters/counter_poll.h"
 
-#include "lib/sources/counters/error_counters.h"
+#include "lib/sources/counters/port_counters.h"
 #include "lib/sources/subscription/port_query.h"
 #include "lib/sources/subscription/subscription.h"
 

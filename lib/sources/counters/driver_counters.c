@@ -25,38 +25,51 @@ enum sign {
 
 static void tell_sign(GString *text, const struct ibs_evidence *evidence);
 
-#define FINDING(kind) \
-    { \
-        IBS_FINDING_##kind, .tell = tell_sign \
-    }
-
 /* clang-format off */
+#define FINDING(kind) {IBS_FINDING_##kind, .tell = tell_sign}
+#define LOST_OR_LATE {IBS_FINDING_PACKET_LOSS, .tell = tell_sign, \
+    .advice = "An ACK timeout that is too short looks the same, and a capture tells which it is. For loss, read the " \
+              "error and discard counters of each port on the path."}
+
 static const struct {
     struct ibs_diagnosis diagnosis;
     const char *noun, *rest;
     const char *counters[3];
     enum ibs_severity least_severity;
 } signs[SIGNS] = {
-    [SEQUENCE_NAKS] = {FINDING(PACKET_LOSS), "NAK", "for packets that did not arrive",
-                       {"packet_seq_err", "implied_nak_seq_err", "rcvd_seq_err"}},
-    [GAPS] = {FINDING(PACKET_LOSS), "request", "received out of sequence", {"out_of_sequence", "out_of_seq_request"}},
-    [DUPLICATES] = {FINDING(PACKET_LOSS), "request", "received again, as the reply was lost or late", {"duplicate_request"}},
-    [TIMEOUTS] = {FINDING(PACKET_LOSS), "resend", "for want of an ACK", {"local_ack_timeout_err"}},
-    [SILENT_TIMEOUTS] = {FINDING(PEER_STOPPED_ANSWERING), "resend", "with no packet received"},
+    [SEQUENCE_NAKS] = {FINDING(PACKET_LOSS), "NAK", "for packets that were lost or overtaken",
+        .counters = {"packet_seq_err", "implied_nak_seq_err", "rcvd_seq_err"}},
+    [GAPS] = {FINDING(PACKET_LOSS), "request", "received out of sequence",
+        .counters = {"out_of_sequence", "out_of_seq_request"}},
+    [DUPLICATES] = {LOST_OR_LATE, "request", "received again, as the reply was lost or late",
+        .counters = {"duplicate_request"}},
+    [TIMEOUTS] = {LOST_OR_LATE, "resend", "for want of an ACK",
+        .counters = {"local_ack_timeout_err"}},
+    [SILENT_TIMEOUTS] = {FINDING(PEER_STOPPED_ANSWERING), "resend", "with no packet received", .counters = {0}},
     [RETRIES_USED_UP] = {FINDING(PEER_STOPPED_ANSWERING), "request", "failed, with all retries used up",
-                         {"req_transport_retries_exceeded", "retry_exceeded_err"}},
-    [RNR_NAKS_RECEIVED] = {FINDING(RNR_STALL), "RNR NAK", "received", {"rnr_nak_retry_err", "rcvd_rnr_err"}},
-    [RNR_NAKS_SENT] = {FINDING(RNR_STALL), "packet", "refused here for want of a receive", {"out_of_buffer", "send_rnr_err"}},
+        .counters = {"req_transport_retries_exceeded", "retry_exceeded_err"}},
+    [RNR_NAKS_RECEIVED] = {FINDING(RNR_STALL), "RNR NAK", "received",
+        .counters = {"rnr_nak_retry_err", "rcvd_rnr_err"}},
+    [RNR_NAKS_SENT] = {FINDING(RNR_STALL), "packet", "refused here for want of a receive",
+        .counters = {"out_of_buffer", "send_rnr_err"}},
     [RNR_RETRIES_USED_UP] = {FINDING(RNR_STALL), "request", "failed, with all RNR retries used up",
-                             {"req_rnr_retries_exceeded", "retry_rnr_exceeded_err"}, IBS_ERROR},
-    [ACCESS_REFUSED_THERE] = {FINDING(REMOTE_ACCESS_ERROR), "request", "refused by a peer", {"req_remote_access_errors"}},
-    [ACCESS_REFUSED_HERE] = {FINDING(REMOTE_ACCESS_ERROR), "request", "refused here", {"resp_remote_access_errors"}},
-    [INVALID_THERE] = {FINDING(INVALID_REQUEST), "request", "refused by a peer", {"req_remote_invalid_request"}},
-    [INVALID_HERE] = {FINDING(INVALID_REQUEST), "request", "too long for the receive here", {"resp_local_length_error"}},
-    [BAD_ICRCS] = {FINDING(BAD_CRC), "packet", "received with a bad ICRC", {"rx_icrc_encapsulated"}},
-    [ECN_MARKS] = {FINDING(CONGESTION), "ECN mark", "received", {"np_ecn_marked_roce_packets"}},
-    [CNPS_OBEYED] = {FINDING(CONGESTION), "CNP", "received", {"rp_cnp_handled"}},
-    [CNPS_IGNORED] = {FINDING(CONGESTION), "CNP", "ignored, so congestion control is off", {"rp_cnp_ignored"}, IBS_WARNING},
+        .counters = {"req_rnr_retries_exceeded", "retry_rnr_exceeded_err"}, IBS_ERROR},
+    [ACCESS_REFUSED_THERE] = {FINDING(REMOTE_ACCESS_ERROR), "request", "refused by a peer",
+        .counters = {"req_remote_access_errors"}},
+    [ACCESS_REFUSED_HERE] = {FINDING(REMOTE_ACCESS_ERROR), "request", "refused here",
+        .counters = {"resp_remote_access_errors"}},
+    [INVALID_THERE] = {FINDING(INVALID_REQUEST), "request", "refused by a peer",
+        .counters = {"req_remote_invalid_request"}},
+    [INVALID_HERE] = {FINDING(INVALID_REQUEST), "request", "too long for the receive here",
+        .counters = {"resp_local_length_error"}},
+    [BAD_ICRCS] = {FINDING(BAD_CRC), "packet", "received with a bad ICRC",
+        .counters = {"rx_icrc_encapsulated"}},
+    [ECN_MARKS] = {FINDING(CONGESTION), "ECN mark", "received",
+        .counters = {"np_ecn_marked_roce_packets"}},
+    [CNPS_OBEYED] = {FINDING(CONGESTION), "CNP", "received",
+        .counters = {"rp_cnp_handled"}},
+    [CNPS_IGNORED] = {FINDING(CONGESTION), "CNP", "ignored, so congestion control is off",
+        .counters = {"rp_cnp_ignored"}, IBS_WARNING},
 };
 /* clang-format on */
 
@@ -104,8 +117,10 @@ void ibs_judge_driver_counters(struct ibs_driver_judge *judge, const struct ibs_
     for (size_t sign = 0; sign < SIGNS; sign++)
         for (size_t i = 0; i < G_N_ELEMENTS(signs->counters) && signs[sign].counters[i]; i++)
             counts[sign] += rises->of(rises->context, "hw_counters", signs[sign].counters[i]);
-    /* What follows a packet that was refused with an RNR NAK is out of sequence, though nothing was lost. */
-    counts[GAPS] = unexplained(counts[GAPS], counts[RNR_NAKS_SENT], &judge->refusals_left);
+    /* After an RNR NAK any number of packets are out of sequence, or come again, though none was lost. */
+    if (counts[RNR_NAKS_SENT] || judge->has_refused)
+        counts[GAPS] = counts[DUPLICATES] = 0;
+    judge->has_refused = counts[RNR_NAKS_SENT] != 0;
     counts[TIMEOUTS] += unexplained(resends, counts[SEQUENCE_NAKS] + counts[RNR_NAKS_RECEIVED], &judge->naks_left);
     judge_timeouts(judge, rises, counts);
     for (size_t sign = 0; sign < SIGNS; sign++) {

@@ -12,9 +12,9 @@ struct ibs_counter_rises {
 
 /* What one interval leaves to the next. Starts as all zeros. */
 struct ibs_driver_judge {
-    uint64_t timeouts;      /* of which it is too early to say whether the peer is gone */
-    uint64_t refusals_left; /* RNR NAKs sent that no packet out of sequence has followed yet */
-    uint64_t naks_left;     /* NAKs received that no resend has followed yet */
+    uint64_t timeouts;  /* of which it is too early to say whether the peer is gone */
+    uint64_t naks_left; /* NAKs received that no resend has followed yet */
+    bool has_refused;   /* it sent RNR NAKs */
     bool peer_is_silent;
 };
 

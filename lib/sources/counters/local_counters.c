@@ -5,7 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/sources/counters/driver_counters.h"
-#include "lib/sources/counters/error_counters.h"
+#include "lib/sources/counters/port_counters.h"
 
 enum {
     INTERVAL_US = G_USEC_PER_SEC,
@@ -97,7 +97,7 @@ static uint64_t read_rise(const void *context, const char *group, const char *na
 static bool read_error_counters(const struct port *port, uint8_t *mad)
 {
     bool has_any = false;
-    for (size_t i = 0; i < IBS_ERROR_COUNTERS; i++) {
+    for (size_t i = 0; i < IBS_SYSFS_ERROR_COUNTERS; i++) {
         struct counter *counter = counter_named(port, ibs_error_counter_file(i));
         if (read_counter(port, "counters", ibs_error_counter_file(i), counter))
             has_any = true;

@@ -44,6 +44,18 @@ def test_each_end_finds_what_the_capture_shows(ibscope, tmp_path, scenario):
     assert kinds(watch, "rxe_a port 1") == kinds(watch, "rxe_b port 1") == wanted
 
 
+def test_what_comes_again_after_an_rnr_nak_is_no_loss(ibscope, tmp_path):
+    """Soft-RoCE's counts, from a receiver that posted its buffers slowly."""
+    rises = {"hw_counters/duplicate_request": 12, "hw_counters/out_of_seq_request": 10, "hw_counters/send_rnr_err": 10}
+    zeros = dict.fromkeys(rises, 0)
+    with watching(ibscope, tmp_path, rxe_slow=zeros, rxe_lossy=zeros) as watch:
+        watch.process.send_signal(signal.SIGSTOP)
+        put(tmp_path, "rxe_slow", rises)
+        put(tmp_path, "rxe_lossy", {"hw_counters/duplicate_request": 12})
+        watch.process.send_signal(signal.SIGCONT)
+    assert kinds(watch, "rxe_slow") == {"rnr_stall"} and kinds(watch, "rxe_lossy") == {"packet_loss"}
+
+
 def test_old_counts_are_no_news_and_a_wrap_is_no_reset(ibscope, tmp_path):
     counters = {"hw_counters/packet_seq_err": 2**32 - 2, "hw_counters/out_of_buffer": 900,
                 "hw_counters/req_remote_access_errors": 7, "hw_counters/rp_cnp_ignored": "N/A"}

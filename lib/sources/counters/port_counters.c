@@ -1,11 +1,11 @@
-#include "lib/sources/counters/error_counters.h"
+#include "lib/sources/counters/port_counters.h"
 
 #include <glib.h>
 
 static const struct {
     const char *field;
     const char *file; /* NULL: the same */
-} counters[IBS_ERROR_COUNTERS] = {
+} counters[IBS_SYSFS_ERROR_COUNTERS] = {
     {"symbol_error_counter", "symbol_error"},
     {"link_error_recovery_counter", "link_error_recovery"},
     {"link_downed_counter", "link_downed"},
@@ -43,7 +43,7 @@ void ibs_error_counter_set(uint8_t *mad, size_t index, uint64_t value)
 
 const char *ibs_saturated_error_counter(const uint8_t *mad)
 {
-    for (size_t i = 0; i < IBS_ERROR_COUNTERS; i++) {
+    for (size_t i = 0; i < IBS_SYSFS_ERROR_COUNTERS; i++) {
         const struct ibs_field *field = field_of(i);
         if (ibs_read_bits(mad + IBS_PERF_DATA_OFFSET, field->at.first, field->at.width) == maximum(field))
             return field->name;

@@ -1,12 +1,12 @@
 /* The error counters of PortCounters, which a poll and sysfs both give. */
-#ifndef IBS_SOURCES_COUNTERS_ERROR_COUNTERS_H
-#define IBS_SOURCES_COUNTERS_ERROR_COUNTERS_H
+#ifndef IBS_SOURCES_COUNTERS_PORT_COUNTERS_H
+#define IBS_SOURCES_COUNTERS_PORT_COUNTERS_H
 
 #include "dissectors/mad/perf.h"
 
 enum {
     IBS_PERF_DATA_OFFSET = 64,
-    IBS_ERROR_COUNTERS = 12
+    IBS_SYSFS_ERROR_COUNTERS = 12
 };
 
 /* Its file in a port's folder "counters". */
