@@ -279,16 +279,12 @@ static const struct wording {
 /* clang-format on */
 
 struct ibs_opensm_parser {
-    GRegex *patterns[G_N_ELEMENTS(wordings)];
+    GRegex *patterns[G_N_ELEMENTS(wordings)]; /* compiled at their first use */
 };
 
 struct ibs_opensm_parser *ibs_opensm_parser_new(void)
 {
-    struct ibs_opensm_parser *parser = g_new0(struct ibs_opensm_parser, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
-        if (wordings[i].rest)
-            parser->patterns[i] = g_regex_new(wordings[i].rest, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
-    return parser;
+    return g_new0(struct ibs_opensm_parser, 1);
 }
 
 void ibs_opensm_parser_free(struct ibs_opensm_parser *parser)
@@ -296,6 +292,13 @@ void ibs_opensm_parser_free(struct ibs_opensm_parser *parser)
     for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
         g_clear_pointer(&parser->patterns[i], g_regex_unref);
     g_free(parser);
+}
+
+static const GRegex *pattern_at(struct ibs_opensm_parser *parser, size_t index)
+{
+    if (!parser->patterns[index] && wordings[index].rest)
+        parser->patterns[index] = g_regex_new(wordings[index].rest, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    return parser->patterns[index];
 }
 
 static bool read_as(const struct wording *wording, const GRegex *pattern, const char *rest,
@@ -308,8 +311,7 @@ static bool read_as(const struct wording *wording, const GRegex *pattern, const 
 }
 
 /* A wording counts only at the start, so that a node's description cannot pass for one. */
-void ibs_parse_opensm_line(const struct ibs_opensm_parser *parser, const char *text, bool whole,
-                           struct ibs_opensm_line *line)
+void ibs_parse_opensm_line(struct ibs_opensm_parser *parser, const char *text, bool whole, struct ibs_opensm_line *line)
 {
     for (int labels = 0; labels < MOST_LABELS; labels++) {
         size_t size = strcspn(text, " ");
@@ -320,7 +322,7 @@ void ibs_parse_opensm_line(const struct ibs_opensm_parser *parser, const char *t
         const struct wording *wording = &wordings[i];
         if (g_str_has_prefix(text, wording->start) &&
             (whole || !wording->rest || !g_str_has_suffix(wording->rest, "$")) &&
-            read_as(wording, parser->patterns[i], text + strlen(wording->start), line))
+            read_as(wording, pattern_at(parser, i), text + strlen(wording->start), line))
             return;
     }
     *line = (struct ibs_opensm_line){.kind = IBS_LINE_UNKNOWN};

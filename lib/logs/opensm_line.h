@@ -30,7 +30,7 @@ struct ibs_opensm_parser;
 struct ibs_opensm_parser *ibs_opensm_parser_new(void);
 void ibs_opensm_parser_free(struct ibs_opensm_parser *parser);
 /* `text` is what follows the stamp, and the line points into it. Unless it is `whole`, its end is not trusted. */
-void ibs_parse_opensm_line(const struct ibs_opensm_parser *parser, const char *text, bool whole,
+void ibs_parse_opensm_line(struct ibs_opensm_parser *parser, const char *text, bool whole,
                            struct ibs_opensm_line *line);
 
 #endif

@@ -150,9 +150,10 @@ def fabric_files():
 
 
 def opensm_log():
-    for path in sorted(paths.CAPTURES.glob("mad/*.truth/opensm-*.log")):
-        yield b"".join(line for line in path.read_bytes().splitlines(True) if re.search(rb"] 0x(0[123]|80) ", line))
-    yield logs.NVIDIA.encode()
+    texts = [path.read_bytes() for path in sorted(paths.CAPTURES.glob("mad/*.truth/opensm-*.log"))]
+    for text in (*texts, logs.NVIDIA.encode()):
+        lines = [line for line in text.splitlines(True) if re.search(rb"] 0x(0[123]|80) ", line)]
+        yield from (b"".join(lines[at:at + 4]) for at in range(0, len(lines), 4))
 
 
 def job_log():
