@@ -111,7 +111,8 @@ static bool open_input(struct recorder *recorder)
     if (options->silent)
         cli_input_be_silent(recorder->input);
     static const unsigned wanted = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING;
-    return cli_input_open(recorder->input, &(struct ibs_analysis_options){.listener = {hear, NULL, recorder, &wanted}});
+    return cli_input_open(recorder->input,
+                          &(struct ibs_analysis_options){.listener = {hear, NULL, recorder, .wanted = &wanted}});
 }
 
 static void announce(const struct recorder *recorder)

@@ -41,13 +41,23 @@ static enum cli_status save(const char *path, const GString *page)
     return written ? CLI_DONE : cli_fail("cannot write %s: %s", path, g_strerror(errno));
 }
 
+static void take_briefs(void *context, const struct ibs_brief *briefs, size_t count)
+{
+    struct cli_report *report = context;
+    for (size_t i = 0; i < count; i++) {
+        ibs_timeline_feed(report->timeline, &briefs[i]);
+        ibs_traces_feed(report->traces, &briefs[i]);
+    }
+}
+
 static void read_all(struct cli_report *report)
 {
     const struct ibs_packet *packet = NULL;
-    for (enum ibs_scan_step step; (step = cli_input_next(report->input, &packet)) != IBS_SCAN_END;) {
+    cli_input_take_briefs(report->input, (struct ibs_brief_taker){take_briefs, report});
+    for (enum ibs_scan_step step; (step = cli_input_next_to_select(report->input, &packet)) != IBS_SCAN_END;) {
         if (step == IBS_SCAN_PACKET && cli_chosen_take(report->chosen, packet)) {
-            ibs_timeline_feed(report->timeline, packet);
-            ibs_traces_feed(report->traces, packet);
+            struct ibs_brief brief = ibs_brief_of(packet);
+            take_briefs(report, &brief, 1);
         }
     }
 }
@@ -58,7 +68,7 @@ static enum cli_status make_report(struct cli_input *input, const char *path)
     struct cli_report report = {.input = input,
                                 .chosen = cli_chosen_new(input),
                                 .timeline = g_new0(struct ibs_timeline, 1),
-                                .traces = ibs_traces_new(ibs_analysis_qps(analysis))};
+                                .traces = ibs_traces_new()};
     enum cli_status status = CLI_FAILED;
     read_all(&report);
     if (cli_input_has_results(input)) {

@@ -78,14 +78,7 @@ static enum cli_status watch_input(struct watch *watch)
     if (ibs_scan_is_catching_up(scan))
         cli_sinks_begin_in_the_past(watch->sinks);
     for (enum ibs_scan_step step = IBS_SCAN_PAUSE; step != IBS_SCAN_END;) {
-        const struct ibs_packet *packet = NULL;
-        step = cli_input_next(input, &packet);
-        if (step == IBS_SCAN_PACKET) {
-            const struct ibs_notice_view *coming = ibs_scan_notice_ahead(scan);
-            if (coming)
-                ibs_alerter_expect(watch->alerter, coming);
-            continue;
-        }
+        step = cli_input_next_block(input);
         if (!ibs_scan_is_catching_up(scan))
             cli_sinks_reach_the_present(watch->sinks);
         do_chores(watch);

@@ -69,7 +69,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
     input->listener = options.analysis.listener;
     if (input->selects_events && input->selective)
         options.analysis.listener =
-            (struct ibs_listener){hear_if_selected, pass_time_on, input, input->listener.wanted};
+            (struct ibs_listener){hear_if_selected, pass_time_on, input, .wanted = input->listener.wanted};
     bool live = input->is_live || input->sources->len || input->follows;
     if (!options.analysis.idle_ns && (live || (input->watches && cli_input_reads_a_pipe(input))))
         options.analysis.idle_ns = IDLE_NS;
@@ -181,7 +181,7 @@ enum ibs_scan_step cli_input_next(struct cli_input *input, const struct ibs_pack
 
 enum ibs_scan_step cli_input_next_block(struct cli_input *input)
 {
-    if (!input->ended && !cli_selection_needs_packets(input->selection))
+    if (!input->ended && !cli_selection_needs_packets(input->selection) && !(input->selects_events && input->selective))
         return after_packets(input, ibs_scan_next_block(input->scan));
     const struct ibs_packet *packet = NULL;
     enum ibs_scan_step step;
@@ -189,6 +189,17 @@ enum ibs_scan_step cli_input_next_block(struct cli_input *input)
         if (packet->verdict.qp)
             cli_input_selects(input, packet);
     return step;
+}
+
+void cli_input_take_briefs(struct cli_input *input, struct ibs_brief_taker taker)
+{
+    if (!input->selective)
+        ibs_scan_give_briefs(input->scan, taker);
+}
+
+enum ibs_scan_step cli_input_next_to_select(struct cli_input *input, const struct ibs_packet **packet)
+{
+    return input->selective ? cli_input_next(input, packet) : cli_input_next_block(input);
 }
 
 bool cli_input_read_all(struct cli_input *input)

@@ -86,6 +86,10 @@ enum ibs_scan_step cli_input_next(struct cli_input *input, const struct ibs_pack
 /* On to the next pause or the end, for callers that need only totals and cli_input_selects_row(). It looks at packets
  * only where the selection needs that. */
 enum ibs_scan_step cli_input_next_block(struct cli_input *input);
+/* For a series over time. With no selection `taker` is given every frame, and the second function reads by blocks. With
+ * one it gives packets, of which the caller makes the briefs. */
+void cli_input_take_briefs(struct cli_input *input, struct ibs_brief_taker taker);
+enum ibs_scan_step cli_input_next_to_select(struct cli_input *input, const struct ibs_packet **packet);
 /* Reads to the end, and returns cli_input_has_results(). */
 bool cli_input_read_all(struct cli_input *input);
 /* Ends the scan early, as no fault. */

@@ -81,15 +81,24 @@ static void print_rows(void *context, const struct ibs_interval_row *rows, size_
     printer->headed = true;
 }
 
+static void take_briefs(void *intervals, const struct ibs_brief *briefs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ibs_intervals_feed(intervals, &briefs[i], true);
+}
+
 static void read_intervals(struct cli_input *input, struct ibs_intervals *intervals)
 {
     const struct ibs_packet *packet = NULL;
     const struct ibs_scan *scan = cli_input_scan(input);
-    for (enum ibs_scan_step step; (step = cli_input_next(input, &packet)) != IBS_SCAN_END;) {
-        if (step == IBS_SCAN_PACKET)
-            ibs_intervals_feed(intervals, packet, cli_input_selects(input, packet));
-        else if (ibs_scan_is_stream(scan))
+    cli_input_take_briefs(input, (struct ibs_brief_taker){take_briefs, intervals});
+    for (enum ibs_scan_step step; (step = cli_input_next_to_select(input, &packet)) != IBS_SCAN_END;) {
+        if (step == IBS_SCAN_PACKET) {
+            struct ibs_brief brief = ibs_brief_of(packet);
+            ibs_intervals_feed(intervals, &brief, cli_input_selects(input, packet));
+        } else if (ibs_scan_is_stream(scan)) {
             ibs_intervals_flush(intervals, ibs_scan_now_ns(scan));
+        }
     }
 }
 

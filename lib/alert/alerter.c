@@ -148,8 +148,9 @@ static void follow_clock(void *context, const struct ibs_clock *clock)
     alerter->shared.time_offset_ns = MIN(clock->current.time_ns, IBS_CLOCK_LATEST_NS) - clock->current.at_ns;
 }
 
-void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_notice_view *notice)
+static void expect(void *context, const struct ibs_notice_view *notice)
 {
+    const struct ibs_alerter *alerter = context;
     for (const GSList *next = alerter->runners_on[IBS_ON_NOTICE]; next; next = next->next) {
         const struct ibs_rule_runner *runner = next->data;
         if (runner->rule->window.keying == IBS_KEY_BY_NOTICE)
@@ -185,7 +186,7 @@ static void hear(void *context, const struct ibs_event *event)
 
 struct ibs_listener ibs_alerter_listener(struct ibs_alerter *alerter)
 {
-    return (struct ibs_listener){hear, follow_clock, alerter, &alerter->wanted_types};
+    return (struct ibs_listener){hear, follow_clock, alerter, &alerter->wanted_types, expect};
 }
 
 const struct ibs_event_counts *ibs_alerter_event_counts(const struct ibs_alerter *alerter)

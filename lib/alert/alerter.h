@@ -20,8 +20,6 @@ bool ibs_alerter_load_failed(const struct ibs_alerter *alerter);
 
 /* For the options of an analysis. */
 struct ibs_listener ibs_alerter_listener(struct ibs_alerter *alerter);
-/* As ibs_aging_expect(), for a notice that is soon to be shown. */
-void ibs_alerter_expect(const struct ibs_alerter *alerter, const struct ibs_notice_view *notice);
 
 enum {
     IBS_COUNTED_TRAPS = IBS_TRAP_BAD_SWITCH_P_KEY + 1

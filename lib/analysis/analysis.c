@@ -13,7 +13,8 @@
 enum {
     SWEEPS_PER_IDLE_TIME = 4,
     SUBJECTS_WITHOUT_END = 1 << 16,
-    USUAL_TIME_DIGITS = 6
+    USUAL_TIME_DIGITS = 6,
+    BRIEFS_AT_ONCE = 128
 };
 
 #define TICK_NS (20 * IBS_MILLISECOND_NS)
@@ -31,6 +32,8 @@ struct ibs_analysis {
     struct ibs_management *management;
     struct ibs_connections *connections;
     struct ibs_pauses *pauses;
+    struct ibs_brief_taker briefs;
+    GArray *plain_rows; /* of a block, where briefs are wanted */
     /* On cache lines of its own, since other threads read it while this one writes the counts. */
     uint8_t spacer[64];
     struct ibs_digester digester;
@@ -61,6 +64,7 @@ void ibs_analysis_free(struct ibs_analysis *analysis)
 {
     if (!analysis)
         return;
+    g_clear_pointer(&analysis->plain_rows, g_array_unref);
     ibs_pauses_free(analysis->pauses);
     ibs_connections_free(analysis->connections);
     ibs_management_free(analysis->management);
@@ -74,6 +78,13 @@ void ibs_analysis_listen(struct ibs_analysis *analysis, struct ibs_listener list
     analysis->events.listener = listener;
 }
 
+void ibs_analysis_give_briefs(struct ibs_analysis *analysis, struct ibs_brief_taker taker, struct ibs_reviser reviser)
+{
+    analysis->briefs = taker;
+    analysis->events.reviser = reviser;
+    analysis->plain_rows = g_array_new(FALSE, FALSE, sizeof(struct ibs_plain_rows));
+}
+
 /* A time before this may be that of a clock that was set back. */
 IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
 {
@@ -83,7 +94,8 @@ IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
 G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
 {
     analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
-    ibs_stream_set_time(&analysis->events, now_ns);
+    ibs_clock_set(&analysis->events.clock, now_ns);
+    ibs_stream_show_clock(&analysis->events);
     ibs_management_tick(analysis->management);
     int64_t clock_ns = analysis->events.clock.now_ns;
     if (clock_ns >= analysis->next_review_ns) {
@@ -159,7 +171,7 @@ IBS_INLINE void move_clock(struct ibs_analysis *analysis, const struct ibs_frame
     if (G_UNLIKELY(frame->time_ns >= analysis->next_tick_ns || frame->time_ns < earliest_without_tick(analysis)))
         ibs_analysis_tick(analysis, frame->time_ns);
     else
-        ibs_stream_set_time(&analysis->events, frame->time_ns);
+        ibs_clock_set(&analysis->events.clock, frame->time_ns);
 }
 
 /* Returns false past the limit on QPs. `*flow` stays as it is for a frame that is not RDMA. */
@@ -182,7 +194,12 @@ static void complete_verdict(struct ibs_packet *packet, const struct ibs_flow *f
 {
     struct ibs_verdict *verdict = &packet->verdict;
     int32_t qpn = ibs_flow_qpn(flow);
+    const struct ibs_opcode *opcode = ibs_dissection_opcode(&packet->dissection);
     verdict->qp = flow->id;
+    if (opcode->traits & IBS_OP_REQUEST && opcode->transport != IBS_UD)
+        verdict->requester = flow->id;
+    else if (opcode->traits & IBS_OP_RESPONSE && flow->peer)
+        verdict->requester = flow->peer->id;
     verdict->connection = flow->connection;
     verdict->source_qp = qpn == IBS_UNKNOWN ? 0 : (uint32_t)qpn;
     verdict->marks |= qpn == IBS_UNKNOWN ? 0 : IBS_MARK_SOURCE_QP_KNOWN;
@@ -301,8 +318,12 @@ static void expect(struct ibs_analysis *analysis, const struct ibs_digested *nex
     ibs_prefetch((uintptr_t)next->digests + 4 * IBS_TURNS_AHEAD * sizeof *next->digests);
     ibs_qps_expect(analysis->qps, next->digests, next->count);
     const struct ibs_mad_view *mad = ibs_mad_ahead(next, IBS_TURNS_AHEAD);
-    if (mad)
-        ibs_management_expect(analysis->management, mad);
+    if (!mad)
+        return;
+    ibs_management_expect(analysis->management, mad);
+    const struct ibs_listener *listener = &analysis->events.listener;
+    if (listener->expect && ibs_mad_announced(mad))
+        listener->expect(listener->context, &mad->notice);
 }
 
 G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
@@ -313,6 +334,53 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
     return feed_packet(analysis, packet, next->digests, next->mads, error);
 }
 
+/* The fast path stays closed to a packet that would move the capture's start or make the clock tick. */
+static struct ibs_open_span open_span(const struct ibs_analysis *analysis)
+{
+    int64_t from_ns = MAX(analysis->counts.first_ns, earliest_without_tick(analysis));
+    bool is_closed = ibs_stream_wants(&analysis->events, IBS_ON_PACKET);
+    return (struct ibs_open_span){from_ns, is_closed ? 0 : (uint64_t)ibs_elapsed_ns(from_ns, analysis->next_tick_ns)};
+}
+
+static void give_plain_briefs(const struct ibs_analysis *analysis, const struct ibs_qp_block *block, size_t at,
+                              size_t end)
+{
+    struct ibs_brief briefs[BRIEFS_AT_ONCE];
+    while (at < end) {
+        size_t count = 0;
+        for (; at < end && count < BRIEFS_AT_ONCE; at++) {
+            const struct ibs_digest *digest = &block->digests[at];
+            briefs[count++] = (struct ibs_brief){.frame = block->first + at,
+                                                 .time_ns = digest->time_ns,
+                                                 .qp = block->rows[at].qp,
+                                                 .requester = block->rows[at].requester,
+                                                 .wire_length = digest->wire_length,
+                                                 .new_bytes = digest->payload_length,
+                                                 .psn = digest->psn,
+                                                 .content = IBS_CONTENT_RDMA,
+                                                 .is_request = !ibs_shape_is_reply(digest->shape)};
+        }
+        analysis->briefs.take(analysis->briefs.context, briefs, count);
+    }
+}
+
+/* The packets in front of `end` that took the fast path. They move the clock as their turns on the general path would
+ * have. */
+static void count_fast_packets(struct ibs_analysis *analysis, const struct ibs_qp_block *block, size_t end,
+                               struct ibs_fast_totals totals)
+{
+    struct ibs_capture_counts *counts = &analysis->counts;
+    if (!totals.packets)
+        return;
+    counts->frames += totals.packets;
+    counts->contents[IBS_CONTENT_RDMA] += totals.packets;
+    counts->truncated += totals.truncated;
+    counts->last_ns = MAX(counts->last_ns, totals.last_ns);
+    ibs_clock_set(&analysis->events.clock, totals.last_ns);
+    if (analysis->briefs.take)
+        give_plain_briefs(analysis, block, end - totals.packets, end);
+}
+
 struct block {
     struct ibs_qp_block fast;
     const struct ibs_digested *digested;
@@ -321,52 +389,43 @@ struct block {
     uint64_t counted; /* of the packets on the fast path */
 };
 
-/* The fast path stays closed to a packet that would move the capture's start or make the clock tick. */
-static void open_fast_path(struct block *block)
+static void catch_up(struct block *block, size_t index)
 {
-    const struct ibs_analysis *analysis = block->analysis;
-    block->fast.open_from_ns = MAX(analysis->counts.first_ns, earliest_without_tick(analysis));
-    block->fast.open_for_ns = (uint64_t)ibs_elapsed_ns(block->fast.open_from_ns, analysis->next_tick_ns);
-}
-
-/* They move the clock as their turns on the general path would have. */
-static void count_fast_packets(struct block *block)
-{
-    struct ibs_fast_totals *totals = &block->fast.totals;
-    struct ibs_capture_counts *counts = &block->analysis->counts;
-    uint64_t packets = totals->packets - block->counted;
-    if (!packets)
-        return;
-    counts->frames += packets;
-    counts->contents[IBS_CONTENT_RDMA] += packets;
-    counts->truncated += totals->truncated;
-    counts->last_ns = MAX(counts->last_ns, totals->last_ns);
-    ibs_stream_set_time(&block->analysis->events, totals->last_ns);
-    block->counted = totals->packets;
-    *totals = (struct ibs_fast_totals){.packets = totals->packets};
+    struct ibs_fast_totals totals = block->fast.totals;
+    block->fast.totals = (struct ibs_fast_totals){.packets = totals.packets};
+    totals.packets -= block->counted;
+    block->counted += totals.packets;
+    count_fast_packets(block->analysis, &block->fast, index, totals);
 }
 
 static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
 {
     const struct ibs_digest *digest = &fast->digests[index];
     struct block *block = (struct block *)fast;
+    struct ibs_analysis *analysis = block->analysis;
+    catch_up(block, index);
     if (digest->flags & IBS_DIGEST_FILTERED)
         return true;
-    count_fast_packets(block);
     bool fed;
-    if (needs_dissection(digest)) {
-        struct ibs_packet packet = {.id = fast->first + index, .frame = fast->frames[index]};
+    if (needs_dissection(digest) || analysis->events.listener.hear || analysis->briefs.take) {
+        struct ibs_packet packet;
+        packet.id = fast->first + index;
+        packet.frame = fast->frames[index];
         struct ibs_digested next = ibs_digested_from(block->digested, index);
-        fed = ibs_analysis_feed_digested(block->analysis, &packet, &next, block->error);
+        fed = ibs_analysis_feed_digested(analysis, &packet, &next, block->error);
+        if (fed && analysis->briefs.take) {
+            struct ibs_brief brief = ibs_brief_of(&packet);
+            analysis->briefs.take(analysis->briefs.context, &brief, 1);
+        }
     } else {
         struct ibs_verdict verdict = {0};
         const struct ibs_step step = {digest, &fast->frames[index], fast->first + index, &verdict,
-                                      &block->analysis->qps->context};
+                                      &analysis->qps->context};
         const struct ibs_flow *flow;
-        move_clock(block->analysis, step.frame);
-        fed = feed_digest(block->analysis, &step, &flow) || ibs_qps_fail(block->error);
+        move_clock(analysis, step.frame);
+        fed = feed_digest(analysis, &step, &flow) || ibs_qps_fail(block->error);
     }
-    open_fast_path(block);
+    fast->open = open_span(analysis);
     return fed;
 }
 
@@ -374,10 +433,15 @@ bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, 
                              const struct ibs_digested *digested, struct ibs_error *error)
 {
     struct block block = {
-        {first, frames, digested->digests, digested->count, .feed = feed_general_path}, digested, analysis, error, 0};
-    open_fast_path(&block);
+        {first, frames, digested->digests, digested->count, .open = open_span(analysis), .feed = feed_general_path},
+        digested,
+        analysis,
+        error,
+        0};
+    if (analysis->plain_rows)
+        block.fast.rows = (void *)g_array_set_size(analysis->plain_rows, (guint)digested->count)->data;
     bool fed = ibs_qps_feed_block(analysis->qps, &block.fast);
-    count_fast_packets(&block);
+    catch_up(&block, digested->count);
     return fed;
 }
 
@@ -395,6 +459,7 @@ void ibs_analysis_finish(struct ibs_analysis *analysis)
     if (analysis->finished)
         return;
     analysis->finished = true;
+    ibs_stream_show_clock(&analysis->events);
     const struct ibs_capture_counts *counts = &analysis->counts;
     ibs_management_finish(analysis->management);
     ibs_qps_finish(analysis->qps);

@@ -4,6 +4,7 @@
 
 #include "lib/analysis/fabric/hearsay.h"
 #include "lib/base/error.h"
+#include "lib/events/brief.h"
 #include "lib/events/event.h"
 
 struct ibs_analysis_options {
@@ -35,6 +36,8 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
 void ibs_analysis_free(struct ibs_analysis *analysis);
 /* In place of the listener of its options, before it is fed. */
 void ibs_analysis_listen(struct ibs_analysis *analysis, struct ibs_listener listener);
+/* Before it is fed: has the frames of blocks given to `taker`. The reviser takes the place of that of its options. */
+void ibs_analysis_give_briefs(struct ibs_analysis *analysis, struct ibs_brief_taker taker, struct ibs_reviser reviser);
 
 /* Takes every frame, RDMA or not, once and in order. From `id` and `frame` it fills in the rest of the packet.
  * Fails past a stated limit; the results then cover the frames before. */
@@ -46,8 +49,7 @@ const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *anal
 /* Takes the first of `next`, and prepares for those after it. */
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digested *next, struct ibs_error *error);
-/* For frames whose verdicts nobody needs, which can take the fast path. Only MADs and pauses among them are events by
- * themselves, and nothing is asked about them. */
+/* For frames whose verdicts nobody needs, which can take the fast path unless the listener wants every packet. */
 bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                              const struct ibs_digested *digested, struct ibs_error *error);
 

@@ -126,9 +126,6 @@ static const struct ibs_analysis *read_to_end(struct ibs_capture *capture)
 {
     ibs_record_reset(&capture->records[PACKET]);
     capture->started = true;
-    /* Rules may want to see every packet, which a block does not show them. */
-    while (!capture->ended && capture->rules)
-        ibs_capture_step(capture);
     while (!capture->ended)
         note_step(capture, ibs_scan_next_block(capture->scan));
     return capture->error.fault == IBS_FAULT_UNUSABLE ? NULL : ibs_scan_analysis(capture->scan);

@@ -1,5 +1,6 @@
 #include "lib/engine/scan.h"
 
+#include "lib/engine/held_briefs.h"
 #include "lib/engine/held_packets.h"
 #include "lib/engine/log_input.h"
 #include "lib/engine/read_ahead.h"
@@ -13,6 +14,7 @@ struct ibs_scan {
     size_t at; /* the batch's next frame */
     struct ibs_packet packet;
     struct ibs_held_packets *held;
+    struct ibs_held_briefs held_briefs;
     struct ibs_log_input log;
     struct ibs_error error;
     bool ended;
@@ -55,6 +57,7 @@ void ibs_scan_close(struct ibs_scan *scan)
     ibs_event_sources_close(scan->options.sources);
     ibs_analysis_free(scan->analysis);
     ibs_held_free(scan->held);
+    ibs_held_briefs_clear(&scan->held_briefs);
     g_free(scan);
 }
 
@@ -93,6 +96,7 @@ void ibs_scan_stop(struct ibs_scan *scan)
     if (ibs_scan_is_stream(scan) && ibs_inputs_drops(scan->inputs, &drops))
         ibs_analysis_set_drops(scan->analysis, drops);
     ibs_analysis_finish(scan->analysis);
+    ibs_held_briefs_release(&scan->held_briefs, true);
 }
 
 static enum ibs_scan_step fail(struct ibs_scan *scan, const struct ibs_error *error)
@@ -129,6 +133,7 @@ static void let_time_pass(struct ibs_scan *scan)
         return;
     scan->now_ns = scan->batch_time_ns + (g_get_monotonic_time() - scan->batch_arrival_us) * 1000;
     ibs_analysis_tick(scan->analysis, scan->now_ns);
+    ibs_held_briefs_release(&scan->held_briefs, false);
 }
 
 static enum ibs_scan_step follow_sources_alone(struct ibs_scan *scan, int longest_ms)
@@ -281,11 +286,11 @@ enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan)
     return end_batch(scan);
 }
 
-const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan)
+void ibs_scan_give_briefs(struct ibs_scan *scan, struct ibs_brief_taker taker)
 {
-    struct ibs_digested next = rest_of_batch(scan);
-    const struct ibs_mad_view *mad = ibs_mad_ahead(&next, IBS_TURNS_AHEAD - 1);
-    return mad ? ibs_mad_announced(mad) : NULL;
+    struct ibs_held_briefs *held = &scan->held_briefs;
+    held->taker = taker;
+    ibs_analysis_give_briefs(scan->analysis, ibs_held_briefs_taker(held), ibs_held_briefs_reviser(held));
 }
 
 const struct ibs_error *ibs_scan_error(const struct ibs_scan *scan)
@@ -305,7 +310,7 @@ const struct ibs_event_sources *ibs_scan_sources(const struct ibs_scan *scan)
 
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan)
 {
-    return ibs_held_oldest_ns(scan->held, scan->now_ns);
+    return ibs_held_oldest_ns(scan->held, ibs_held_briefs_oldest_ns(&scan->held_briefs, scan->now_ns));
 }
 
 bool ibs_scan_is_stream(const struct ibs_scan *scan)

@@ -41,8 +41,8 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
 /* The same for a whole block of frames, and much faster, for callers that want only the totals. Never IBS_SCAN_PACKET.
  */
 enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan);
-/* After IBS_SCAN_PACKET: the notice a few frames on, if there is one, for a caller that has memory to fetch for it. */
-const struct ibs_notice_view *ibs_scan_notice_ahead(const struct ibs_scan *scan);
+/* Before the first block: has each block give the briefs of its frames, once their marks are final. */
+void ibs_scan_give_briefs(struct ibs_scan *scan, struct ibs_brief_taker taker);
 /* Ends the scan early. The sources wind up, the analysis is finished, and packets that were held still follow. */
 void ibs_scan_stop(struct ibs_scan *scan);
 

@@ -55,11 +55,13 @@ struct ibs_event {
 /* Neither function may feed the analysis or move its clock. */
 struct ibs_listener {
     void (*hear)(void *context, const struct ibs_event *event); /* NULL: nobody listens */
-    /* Optional: the clock has been set. It stays where it is for as long as the analysis does. */
+    /* Optional: is shown the clock before each event, at each tick, and at the end. */
     void (*time_passed)(void *context, const struct ibs_clock *clock);
     void *context;
     /* A bit for each type that it is told of, read anew for each event. Where it is NULL: all but MADs and packets. */
     const unsigned *wanted;
+    /* Optional: this notice comes a few frames on, so its memory may be fetched. */
+    void (*expect)(void *context, const struct ibs_notice_view *notice);
 };
 
 /* Makes it an event of a manager in this state. */

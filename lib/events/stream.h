@@ -23,9 +23,8 @@ struct ibs_event_stream {
 void ibs_stream_init(struct ibs_event_stream *stream, uint32_t most_subjects);
 void ibs_stream_clear(struct ibs_event_stream *stream);
 
-static inline void ibs_stream_set_time(struct ibs_event_stream *stream, int64_t time_ns)
+static inline void ibs_stream_show_clock(const struct ibs_event_stream *stream)
 {
-    ibs_clock_set(&stream->clock, time_ns);
     if (stream->listener.time_passed)
         stream->listener.time_passed(stream->listener.context, &stream->clock);
 }
@@ -55,8 +54,10 @@ static inline struct ibs_event ibs_stream_event(const struct ibs_event_stream *s
 
 static inline void ibs_stream_tell(const struct ibs_event_stream *stream, const struct ibs_event *event)
 {
-    if (ibs_stream_wants(stream, event->type))
-        stream->listener.hear(stream->listener.context, event);
+    if (!ibs_stream_wants(stream, event->type))
+        return;
+    ibs_stream_show_clock(stream);
+    stream->listener.hear(stream->listener.context, event);
 }
 
 /* To the findings and to the listener alike. */

@@ -37,19 +37,20 @@ enum ibs_question {
 
 struct ibs_verdict {
     struct ibs_finding_set findings; /* those that this packet is evidence of */
-    uint32_t open_questions; /* enum ibs_question */
-    uint32_t speaker; /* of an SMP's answer: the node that it tells of, counted from 1; 0: none */
-    uint32_t marks;            /* enum ibs_mark */
-    uint32_t qp;               /* the sending QP's row, counted from 1; 0: none */
-    uint32_t connection;       /* from 1, and the same in both directions once they are paired; 0: none */
-    uint32_t source_qp;        /* with IBS_MARK_SOURCE_QP_KNOWN */
-    uint32_t new_bytes;        /* payload that was not sent before; their sum over time is the goodput */
-    uint32_t skipped_psns;     /* with IBS_MARK_PSN_GAP */
-    uint32_t computed_icrc;    /* with IBS_MARK_BAD_ICRC; in the byte order of the field crc.icrc */
-    ibs_frame_id acknowledges; /* the request that this acknowledges, or 0 */
-    ibs_frame_id request;      /* the MAD that this answers, or with IBS_MARK_MAD_RETRY repeats, or 0 */
-    int64_t latency_ns;        /* since the frame that it acknowledges or answers */
-    const char *violation;     /* static text: how the packet breaks the protocol, or NULL */
+    uint32_t open_questions;         /* enum ibs_question */
+    uint32_t speaker;                /* of an SMP's answer: the node that it tells of, counted from 1; 0: none */
+    uint32_t marks;                  /* enum ibs_mark */
+    uint32_t qp;                     /* the sending QP's row, counted from 1; 0: none */
+    uint32_t requester;              /* the row whose connected request this is or answers; 0: none */
+    uint32_t connection;             /* from 1, and the same in both directions once they are paired; 0: none */
+    uint32_t source_qp;              /* with IBS_MARK_SOURCE_QP_KNOWN */
+    uint32_t new_bytes;              /* payload that was not sent before; their sum over time is the goodput */
+    uint32_t skipped_psns;           /* with IBS_MARK_PSN_GAP */
+    uint32_t computed_icrc;          /* with IBS_MARK_BAD_ICRC; in the byte order of the field crc.icrc */
+    ibs_frame_id acknowledges;       /* the request that this acknowledges, or 0 */
+    ibs_frame_id request;            /* the MAD that this answers, or with IBS_MARK_MAD_RETRY repeats, or 0 */
+    int64_t latency_ns;              /* since the frame that it acknowledges or answers */
+    const char *violation;           /* static text: how the packet breaks the protocol, or NULL */
     /* On the segment that completes an RMPP transfer: its headers and all of its data, as one long MAD for
      * ibs_mad_headers(). Valid until the next packet is analysed. */
     const uint8_t *reassembled;
@@ -61,7 +62,7 @@ struct ibs_revision {
     ibs_frame_id frame;
     enum ibs_question question;
     uint32_t marks_cleared, marks_set; /* the latter take the place of any of the former */
-    enum ibs_finding_kind finding; /* or IBS_FINDING_KINDS */
+    enum ibs_finding_kind finding;     /* or IBS_FINDING_KINDS */
 };
 
 /* Keeps verdicts, and wants these questions answered. All but IBS_ASKS_SOURCE_QP are, once each. */

@@ -108,7 +108,7 @@ static inline struct ibs_verdict send_cut(struct bench *bench, uint32_t from, ui
     struct ibs_packet packet = {.id = ++bench->frame, .frame.time_ns = bench->now_ns, .dissection.bytes = lrh};
     struct ibs_error error;
     struct ibs_mad_view view;
-    ibs_stream_set_time(&bench->events, bench->now_ns);
+    ibs_clock_set(&bench->events.clock, bench->now_ns);
     ibs_mad_view_of(&packet.dissection, exact, size, bench->now_ns, &view);
     assert_true(ibs_management_feed(bench->management, &packet, &view, &error));
     return packet.verdict;
@@ -122,7 +122,7 @@ static inline struct ibs_verdict send_mad(struct bench *bench, uint32_t from, ui
 static inline void wait_ms(struct bench *bench, int64_t milliseconds)
 {
     bench->now_ns += milliseconds * 1000000;
-    ibs_stream_set_time(&bench->events, bench->now_ns);
+    ibs_clock_set(&bench->events.clock, bench->now_ns);
     ibs_management_tick(bench->management);
 }
 

@@ -65,6 +65,11 @@ enum ibs_shape {
     IBS_SHAPE_READ_END,
 };
 
+IBS_INLINE bool ibs_shape_is_reply(enum ibs_shape shape)
+{
+    return 1U << shape & (1U << IBS_SHAPE_ACK | 1U << IBS_SHAPE_READ_DATA | 1U << IBS_SHAPE_READ_END);
+}
+
 struct ibs_digest {
     struct ibs_flow_key key;
     int64_t time_ns;

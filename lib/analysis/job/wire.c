@@ -35,7 +35,7 @@ static void note_evidence(void *context, const struct ibs_event *event)
 struct ibs_listener ibs_job_listener(GArray *notes)
 {
     static const unsigned wanted = 1U << IBS_ON_FINDING;
-    return (struct ibs_listener){note_evidence, NULL, notes, &wanted};
+    return (struct ibs_listener){note_evidence, NULL, notes, .wanted = &wanted};
 }
 
 static char *qp_key(const struct ibs_job_end *end)

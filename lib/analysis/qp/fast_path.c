@@ -252,7 +252,7 @@ void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, si
 #pragma GCC unroll 8
     for (size_t offset = 0; offset <= offsetof(struct ibs_flow, retired.messages); offset += IBS_CACHE_LINE)
         ibs_prefetch(flow + offset);
-    ibs_prefetch(flow + offsetof(struct ibs_flow, id));
+    ibs_prefetch(flow + offsetof(struct ibs_flow, faults));
 }
 
 struct position {
@@ -275,12 +275,15 @@ G_GNUC_NO_INLINE static void take_fast_path(const struct ibs_flow_table *restric
             __builtin_prefetch(&table->slots[digest[2 * LOOKAHEAD].hash & table->slot_mask]);
         if (G_LIKELY(at + LOOKAHEAD < block->count))
             position->guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
-        if (G_UNLIKELY((uint64_t)(digest->time_ns - block->open_from_ns) >= block->open_for_ns ||
+        if (G_UNLIKELY((uint64_t)(digest->time_ns - block->open.from_ns) >= block->open.length_ns ||
                        !is_plainly_its_flow(flow, digest, &block->frames[at]) ||
                        !take_expected(flow, digest, block->first + at, &late)))
             break;
         flow->fingerprint = digest->fingerprint;
         ibs_flow_count_packet(flow, digest);
+        if (block->rows)
+            block->rows[at] =
+                (struct ibs_plain_rows){flow->id, (ibs_shape_is_reply(digest->shape) ? flow->peer : flow)->id};
         block->totals.truncated += digest->flags & IBS_DIGEST_TRUNCATED;
         block->totals.last_ns = MAX(block->totals.last_ns, digest->time_ns);
     }
@@ -298,7 +301,7 @@ bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block)
         position.guesses[i] = guess_flow(&qps->table, &block->digests[i]);
     while (position.digest < block->count) {
         if (qps->copies.packets_to_remember)
-            block->open_for_ns = 0;
+            block->open.length_ns = 0;
         take_fast_path(&qps->table, block, &position);
         if (position.digest < block->count && !block->feed(block, position.digest++))
             return false;

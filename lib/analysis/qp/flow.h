@@ -106,19 +106,19 @@ struct ibs_flow {
     struct ibs_run *runs;
     uint16_t run_head, run_count, run_capacity;
     uint16_t mtu; /* 0: unknown */
-    struct ibs_flow_faults *faults;
+    uint32_t id, connection;
 
     struct ibs_run inline_runs[IBS_INLINE_RUNS];
     struct ibs_flight flight;
     struct ibs_histogram latencies;
     struct ibs_retired retired;
 
+    struct ibs_flow_faults *faults;
     struct ibs_path *path;          /* NULL while the id is free */
     struct ibs_flow *newer, *older; /* on the path */
     struct ibs_candidate *candidate;
     int64_t first_psn, first_ns, first_request_ns;
     ibs_frame_id first_frame;
-    uint32_t id, connection;
     uint32_t response_psn; /* the highest sent while unpaired; then the one that paired it */
     int32_t udp_source_port;
     int16_t vlan;

@@ -45,23 +45,34 @@ struct ibs_qp_end {
 bool ibs_qps_connect(struct ibs_qps *qps, const struct ibs_qp_end ends[2], uint32_t mtu, int64_t time_ns);
 void ibs_qps_disconnect(struct ibs_qps *qps, const struct ibs_qp_end ends[2]);
 
+/* Of a packet that took the fast path, as in its verdict. */
+struct ibs_plain_rows {
+    uint32_t qp, requester;
+};
+
+/* A packet of a time outside this span takes the general path. */
+struct ibs_open_span {
+    int64_t from_ns;
+    uint64_t length_ns;
+};
+
+/* Of the packets that took the fast path. */
+struct ibs_fast_totals {
+    uint64_t packets, truncated;
+    int64_t last_ns;
+};
+
 /* Consecutive frames whose verdicts nobody needs. */
 struct ibs_qp_block {
     ibs_frame_id first;
     const struct ibs_frame *frames;
     const struct ibs_digest *digests;
     size_t count;
-    /* A packet of a time outside this span takes the general path. */
-    int64_t open_from_ns;
-    uint64_t open_for_ns;
+    struct ibs_plain_rows *rows; /* or NULL: the fast path fills in those of its packets */
+    struct ibs_open_span open;
     /* Takes each frame that needs the general path, in its turn. False ends the block. */
     bool (*feed)(struct ibs_qp_block *block, size_t index);
-
-    /* Of the packets that took the fast path. */
-    struct ibs_fast_totals {
-        uint64_t packets, truncated;
-        int64_t last_ns;
-    } totals;
+    struct ibs_fast_totals totals;
 };
 
 bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block);

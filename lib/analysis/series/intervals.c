@@ -131,9 +131,9 @@ static struct ibs_interval_row *row_for(struct ibs_intervals *intervals, uint32_
     return row_at(intervals, *place - 1);
 }
 
-void ibs_intervals_feed(struct ibs_intervals *intervals, const struct ibs_packet *packet, bool counted)
+void ibs_intervals_feed(struct ibs_intervals *intervals, const struct ibs_brief *brief, bool counted)
 {
-    int64_t time_ns = packet->frame.time_ns;
+    int64_t time_ns = brief->time_ns;
     int64_t length_ns = intervals->options.length_ns;
     if (!intervals->started) {
         intervals->started = true;
@@ -141,14 +141,14 @@ void ibs_intervals_feed(struct ibs_intervals *intervals, const struct ibs_packet
         intervals->start_ns = intervals->latest_ns = time_ns - length_ns;
     }
     bool in_total = intervals->options.grouping == IBS_IN_TOTAL;
-    if (!counted || !ibs_is_traffic(packet) || !(in_total || packet->verdict.qp))
+    if (!counted || !ibs_is_traffic(brief) || !(in_total || brief->qp))
         return;
     bool past = time_ns - length_ns >= intervals->start_ns;
     bool long_before = time_ns < intervals->start_ns && intervals->start_ns - time_ns > IBS_MAX_LATE_NS;
     if (past || long_before || intervals->rows->len == 0)
         move_to(intervals, time_ns);
     intervals->late_packets += time_ns < intervals->start_ns;
-    ibs_traffic_add(&row_for(intervals, in_total ? 0 : packet->verdict.qp)->traffic, packet);
+    ibs_traffic_add(&row_for(intervals, in_total ? 0 : brief->qp)->traffic, brief);
 }
 
 void ibs_intervals_flush(struct ibs_intervals *intervals, int64_t now_ns)

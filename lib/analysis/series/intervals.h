@@ -41,7 +41,7 @@ struct ibs_intervals;
 struct ibs_intervals *ibs_intervals_new(const struct ibs_interval_options *options);
 void ibs_intervals_free(struct ibs_intervals *intervals);
 /* Takes every frame. One that is not `counted` can only set the start. */
-void ibs_intervals_feed(struct ibs_intervals *intervals, const struct ibs_packet *packet, bool counted);
+void ibs_intervals_feed(struct ibs_intervals *intervals, const struct ibs_brief *brief, bool counted);
 /* Ends the open interval if `now_ns` is well past it, for a stream that has gone silent. INT64_MAX: the input's end. */
 void ibs_intervals_flush(struct ibs_intervals *intervals, int64_t now_ns);
 /* Packets that were counted in a later interval than their own. */

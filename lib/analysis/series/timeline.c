@@ -15,18 +15,22 @@ static void double_bins(struct ibs_timeline *timeline)
         ibs_traffic_merge(&timeline->bins[number / 2 % IBS_TIMELINE_BINS], ibs_timeline_bin(fine, number));
 }
 
-void ibs_timeline_feed(struct ibs_timeline *timeline, const struct ibs_packet *packet)
+void ibs_timeline_feed(struct ibs_timeline *timeline, const struct ibs_brief *brief)
 {
-    if (!ibs_is_traffic(packet))
+    if (!ibs_is_traffic(brief))
         return;
     if (timeline->bin_ns == 0) {
         timeline->bin_ns = FINEST_BIN_NS;
-        timeline->first = timeline->last = packet->frame.time_ns / FINEST_BIN_NS;
+        timeline->first = timeline->last = brief->time_ns / FINEST_BIN_NS;
     }
-    int64_t number = packet->frame.time_ns / timeline->bin_ns;
+    if (G_LIKELY((uint64_t)(brief->time_ns - timeline->last * timeline->bin_ns) < (uint64_t)timeline->bin_ns)) {
+        ibs_traffic_add(&timeline->bins[timeline->last % IBS_TIMELINE_BINS], brief);
+        return;
+    }
+    int64_t number = brief->time_ns / timeline->bin_ns;
     for (; MAX(number, timeline->last) - MIN(number, timeline->first) >= IBS_TIMELINE_BINS; number /= 2)
         double_bins(timeline);
     timeline->first = MIN(timeline->first, number);
     timeline->last = MAX(timeline->last, number);
-    ibs_traffic_add(&timeline->bins[number % IBS_TIMELINE_BINS], packet);
+    ibs_traffic_add(&timeline->bins[number % IBS_TIMELINE_BINS], brief);
 }

@@ -15,7 +15,7 @@ struct ibs_timeline {
 };
 
 /* Takes any frame, in any order of time. */
-void ibs_timeline_feed(struct ibs_timeline *timeline, const struct ibs_packet *packet);
+void ibs_timeline_feed(struct ibs_timeline *timeline, const struct ibs_brief *brief);
 
 static inline const struct ibs_traffic *ibs_timeline_bin(const struct ibs_timeline *timeline, int64_t number)
 {

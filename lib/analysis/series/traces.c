@@ -1,6 +1,7 @@
 /* Scores every requester, and samples the few that score highest. */
 #include "lib/analysis/series/traces.h"
 
+#include "dissectors/transport.h"
 #include "lib/analysis/series/traffic.h"
 
 enum {
@@ -36,7 +37,6 @@ struct traced {
 };
 
 struct ibs_traces {
-    const struct ibs_qps *qps;
     GArray *requesters; /* by id */
     struct score least; /* no traced QP scores less */
     size_t count;
@@ -49,10 +49,9 @@ struct ibs_traces {
     const struct ibs_point *recalled[RING];
 };
 
-struct ibs_traces *ibs_traces_new(const struct ibs_qps *qps)
+struct ibs_traces *ibs_traces_new(void)
 {
     struct ibs_traces *traces = g_new0(struct ibs_traces, 1);
-    traces->qps = qps;
     traces->requesters = g_array_new(FALSE, TRUE, sizeof(struct requester));
     return traces;
 }
@@ -165,18 +164,6 @@ static enum ibs_point_kind kind_of(uint32_t marks, bool request)
     return marks & (IBS_MARK_PSN_GAP | IBS_MARK_REORDERED) ? IBS_POINT_OUT_OF_ORDER : IBS_POINT_REQUEST;
 }
 
-/* The row of the QP that sent the request which this packet is or answers; 0 where there is none. */
-static uint32_t requester_id(const struct ibs_traces *traces, const struct ibs_packet *packet)
-{
-    const struct ibs_opcode *opcode = ibs_dissection_opcode(&packet->dissection);
-    struct ibs_qp_row responder;
-    if (opcode->traits & IBS_OP_REQUEST)
-        return opcode->transport == IBS_UD ? 0 : packet->verdict.qp;
-    if (opcode->traits & IBS_OP_RESPONSE && ibs_qps_row(traces->qps, packet->verdict.qp, &responder))
-        return responder.peer_id;
-    return 0;
-}
-
 static void advance(struct requester *requester, uint32_t psn, enum ibs_point_kind kind)
 {
     static const uint64_t trouble[IBS_POINT_KINDS] = {
@@ -188,20 +175,18 @@ static void advance(struct requester *requester, uint32_t psn, enum ibs_point_ki
     requester->score.trouble += trouble[kind];
 }
 
-void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_packet *packet)
+void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *brief)
 {
-    uint32_t id = packet->verdict.qp && ibs_is_traffic(packet) ? requester_id(traces, packet) : 0;
+    uint32_t id = ibs_is_traffic(brief) ? brief->requester : 0;
     if (id == 0)
         return;
     if (id >= traces->requesters->len)
         g_array_set_size(traces->requesters, id + 1);
     struct requester *requester = requester_of(traces, id);
-    const struct ibs_dissection *dissection = &packet->dissection;
-    enum ibs_point_kind kind =
-        kind_of(packet->verdict.marks, ibs_dissection_opcode(dissection)->traits & IBS_OP_REQUEST);
-    advance(requester, ibs_bth_psn(dissection->bytes + dissection->bth), kind);
+    enum ibs_point_kind kind = kind_of(brief->marks, brief->is_request);
+    advance(requester, brief->psn, kind);
 
-    struct ibs_point point = {packet->frame.time_ns, requester->psn, packet->id, kind};
+    struct ibs_point point = {brief->time_ns, requester->psn, brief->frame, kind};
     size_t slot = ++traces->points % RING;
     traces->ring[slot].point = point;
     traces->ring[slot].previous = requester->latest;

@@ -8,8 +8,7 @@
 
 #include <glib.h>
 
-#include "lib/analysis/qp/row.h"
-#include "lib/events/packet.h"
+#include "lib/events/brief.h"
 
 enum ibs_point_kind {
     IBS_POINT_REQUEST,
@@ -43,10 +42,10 @@ enum {
 
 struct ibs_traces;
 
-struct ibs_traces *ibs_traces_new(const struct ibs_qps *qps);
+struct ibs_traces *ibs_traces_new(void);
 void ibs_traces_free(struct ibs_traces *traces);
 /* Takes any frame. Datagrams have no sequence to plot. */
-void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_packet *packet);
+void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *brief);
 /* A new array of struct ibs_trace: the most troubled first, then the busiest. */
 GArray *ibs_traces_worst(const struct ibs_traces *traces);
 

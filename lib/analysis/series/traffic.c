@@ -1,24 +1,8 @@
 /* Adds up verdicts. */
 #include "lib/analysis/series/traffic.h"
 
-bool ibs_is_traffic(const struct ibs_packet *packet)
+void ibs_traffic_add_marks(struct ibs_traffic *traffic, uint32_t marks)
 {
-    enum ibs_content content = packet->dissection.content;
-    if (content == IBS_CONTENT_RDMA)
-        return !(packet->verdict.marks & IBS_MARK_DUPLICATE);
-    return content == IBS_CONTENT_PAUSE || content == IBS_CONTENT_PFC;
-}
-
-void ibs_traffic_add(struct ibs_traffic *traffic, const struct ibs_packet *packet)
-{
-    if (packet->dissection.content != IBS_CONTENT_RDMA) {
-        traffic->pause_frames++;
-        return;
-    }
-    uint32_t marks = packet->verdict.marks;
-    traffic->packets++;
-    traffic->wire_bytes += packet->dissection.wire_length;
-    traffic->payload_bytes += packet->verdict.new_bytes;
     traffic->retransmitted_packets += (marks & IBS_MARK_RETRANSMISSION) != 0;
     traffic->naks += (marks & (IBS_MARK_NAK | IBS_MARK_RNR_NAK)) == IBS_MARK_NAK;
     traffic->rnr_naks += (marks & IBS_MARK_RNR_NAK) != 0;
