@@ -223,7 +223,7 @@ static bool share_packets(const struct run *run)
 {
     return ibs_join_begin(run->paths) ||
            ibs_fail(run->error, IBS_FAULT_UNUSABLE,
-                    "the captures have nothing in common: no RDMA packet is in two of them. They must show the same "
+                    "the captures have nothing in common: no RDMA packet from one host to another is in two of them. They must show the same "
                     "traffic at the same time, with the same addresses");
 }
 

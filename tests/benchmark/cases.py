@@ -98,6 +98,30 @@ def pairing(bench):
                      at_most=20)
 
 
+def joined(bench, packets, points):
+    """The workloads, and the command, which has placed every loss on the hop in the middle."""
+    line = [bench.workload(packets, point=point, behind_loss=point > points // 2, **HEADERS_ONLY)
+            for point in range(1, points + 1)]
+    command = [PROGRAM, "locate", "--json", *(f"{each.options['point']}={each.path}" for each in line)]
+    hops = json.loads(subprocess.check_output(command))["hops"]
+    require_equal("hops", len(hops), 2 * (points - 1))
+    require_equal("lost and uncertain", {(hop["from"], hop["to"]): (hop["lost"], hop["uncertain"])
+                                         for hop in hops if hop["lost"] or hop["uncertain"]},
+                  {(str(points // 2), str(points // 2 + 1)): (line[0].counts["retransmitted_packets"] // 3, 0)})
+    return line, command
+
+
+def locate(bench):
+    """locate on two files of 5 million packets, and on 64 of 200,000"""
+    for points, packets, goal in (2, 5_000_000, 3), (64, 200_000, None):
+        line, command = joined(bench, packets, points)
+        alone = ["sh", "-c", 'for file; do "$0" stats --json "$file"; done', PROGRAM, *(each.path for each in line)]
+        yield Figure(f"{points} points: time beside stats on each", bench.time_ratio(command, alone), "times", at_most=goal)
+        yield Figure(f"{points} points: memory", peak_mib(command), "MiB", at_most=256)
+        for each in line:
+            each.path.write_bytes(b"")
+
+
 def plugin(bench):
     """tshark's summary run with the plugin, beside the same without"""
     shutil.copytree(paths.BUILD / "plugins", bench.scratch / "plugins",
@@ -203,5 +227,5 @@ def explain(bench):
 
 
 CASES = {case.__name__.replace("_", "-"): case
-         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, plugin, alert_latency, trap_storm,
+         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, locate, plugin, alert_latency, trap_storm,
                       explain)}

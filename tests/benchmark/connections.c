@@ -56,6 +56,7 @@ static void put_request(struct generator *generator, struct connection *connecti
 {
     const uint32_t reth[] = {0x7F00, 0x1000, 0x1234, reth_length};
     struct wire_packet packet = {connection->forward, opcode, connection->psn++, reth, reth_length ? 4 : 0, payload};
+    generator->output->is_reply = false;
     wire_write(generator->output, &packet);
 }
 
@@ -65,13 +66,16 @@ static void put_response(struct generator *generator, const struct connection *c
     const uint32_t aeth = syndrome << 24 | (connection->msn & 0xFFFFFF);
     uint32_t payload = opcode == ACKNOWLEDGE ? 0 : WIRE_MTU;
     struct wire_packet packet = {connection->back, opcode, connection->psn - psns_back, &aeth, 1, payload};
+    generator->output->is_reply = true;
     wire_write(generator->output, &packet);
 }
 
-static void put_rest_of_write(struct generator *generator, struct connection *connection)
+static void put_rest_of_write(struct generator *generator, struct connection *connection, bool loses_second)
 {
-    for (int i = 2; i <= WRITE_PACKETS; i++)
+    for (int i = 2; i <= WRITE_PACKETS; i++) {
+        generator->output->is_lost = loses_second && i == 2;
         put_request(generator, connection, i < WRITE_PACKETS ? WRITE_MIDDLE : WRITE_LAST, 0, WIRE_MTU);
+    }
 }
 
 static enum next_step begin_message(struct generator *generator, struct connection *connection)
@@ -82,7 +86,7 @@ static enum next_step begin_message(struct generator *generator, struct connecti
     generator->counts.message_bytes += size;
     if (dice < 100) {
         put_request(generator, connection, WRITE_FIRST, size, WIRE_MTU);
-        put_rest_of_write(generator, connection);
+        put_rest_of_write(generator, connection, dice == 0);
         return dice == 0 ? NAK : ACK;
     }
     if (dice < 150) {
@@ -104,7 +108,7 @@ static enum next_step take_step(struct generator *generator, struct connection *
         return RESEND;
     case RESEND:
         connection->psn -= WRITE_PACKETS - 1;
-        put_rest_of_write(generator, connection);
+        put_rest_of_write(generator, connection, false);
         generator->counts.retransmitted_packets += WRITE_PACKETS - 1;
         return ACK;
     case ACK:

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 enum {
-    OUTPUT_START_SECONDS = 1700000000
+    OUTPUT_START_SECONDS = 1700000000,
+    OUTPUT_MOST_POINTS = 64
 };
 
 struct output {
@@ -14,6 +15,9 @@ struct output {
     bool pcapng;
     uint32_t snap_length;
     uint64_t frames; /* so far; they are a microsecond apart */
+    uint32_t point;  /* on a line from the requesters to the responders, from 1; 0 for a capture alone */
+    bool is_behind_loss;
+    bool is_reply, is_lost; /* of the next frame */
 };
 
 void output_begin(const struct output *output);

@@ -55,8 +55,9 @@ static void write_storm(struct output *output, const struct storm *storm)
 
 int main(int argc, char **argv)
 {
-    int packets = 1000, connections = 16, hosts = 64, snap_length = 65535, trap_sources = 0;
-    gboolean infiniband = FALSE, pcapng = FALSE, alike = FALSE, key_traps = FALSE, repressed = FALSE;
+    int packets = 1000, connections = 16, hosts = 64, snap_length = 65535, trap_sources = 0, point = 0;
+    gboolean infiniband = FALSE, pcapng = FALSE, alike = FALSE, key_traps = FALSE, repressed = FALSE,
+             behind_loss = FALSE;
     const GOptionEntry entries[] = {
         {"packets", 0, 0, G_OPTION_ARG_INT, &packets, "Write at least N packets", "N"},
         {"connections", 0, 0, G_OPTION_ARG_INT, &connections, "Of N connections, each two QPs", "N"},
@@ -65,6 +66,8 @@ int main(int argc, char **argv)
         {"trap-sources", 0, 0, G_OPTION_ARG_INT, &trap_sources, "Write traps from N sources instead", "N"},
         {"key-traps", 0, 0, G_OPTION_ARG_NONE, &key_traps, "That tell of wrong keys, not of links", NULL},
         {"repressed", 0, 0, G_OPTION_ARG_NONE, &repressed, "Each with its TrapRepress, on top of --packets", NULL},
+        {"point", 0, 0, G_OPTION_ARG_INT, &point, "As point N of a line sees it, on its own clock", "N"},
+        {"behind-loss", 0, 0, G_OPTION_ARG_NONE, &behind_loss, "Without the packets that draw NAKs", NULL},
         {"snap-length", 0, 0, G_OPTION_ARG_INT, &snap_length, "Cut frames at N bytes", "N"},
         {"infiniband", 0, 0, G_OPTION_ARG_NONE, &infiniband, "Native InfiniBand, not RoCE v2", NULL},
         {"pcapng", 0, 0, G_OPTION_ARG_NONE, &pcapng, "pcapng, not pcap", NULL},
@@ -73,12 +76,14 @@ int main(int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new("> CAPTURE");
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, NULL) || argc > 1 || packets < 1 || connections < 1 ||
-        hosts < 2 || snap_length < 1 || trap_sources < 0) {
+        hosts < 2 || snap_length < 1 || trap_sources < 0 || point < 0 || point > OUTPUT_MOST_POINTS ||
+        (point && pcapng)) {
         fputs("workload: bad usage: see --help\n", stderr);
         return 2;
     }
 
-    struct output output = {infiniband || trap_sources, pcapng, (uint32_t)snap_length, 0};
+    struct output output = {infiniband || trap_sources, pcapng, (uint32_t)snap_length, .point = (uint32_t)point,
+                            behind_loss};
     struct traffic traffic = {(uint64_t)packets, (uint32_t)connections, (uint32_t)hosts, alike};
     struct traffic_counts counts = {0};
     output_begin(&output);

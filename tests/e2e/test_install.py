@@ -10,7 +10,7 @@ from support import limits, paths, program
 pytestmark = pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
 
 LOSS = paths.CAPTURES / "roce/loss.pcap"
-COMMANDS = ["stats", "dump", "watch", "fabric", "report", "capture", "devices", "fields"]
+COMMANDS = ["stats", "dump", "watch", "fabric", "report", "locate", "capture", "devices", "fields"]
 
 
 def run(*command, cwd="/", **environment):

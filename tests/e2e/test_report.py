@@ -245,3 +245,24 @@ def test_failures_destroy_nothing(ibscope, tmp_path):
 ])
 def test_output_that_cannot_be_written(ibscope, options, cause):
     assert cause in ibscope("report", *options, LOSS, status=2).stderr
+
+
+def test_the_page_of_several_points(report, page):
+    hostile = "<img src onerror>"
+    page.open(report(*(f"{name}={paths.CAPTURES}/paths/three_taps.{tap}.pcap"
+                       for name, tap in (("a", "a"), (hostile, "mid"), ("b", "b")))))
+    logged = paths.expected("paths/three_taps")["hops"]
+    assert page.texts("h2")[:4] == ["Findings", "Paths", "Hops", "Delay over time"]
+    assert page.texts("#paths .stop-name") == ["a", hostile, "b", "b", hostile, "a"] and not page.texts("img")
+    assert page.texts("#paths .hop.tone-down .fault") == [f"{logged['mid>b']['lost']} lost"]
+    assert len(page.texts("#delay svg")) == len(logged)
+    assert page.texts("#delay rect.tone-data") and page.texts("#delay rect.tone-nak")
+
+
+def test_each_hops_delay_over_time_shows_the_relays_queue(report):
+    logged = paths.expected("paths/two_ends_remark")["hops"]
+    for hop in data_of(report(*(f"{tap}={paths.CAPTURES}/paths/two_ends_remark.{tap}.pcap" for tap in "ab")))["delays"]:
+        truth = logged[f"{hop['from']}>{hop['to']}"]
+        packets, _, _, _, greatest = zip(*hop["bins"])
+        assert sum(packets) == truth["entered"] and sum(map(bool, packets)) > 20
+        assert abs(max(greatest) - truth["delay_ns"]["max"]) <= hop["error_ns"]

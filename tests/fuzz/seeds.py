@@ -3,6 +3,7 @@
 usage: seeds.py TARGET FOLDER
 """
 import gzip
+import itertools
 import lzma
 import random
 import re
@@ -19,13 +20,14 @@ LINK_TYPES = [pcap.ETHERNET, pcap.ERF, pcap.INFINIBAND, pcap.LINUX_SLL2]  # as i
 SNAP_LENGTH = 340  # keeps a MAD whole
 
 
-def encode(packets, link_type, snap_length=SNAP_LENGTH):
+def encode(packets, link_type, snap_length=SNAP_LENGTH, interface=lambda: 0):
     """The form that fuzz_next_frame() reads."""
     frames, before = [], None
     for record in pcap.records(packets):
         step = (record.time_ns - (before or record).time_ns).bit_length()
         data, before = record.data[:snap_length], record
-        frames.append(struct.pack(">BBH", LINK_TYPES.index(link_type), step, record.length - len(data)) + data)
+        frames.append(struct.pack(">BBH", LINK_TYPES.index(link_type) | interface() << 4, step,
+                                  record.length - len(data)) + data)
     return b"FRME".join(frames)
 
 
@@ -129,6 +131,18 @@ def commands():
         yield bytes([number % len(table)]) + encode(*run)
 
 
+def locate():
+    """Each frame passes the four points in turn, and may be lost on its way, or missed by one of them."""
+    chance = random.Random(1)
+    for number, (run, link_type) in enumerate(itertools.islice(runs(12), 0, None, 9)):
+        count = 2 + number % 3
+        order = {1: range(count), -1: range(count)[::-1]}
+        passings = [(record, point) for record in pcap.records(run) for sign in [1 if record.data[29:30] == b"\1" else -1]
+                    for point in order[sign][:chance.choice([1, *[count] * 9])] if chance.random() > 0.03]
+        hidden = (15 ^ 1 << point for _, point in passings)
+        yield encode([record for record, _ in passings], link_type, 96, hidden.__next__)
+
+
 def reader():
     def through(data, *command):
         return subprocess.run(command, input=data, capture_output=True, check=True).stdout
@@ -161,7 +175,7 @@ def job_log():
 
 
 TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files,
-                                            opensm_log, job_log)}
+                                            opensm_log, job_log, locate)}
 
 
 def write(target, folder):

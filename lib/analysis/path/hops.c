@@ -141,8 +141,8 @@ static bool is_proved_to_have_arrived(const struct ibs_journey *journey)
     const struct ibs_path_flow *flow = journey->flow;
     if (journey->traits & IBS_JOURNEY_ACKNOWLEDGED)
         return true;
-    if (journey->run == IBS_RUN_REQUESTS && flow->arrivals.has_acknowledged)
-        return !journey->traits && ibs_psn_lead(flow->arrivals.acknowledged_psn, ibs_journey_psn(journey)) >= 0;
+    if (journey->run == IBS_RUN_REQUESTS && flow->answers.has_acknowledged)
+        return !journey->traits && ibs_psn_lead(flow->answers.acknowledged_psn, ibs_journey_psn(journey)) >= 0;
     if (journey->traits || !went_unmourned(journey))
         return false;
     const struct ibs_sent_run *run = &flow->runs[journey->run];

@@ -88,7 +88,7 @@ static void note_resend(const struct ibs_passing *passing, struct ibs_sent_run *
     uint32_t psn = passing->digest->psn;
     struct ibs_journey *copy = find_copy(passing->journeys, flow, passing->run, psn);
     flow->was_resent_for_disorder |= flow->was_overtaken && flow->overtaken_psn == psn;
-    flow->arrivals.is_awaiting = false;
+    flow->answers.is_awaiting = false;
     bool goes_back = ibs_psn_lead(psn, run->latest) <= 0;
     if (goes_back) {
         flow->setbacks++;
@@ -97,15 +97,15 @@ static void note_resend(const struct ibs_passing *passing, struct ibs_sent_run *
     }
     if (!copy)
         return;
-    bool hears_answers = passing->run == IBS_RUN_REQUESTS && flow->arrivals.has_acknowledged;
-    if (hears_answers && ibs_psn_lead(flow->arrivals.acknowledged_psn, psn) >= 0)
+    bool hears_answers = passing->run == IBS_RUN_REQUESTS && flow->answers.has_acknowledged;
+    if (hears_answers && ibs_psn_lead(flow->answers.acknowledged_psn, psn) >= 0)
         copy->traits |= copy->traits ? 0 : IBS_JOURNEY_ACKNOWLEDGED;
     else if (goes_back && (!hears_answers || psn == run->highest))
         copy->traits |= IBS_JOURNEY_ASKED_AGAIN;
     copy->traits |= IBS_JOURNEY_RESENT;
 }
 
-/* Whether this request passed the last point in its turn, so that only what lies behind that can have dropped it. */
+/* Whether this packet passed the last point in its turn, so that only what lies behind that can have dropped it. */
 static bool passed_in_sequence(const struct ibs_arrivals *arrivals, uint32_t psn)
 {
     int32_t lead = ibs_psn_lead(arrivals->latest_psn, psn);
@@ -120,38 +120,44 @@ static bool passed_in_sequence(const struct ibs_arrivals *arrivals, uint32_t psn
            ibs_psn_lead(psn, arrivals->jumps[arrivals->jump_count % IBS_JUMPS_KEPT].to) > 0;
 }
 
+static void note_asked_again(struct ibs_arrivals *arrivals, uint32_t psn, ibs_frame_id frame)
+{
+    if (!passed_in_sequence(arrivals, psn) || (arrivals->dropped.count && arrivals->dropped_psn == psn))
+        return;
+    arrivals->dropped_psn = psn;
+    ibs_count_one(&arrivals->dropped, frame);
+}
+
 static void hear_sequence_nak(const struct ibs_passing *passing, struct ibs_path_flow *asked, ibs_frame_id frame)
 {
-    struct ibs_arrivals *arrivals = &asked->arrivals;
+    const struct ibs_answers *answers = &asked->answers;
     uint32_t psn = passing->digest->psn;
     struct ibs_journey *copy = find_copy(passing->journeys, asked, IBS_RUN_REQUESTS, psn);
     /* Some responders answer what follows a request that they were not ready for with a sequence NAK. */
-    if (arrivals->was_unready && arrivals->unready_psn == psn)
+    if (answers->was_unready && answers->unready_psn == psn)
         return;
-    if (copy && !(copy->seen >> (asked->route->path.length - 1))) {
+    if (copy && !(copy->seen >> (asked->route->path.length - 1)))
         copy->traits |= IBS_JOURNEY_ASKED_AGAIN;
-    } else if (passed_in_sequence(arrivals, psn) && !(arrivals->dropped.count && arrivals->dropped_psn == psn)) {
-        arrivals->dropped_psn = psn;
-        ibs_count_one(&arrivals->dropped, frame);
-    }
+    else
+        note_asked_again(&asked->arrivals[IBS_RUN_REQUESTS], psn, frame);
 }
 
 /* At the first point that shows it. */
 IBS_INLINE void hear_response(const struct ibs_passing *passing, struct ibs_path_flow *asked, ibs_frame_id frame)
 {
     const struct ibs_digest *digest = passing->digest;
-    struct ibs_arrivals *arrivals = &asked->arrivals;
+    struct ibs_answers *answers = &asked->answers;
     bool is_refusal = ibs_opcodes[digest->opcode].offsets[IBS_AETH] && ibs_syndrome_kind(digest->word);
     /* With its syndrome cut off, it may be a NAK. */
     uint32_t acknowledged = digest->psn - (is_refusal || digest->flags & IBS_DIGEST_HEADERS_CUT);
-    if (!arrivals->has_acknowledged || ibs_psn_lead(acknowledged, arrivals->acknowledged_psn) > 0)
-        arrivals->acknowledged_psn = acknowledged;
-    arrivals->has_acknowledged = true;
+    if (!answers->has_acknowledged || ibs_psn_lead(acknowledged, answers->acknowledged_psn) > 0)
+        answers->acknowledged_psn = acknowledged;
+    answers->has_acknowledged = true;
     if (G_LIKELY(!is_refusal))
         return;
     if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
-        arrivals->was_unready = true;
-        arrivals->unready_psn = digest->psn;
+        answers->was_unready = true;
+        answers->unready_psn = digest->psn;
     } else if (ibs_syndrome_kind(digest->word) == IBS_AETH_NAK &&
                ibs_syndrome_value(digest->word) == IBS_NAK_SEQUENCE) {
         hear_sequence_nak(passing, asked, frame);
@@ -167,6 +173,10 @@ IBS_INLINE uint8_t hear_packet(const struct ibs_passing *passing, ibs_frame_id f
     if (passing->run != IBS_RUN_NONE) {
         struct ibs_sent_run *run = &flow->runs[passing->run];
         is_repeat = run->has_begun && ibs_psn_lead(psn, run->highest) <= 0;
+        /* A READ has no NAK: its requester goes back to the first response that it lacks. */
+        if (passing->run == IBS_RUN_REQUESTS && passing->digest->message == IBS_READ && flow->reverse &&
+            (!is_repeat || ibs_psn_lead(psn, run->latest) <= 0))
+            note_asked_again(&flow->reverse->arrivals[IBS_RUN_READ_DATA], psn, frame);
         if (G_UNLIKELY(is_repeat)) {
             note_resend(passing, run);
         } else {
@@ -199,10 +209,10 @@ IBS_INLINE struct ibs_journey *journey_of(const struct ibs_passing *passing, ibs
     return journey;
 }
 
-/* A request at the last point of its route. */
+/* At the last point of its route. */
 IBS_INLINE void note_arrival(const struct ibs_passing *passing)
 {
-    struct ibs_arrivals *arrivals = &passing->flow->arrivals;
+    struct ibs_arrivals *arrivals = &passing->flow->arrivals[passing->run];
     uint32_t psn = passing->digest->psn;
     int32_t lead = arrivals->has_begun ? ibs_psn_lead(psn, arrivals->latest_psn) : 0;
     if (G_UNLIKELY(lead > 1)) {
@@ -215,24 +225,26 @@ IBS_INLINE void note_arrival(const struct ibs_passing *passing)
     arrivals->in_sequence = lead > 0 ? MIN(arrivals->in_sequence + (uint32_t)lead, UINT32_C(1) << 22) : 0;
     arrivals->latest_psn = psn;
     arrivals->has_begun = true;
-    if (!arrivals->is_awaiting && !passing->is_repeat && ibs_opcodes[passing->digest->opcode].traits & IBS_OP_LAST) {
-        arrivals->is_awaiting = true;
-        arrivals->awaited_psn = psn;
-        arrivals->awaited_ns = passing->time_ns;
+    struct ibs_answers *answers = &passing->flow->answers;
+    if (passing->run == IBS_RUN_REQUESTS && !answers->is_awaiting && !passing->is_repeat &&
+        ibs_opcodes[passing->digest->opcode].traits & IBS_OP_LAST) {
+        answers->is_awaiting = true;
+        answers->awaited_psn = psn;
+        answers->awaited_ns = passing->time_ns;
     }
 }
 
 /* One request of a QP is timed at a time, and only by an answer to that very PSN. */
 IBS_INLINE void time_responder(const struct ibs_passing *passing, struct ibs_path_flow *asked, uint32_t point)
 {
-    struct ibs_arrivals *arrivals = &asked->arrivals;
-    if (!arrivals->is_awaiting || !asked->responder || asked->responder->point->index != point)
+    struct ibs_answers *answers = &asked->answers;
+    if (!answers->is_awaiting || !asked->responder || asked->responder->point->index != point)
         return;
-    int32_t lead = ibs_psn_lead(passing->digest->psn, arrivals->awaited_psn);
+    int32_t lead = ibs_psn_lead(passing->digest->psn, answers->awaited_psn);
     if (lead == 0 && passing->digest->shape != IBS_SHAPE_ODD)
         ibs_histogram_add(&asked->responder->turnaround_ns,
-                          (uint64_t)ibs_elapsed_ns(arrivals->awaited_ns, passing->time_ns));
-    arrivals->is_awaiting = lead < 0;
+                          (uint64_t)ibs_elapsed_ns(answers->awaited_ns, passing->time_ns));
+    answers->is_awaiting = lead < 0;
 }
 
 IBS_INLINE void follow_sequence(struct ibs_passing *passing, uint32_t point)
@@ -247,7 +259,7 @@ IBS_INLINE void follow_sequence(struct ibs_passing *passing, uint32_t point)
     passing->is_repeat = leg->has_psn[passing->run] && ibs_psn_lead(psn, leg->highest_psn[passing->run]) <= 0;
     leg->highest_psn[passing->run] = passing->is_repeat ? leg->highest_psn[passing->run] : psn;
     leg->has_psn[passing->run] = true;
-    if (passing->run == IBS_RUN_REQUESTS && passing->place + 1 == flow->route->path.length)
+    if (passing->place + 1 == flow->route->path.length)
         note_arrival(passing);
 }
 

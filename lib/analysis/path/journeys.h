@@ -21,13 +21,6 @@ enum ibs_journey_trait {
     IBS_JOURNEY_IN_DOUBT = 1 << 5,     /* an equal packet that came out may be this one */
 };
 
-/* The run of PSNs that a packet belongs to. */
-enum ibs_run_kind {
-    IBS_RUN_REQUESTS,
-    IBS_RUN_READ_DATA,
-    IBS_RUN_NONE
-};
-
 struct ibs_journey {
     struct ibs_journey *next; /* in its bucket, the newest first; or among the spares */
     struct ibs_journey *older, *newer;

@@ -96,6 +96,13 @@ struct ibs_path_route {
     uint8_t places[IBS_MOST_POINTS]; /* of each point, counted from 1; 0: it is not on the route */
 };
 
+/* The run of PSNs that a packet belongs to. */
+enum ibs_run_kind {
+    IBS_RUN_REQUESTS,
+    IBS_RUN_READ_DATA,
+    IBS_RUN_NONE
+};
+
 /* How often something befell a flow. */
 struct ibs_count {
     uint64_t count;
@@ -128,17 +135,23 @@ enum {
     IBS_JUMPS_KEPT = 4
 };
 
-/* What a flow's requests did at its last point, and what the responder said to that. */
+/* What a run of PSNs did at the last point of its flow. */
 struct ibs_arrivals {
-    uint32_t latest_psn, acknowledged_psn, dropped_psn, awaited_psn, unready_psn;
+    uint32_t latest_psn, dropped_psn;
     uint32_t in_sequence; /* PSNs before the latest that are known to have passed */
-    bool has_begun, has_acknowledged, is_awaiting, was_unready;
+    bool has_begun;
     uint8_t jump_count;
-    int64_t awaited_ns;
     struct {
         uint32_t from, to;
     } jumps[IBS_JUMPS_KEPT];
-    struct ibs_count dropped;
+    struct ibs_count dropped; /* passed in sequence, and asked for again */
+};
+
+/* What the responder said to a flow's requests. */
+struct ibs_answers {
+    uint32_t acknowledged_psn, unready_psn, awaited_psn;
+    bool has_acknowledged, was_unready, is_awaiting;
+    int64_t awaited_ns;
 };
 
 struct ibs_path_flow {
@@ -160,7 +173,8 @@ struct ibs_path_flow {
     struct ibs_path_flow *reverse;
     struct ibs_responder *responder;
     struct ibs_sent_run runs[2];
-    struct ibs_arrivals arrivals;
+    struct ibs_arrivals arrivals[2]; /* by run, like `runs` */
+    struct ibs_answers answers;
     uint64_t setbacks;      /* how often its sender went back */
     int32_t qpn;            /* the sender's, or IBS_UNKNOWN */
     uint32_t overtaken_psn; /* the latest, once `was_overtaken` */

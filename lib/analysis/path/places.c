@@ -177,15 +177,16 @@ struct verdict {
     bool is_lost[IBS_ABSENCES];
 };
 
+static struct ibs_count sum_of(struct ibs_count a, struct ibs_count b)
+{
+    return !a.count ? b : !b.count ? a : (struct ibs_count){a.count + b.count, MIN(a.frame, b.frame)};
+}
+
 static struct ibs_count losses_of(const struct ibs_leg *leg, const struct verdict *verdict)
 {
     struct ibs_count lost = {0};
-    for (size_t kind = 0; leg->faults && kind < IBS_ABSENCES; kind++) {
-        const struct ibs_count *absent = &leg->faults->absent[kind];
-        if (verdict->is_lost[kind] && absent->count)
-            lost = (struct ibs_count){lost.count + absent->count,
-                                      lost.count ? MIN(lost.frame, absent->frame) : absent->frame};
-    }
+    for (size_t kind = 0; leg->faults && kind < IBS_ABSENCES; kind++)
+        lost = verdict->is_lost[kind] ? sum_of(lost, leg->faults->absent[kind]) : lost;
     return lost;
 }
 
@@ -318,6 +319,27 @@ static void judge_hop(struct ibs_paths *paths, struct ibs_stretch *stretch)
     place_cases(paths, cases, hop, NULL);
 }
 
+static bool had_faultless_passage(const struct ibs_path_flow *flow)
+{
+    for (uint32_t at = 1; flow && flow->route && at < flow->route->path.length; at++) {
+        const struct ibs_leg_faults *faults = flow->legs[at].faults;
+        if (faults &&
+            (faults->absent[IBS_ASKED_AGAIN].count || faults->absent[IBS_UNTOLD].count || faults->reordered.count))
+            return false;
+    }
+    return true;
+}
+
+/* A repeated READ proves less than a NAK. It may follow from a timeout that is too short, or from any other loss. */
+static struct ibs_count drops_of(const struct ibs_path_flow *flow, const struct ibs_capture_point *last)
+{
+    struct ibs_count reads = flow->arrivals[IBS_RUN_READ_DATA].dropped;
+    bool are_reads_dropped = reads.count && flow->reverse &&
+                             flow->reverse->lane->suspecting & ibs_point_bit(last->index) &&
+                             had_faultless_passage(flow) && had_faultless_passage(flow->reverse);
+    return sum_of(flow->arrivals[IBS_RUN_REQUESTS].dropped, are_reads_dropped ? reads : (struct ibs_count){0});
+}
+
 static void judge_points(struct ibs_paths *paths)
 {
     struct ibs_cases *cases[IBS_MOST_POINTS];
@@ -333,8 +355,8 @@ static void judge_points(struct ibs_paths *paths)
                 evidence = evidence_of(&misses, flow, faults->missed, point);
                 ibs_cases_add(cases[point->index], &evidence);
             }
-            if (at + 1 == flow->route->path.length && flow->arrivals.dropped.count) {
-                evidence = evidence_of(&drops, flow, flow->arrivals.dropped, point);
+            if (at + 1 == flow->route->path.length && drops_of(flow, point).count) {
+                evidence = evidence_of(&drops, flow, drops_of(flow, point), point);
                 ibs_cases_add(cases[point->index], &evidence);
                 explain_lane(flow->lane);
             }

@@ -32,6 +32,8 @@ def json_keys(ibscope):
         for command, *options in ("stats", "--verify-crc"), ("fabric",), ("watch",), ("dump", "-c", "20"):
             for document in ibscope.json_lines(command, *options, sample):
                 found.update(key_paths(document, command))
+    for name in "three_taps", "bad_ecmp_path":
+        found.update(key_paths(ibscope.json("locate", *sorted(paths.CAPTURES.glob(f"paths/{name}.*.pcap"))), "locate"))
     for lines in job_logs.samples():
         found.update(key_paths(ibscope.json("explain", "-", stdin="\n".join(lines).encode()), "explain"))
     return found

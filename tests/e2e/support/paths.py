@@ -9,8 +9,8 @@ CAPTURES = ROOT / "captures"
 
 
 def samples(folder="*"):
-    """The sample captures of captures/mad, captures/roce or both."""
-    found = sorted(CAPTURES.glob(f"{folder}/*.pcap"))
+    """The sample captures of one folder of captures/, or of all. Of a recording at several points, the first."""
+    found = sorted(path for path in CAPTURES.glob(f"{folder}/*.pcap") if path.suffixes[0] in (".pcap", ".a"))
     assert found, f"no captures in {CAPTURES / folder}"
     return found
 
