@@ -19,6 +19,7 @@ bool ibs_join_begin(struct ibs_paths *paths)
     if (!ibs_links_make(paths))
         return false;
     ibs_routes_make(paths);
+    ibs_links_hold_back(paths);
     paths->journeys = ibs_journeys_new();
     paths->journeys->wait_ns = MAX(IBS_SECOND_NS, 2 * paths->longest_delay_ns);
     return paths->located.hops->len > 0;

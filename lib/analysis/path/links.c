@@ -17,7 +17,7 @@ enum {
 struct votes {
     uint32_t timings;
     int64_t by_hop_limit, by_marks;
-    double by_reverse, by_clock, by_skew;
+    double by_reverse, by_clock, by_hint, by_skew;
     struct ibs_timing latest;
     double latest_change;
     bool has_latest;
@@ -75,22 +75,37 @@ static const struct ibs_lane *lane_at(const struct pair *pair, uint32_t index)
     return pair->paths->lanes->pdata[index];
 }
 
-/* Of two packets that ran opposite ways at about one time, that with the greater lag ran up. And a queue adds to a
- * delay in leaps and drains by degrees, so the lag of a lane that runs up rises more steeply than it falls. */
+/* Of two packets that ran opposite ways at one time, that with the greater lag ran up. Where the other direction's packet
+ * lies between two of this one, drift cancels out; else it must be too small to matter. */
+static void compare_with_reverse(const struct pair *pair, const struct ibs_timing *timing, struct votes *votes,
+                                 struct votes *others)
+{
+    double gap = (double)(timing->time_ns - others->latest.time_ns);
+    double excess = (double)(timing->lag_ns - others->latest.lag_ns);
+    double doubt = IBS_GREATEST_DRIFT * gap;
+    if (votes->has_latest && votes->latest.time_ns < others->latest.time_ns) {
+        excess -= (double)(timing->lag_ns - votes->latest.lag_ns) * gap / (double)(timing->time_ns - votes->latest.time_ns);
+        doubt = 0;
+    }
+    doubt += (double)pair->tick_ns;
+    double proof = fabs(excess) > doubt ? copysign(1, excess) : 0;
+    double hint = excess / (fabs(excess) + doubt);
+    votes->by_reverse += proof;
+    others->by_reverse -= proof;
+    votes->by_hint += hint;
+    others->by_hint -= hint;
+}
+
+/* A queue adds to a delay in leaps and drains by degrees, so the lag of a lane that runs up rises more steeply than it
+ * falls. */
 static void compare_neighbours(struct pair *pair)
 {
     for (guint i = 0; i < pair->timings->len; i++) {
         const struct ibs_timing *timing = &g_array_index(pair->timings, struct ibs_timing, i);
         const struct ibs_lane *reverse = lane_at(pair, timing->lane)->reverse;
         struct votes *votes = &pair->votes[timing->lane];
-        struct votes *others = reverse ? &pair->votes[reverse->index] : NULL;
-        if (others && others->has_latest) {
-            double excess = (double)(timing->lag_ns - others->latest.lag_ns);
-            double doubt = IBS_GREATEST_DRIFT * (double)(timing->time_ns - others->latest.time_ns);
-            double vote = excess / (fabs(excess) + doubt + (double)pair->tick_ns);
-            votes->by_reverse += vote;
-            others->by_reverse -= vote;
-        }
+        if (reverse && pair->votes[reverse->index].has_latest)
+            compare_with_reverse(pair, timing, votes, &pair->votes[reverse->index]);
         double change = votes->has_latest ? (double)(timing->lag_ns - votes->latest.lag_ns) : 0;
         votes->by_skew += pow(votes->latest_change - change, 3);
         votes->latest_change = change;
@@ -121,7 +136,7 @@ static unsigned guessed_order(const struct pair *pair, uint32_t lane)
     double more_losses = (double)ibs_earlier_losses(pair->high, lane) - ibs_earlier_losses(pair->low, lane);
     if (more_losses != 0)
         return order_by(more_losses, 0);
-    return order_by(votes->by_skew, 0) | IBS_ORDER_NOTED;
+    return order_by(votes->by_hint != 0 ? votes->by_hint : votes->by_skew, 0) | IBS_ORDER_NOTED;
 }
 
 /* From the lanes whose order is known by now. Its pieces are NULL where there is none. */
@@ -213,7 +228,7 @@ int64_t ibs_paths_shift_ns(const struct ibs_paths *paths, uint32_t point, int64_
             moved_ns -= ibs_fit_offset_at_second_ns(clock, moved_ns);
         moved_ns = CLAMP(moved_ns, 0, IBS_CLOCK_LATEST_NS);
     }
-    return time_ns - moved_ns;
+    return time_ns - moved_ns - paths->sites[point].held_ns;
 }
 
 /* A link that ran one way counts as worse than any that ran both. */
@@ -283,6 +298,24 @@ static void link_points(struct ibs_paths *paths, struct pair *pair, struct ibs_s
     }
     link->spread_ns = most_ns - least_ns;
     paths->longest_delay_ns = MAX(paths->longest_delay_ns, most_ns);
+}
+
+void ibs_links_hold_back(struct ibs_paths *paths)
+{
+    int64_t step_ns = 0;
+    uint32_t earlier[IBS_MOST_POINTS] = {0};
+    for (guint i = 0; i < paths->located.paths->len; i++) {
+        const struct ibs_point_path *path = paths->located.paths->pdata[i];
+        for (uint32_t place = 1; place < path->length; place++) {
+            const struct ibs_link *link = ibs_stretch_of(path->hops[place])->link;
+            if (link->clock.error_ns >= 0)
+                return;
+            step_ns = MAX(step_ns, MIN(link->spread_ns, IBS_MILLISECOND_NS) + 10 * IBS_MICROSECOND_NS);
+            earlier[path->points[place]->index] = MAX(earlier[path->points[place]->index], place);
+        }
+    }
+    for (uint32_t i = 0; i < paths->site_count; i++)
+        paths->sites[i].held_ns = earlier[i] * step_ns;
 }
 
 bool ibs_links_make(struct ibs_paths *paths)

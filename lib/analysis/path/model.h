@@ -38,6 +38,7 @@ struct ibs_site {
     struct ibs_capture_point point;
     GArray *samples;               /* struct ibs_sample; after the survey in the order of their identities, each once */
     uint64_t sample_mask;          /* a sample's identity has none of these bits */
+    int64_t held_ns; /* see ibs_links_hold_back() */
     int64_t tick_ns;               /* of its timestamps */
     int64_t copy_gap_ns;           /* within which equal records are one packet; negative where it records each once */
     GHashTable *earlier_losses;    /* by the index of a lane: how often a sender went back to a gap that shows here */
@@ -243,6 +244,9 @@ static inline void ibs_count_one(struct ibs_count *count, ibs_frame_id frame)
 
 /* False where there is no link at all. */
 bool ibs_links_make(struct ibs_paths *paths);
+/* Where all traffic runs one way, its least delay is taken as 0, and many a packet would come out before it went in. So
+ * the join takes each point a little later than the one in front of it. After the routes. */
+void ibs_links_hold_back(struct ibs_paths *paths);
 /* As enum ibs_lane_order. */
 unsigned ibs_link_order(const struct ibs_link *link, const struct ibs_lane *lane);
 void ibs_link_free(struct ibs_link *link);
