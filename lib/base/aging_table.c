@@ -15,6 +15,8 @@ struct slot {
     int64_t time_ns;
 };
 
+G_STATIC_ASSERT(sizeof(struct slot) == IBS_AGING_SLOT_HEAD);
+
 static struct slot *slot_at(const struct ibs_aging_table *table, uint32_t number)
 {
     return (struct slot *)(void *)(table->slots + (size_t)(number - 1) * table->slot_size);

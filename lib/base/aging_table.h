@@ -11,7 +11,8 @@
 #include "lib/base/hash_index.h"
 
 enum {
-    IBS_AGING_KEY_WORDS = 4 /* at most */
+    IBS_AGING_KEY_WORDS = 4, /* at most */
+    IBS_AGING_SLOT_HEAD = 24 /* bytes in front of an item */
 };
 
 struct ibs_aging_table {
@@ -37,6 +38,12 @@ void ibs_aging_expect(struct ibs_aging_table *table, uint32_t hash);
 /* A pointer to an item holds until the next item is added. */
 void *ibs_aging_find(const struct ibs_aging_table *table, const void *key);
 void *ibs_aging_find_hashed(const struct ibs_aging_table *table, const void *key, uint32_t hash);
+/* The item that most likely has this hash, or NULL. It is not read, so compare its key. */
+IBS_INLINE void *ibs_aging_guess(const struct ibs_aging_table *table, uint32_t hash)
+{
+    uint32_t number = table->count ? ibs_index_guess(&table->index, hash) : 0;
+    return number ? table->slots + (size_t)(number - 1) * table->slot_size + IBS_AGING_SLOT_HEAD : NULL;
+}
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);
 void *ibs_aging_add_hashed(struct ibs_aging_table *table, const void *key, uint32_t hash, int64_t now_ns);

@@ -18,6 +18,8 @@ struct reader {
     struct ibs_read_ahead *ahead; /* or NULL, and then `own` is used */
     struct ibs_batch own;
     const struct ibs_digest *next, *end;
+    GPtrArray *flows; /* of the batch */
+    struct ibs_path_flow **next_flow;
     ibs_frame_id next_frame;
     int64_t now_ns; /* of `next`, shifted */
     int64_t shift_ns, shifted_at_ns;
@@ -41,6 +43,7 @@ static bool open_reader(struct run *run, struct reader *reader)
     reader->inputs = ibs_inputs_open(&(struct ibs_scan_options){reader->paths, .bpf = run->options->bpf}, &error);
     if (!reader->inputs)
         return ibs_fail(run->error, IBS_FAULT_UNUSABLE, "%s", error.message);
+    reader->flows = g_ptr_array_new();
     if (run->open++ < MOST_FILES_READ_AHEAD)
         reader->ahead = ibs_read_ahead_new(reader->inputs, ibs_paths_digester(run->paths));
     else
@@ -57,6 +60,7 @@ static void close_reader(struct run *run, struct reader *reader)
     else
         ibs_batch_clear(&reader->own);
     g_clear_pointer(&reader->inputs, ibs_inputs_close);
+    g_ptr_array_unref(reader->flows);
     run->open--;
 }
 
@@ -139,6 +143,9 @@ static bool refill(struct run *run, struct reader *reader)
         return false;
     size_t count = MIN(batch->block.frame_count, reader->frames);
     reader->frames -= count;
+    g_ptr_array_set_size(reader->flows, (int)count + IBS_FLOWS_AHEAD);
+    reader->next_flow = (struct ibs_path_flow **)reader->flows->pdata;
+    ibs_paths_find_flows(run->paths, batch->digests, count, reader->next_flow);
     reader->next = batch->digests;
     reader->end = batch->digests + count;
     reader->next_frame = ibs_frame_id_of(reader->file, batch->first);
@@ -150,10 +157,10 @@ static bool refill(struct run *run, struct reader *reader)
 /* On to the next RDMA packet. False at the file's end. */
 IBS_INLINE bool advance(struct run *run, struct reader *reader)
 {
-    for (;; reader->next++, reader->next_frame++) {
+    for (;; reader->next++, reader->next_flow++, reader->next_frame++) {
         if (G_UNLIKELY(reader->next == reader->end) && !refill(run, reader))
             return false;
-        if (G_LIKELY(reader->next->content == IBS_CONTENT_RDMA && !(reader->next->flags & IBS_DIGEST_FILTERED)))
+        if (G_LIKELY(*reader->next_flow))
             break;
     }
     set_time(run, reader, reader->next->time_ns);
@@ -186,7 +193,8 @@ static bool join(struct run *run)
     while (count) {
         struct reader *reader = heap[0];
         if (G_LIKELY(reader->inputs))
-            ibs_join_feed(run->paths, reader->point, reader->next_frame++, reader->next++, reader->now_ns);
+            ibs_join_feed(run->paths, reader->point, reader->next_frame++, reader->next++, reader->next_flow++,
+                          reader->now_ns);
         else if (!open_reader(run, reader))
             return false;
         if (!advance(run, reader)) {
@@ -221,10 +229,10 @@ static bool add_points(struct run *run)
 
 static bool share_packets(const struct run *run)
 {
-    return ibs_join_begin(run->paths) ||
-           ibs_fail(run->error, IBS_FAULT_UNUSABLE,
-                    "the captures have nothing in common: no RDMA packet from one host to another is in two of them. They must show the same "
-                    "traffic at the same time, with the same addresses");
+    return ibs_join_begin(run->paths) || ibs_fail(run->error, IBS_FAULT_UNUSABLE,
+                                                  "the captures have nothing in common: no RDMA packet from one host "
+                                                  "to another is in two of them. They must show the same "
+                                                  "traffic at the same time, with the same addresses");
 }
 
 const struct ibs_located *ibs_locate(struct ibs_paths *paths, const struct ibs_locate_options *options,

@@ -42,8 +42,10 @@ static void join(struct ibs_paths *paths, const struct seen *seen)
         if (first == POINTS)
             return;
         const struct ibs_digest *digest = &seen[first].digests[next[first]++];
-        if (digest->content == IBS_CONTENT_RDMA)
-            ibs_join_feed(paths, first, ibs_frame_id_of(first, next[first]), digest, first_ns);
+        struct ibs_path_flow *flows[1 + IBS_FLOWS_AHEAD];
+        ibs_paths_find_flows(paths, digest, 1, flows);
+        if (flows[0])
+            ibs_join_feed(paths, first, ibs_frame_id_of(first, next[first]), digest, flows, first_ns);
     }
 }
 

@@ -5,7 +5,8 @@
 
 enum {
     MOST_BYTES_IN_FLIGHT = 96 << 20,
-    RECENT_RECORDS = 1 << 14
+    RECENT_RECORDS = 1 << 14,
+    CACHE_LINE = 64
 };
 
 struct ibs_recent_record {
@@ -280,14 +281,29 @@ IBS_INLINE void pass_time(struct ibs_journeys *journeys, int64_t now_ns)
         give_up_oldest(journeys);
 }
 
+/* Thousands of flows outgrow the cache: first a flow is fetched, and then what it points to. */
+IBS_INLINE void expect_flows(struct ibs_path_flow *const *flows)
+{
+    const struct ibs_path_flow *far = flows[IBS_FLOWS_AHEAD];
+    const struct ibs_path_flow *near = flows[IBS_FLOWS_AHEAD / 2];
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < offsetof(struct ibs_path_flow, setbacks) + CACHE_LINE - 1; offset += CACHE_LINE)
+        ibs_prefetch((uintptr_t)far + offset);
+    if (!near)
+        return;
+    ibs_prefetch((uintptr_t)near->legs);
+    ibs_prefetch((uintptr_t)near->legs + CACHE_LINE);
+    ibs_prefetch((uintptr_t)near->reverse + offsetof(struct ibs_path_flow, answers));
+    ibs_prefetch((uintptr_t)near->reverse + offsetof(struct ibs_path_flow, responder));
+}
+
 void ibs_join_feed(struct ibs_paths *paths, uint32_t point, ibs_frame_id frame, const struct ibs_digest *digest,
-                   int64_t now_ns)
+                   struct ibs_path_flow *const *flows, int64_t now_ns)
 {
     struct ibs_site *site = &paths->sites[point];
-    struct ibs_path_flow *flow = site->latest_flow;
-    if (!flow || memcmp(&flow->key, &digest->key, sizeof flow->key) != 0)
-        flow = site->latest_flow = ibs_aging_find_hashed(&paths->flows, &digest->key, digest->hash);
-    if (!flow || !flow->route || !flow->route->places[point])
+    struct ibs_path_flow *flow = *flows;
+    expect_flows(flows);
+    if (!flow->route || !flow->route->places[point])
         return;
     struct ibs_passing passing = {paths->journeys,
                                   flow,

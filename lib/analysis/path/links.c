@@ -75,8 +75,8 @@ static const struct ibs_lane *lane_at(const struct pair *pair, uint32_t index)
     return pair->paths->lanes->pdata[index];
 }
 
-/* Of two packets that ran opposite ways at one time, that with the greater lag ran up. Where the other direction's packet
- * lies between two of this one, drift cancels out; else it must be too small to matter. */
+/* Of two packets that ran opposite ways at one time, that with the greater lag ran up. Where the other direction's
+ * packet lies between two of this one, drift cancels out; else it must be too small to matter. */
 static void compare_with_reverse(const struct pair *pair, const struct ibs_timing *timing, struct votes *votes,
                                  struct votes *others)
 {
@@ -84,7 +84,8 @@ static void compare_with_reverse(const struct pair *pair, const struct ibs_timin
     double excess = (double)(timing->lag_ns - others->latest.lag_ns);
     double doubt = IBS_GREATEST_DRIFT * gap;
     if (votes->has_latest && votes->latest.time_ns < others->latest.time_ns) {
-        excess -= (double)(timing->lag_ns - votes->latest.lag_ns) * gap / (double)(timing->time_ns - votes->latest.time_ns);
+        excess -=
+            (double)(timing->lag_ns - votes->latest.lag_ns) * gap / (double)(timing->time_ns - votes->latest.time_ns);
         doubt = 0;
     }
     doubt += (double)pair->tick_ns;

@@ -8,6 +8,7 @@
 #include "lib/analysis/path/clock_fit.h"
 #include "lib/analysis/path/paths.h"
 #include "lib/base/aging_table.h"
+#include "lib/base/memory.h"
 
 /* Two records of one packet lie at most this far apart; and this near, they are too close for a resend. */
 #define IBS_COPY_GAP_NS (100 * IBS_MICROSECOND_NS)
@@ -38,14 +39,13 @@ struct ibs_site {
     struct ibs_capture_point point;
     GArray *samples;               /* struct ibs_sample; after the survey in the order of their identities, each once */
     uint64_t sample_mask;          /* a sample's identity has none of these bits */
-    int64_t held_ns; /* see ibs_links_hold_back() */
+    int64_t held_ns;               /* see ibs_links_hold_back() */
     int64_t tick_ns;               /* of its timestamps */
     int64_t copy_gap_ns;           /* within which equal records are one packet; negative where it records each once */
     GHashTable *earlier_losses;    /* by the index of a lane: how often a sender went back to a gap that shows here */
     GPtrArray *findings;           /* of its own analysis */
     const struct ibs_site *parent; /* through which its clock is known; NULL for a reference */
-    struct ibs_path_flow *latest_flow;
-    uint32_t turns; /* its packets in the join so far */
+    uint32_t turns;                /* its packets in the join so far */
 };
 
 enum ibs_lane_order {
@@ -165,8 +165,8 @@ struct ibs_path_flow {
     uint16_t first_identification;
     bool numbers_packets; /* its IPv4 identification varies, and tells a resend from its original */
     struct ibs_psn_gap {
-        uint32_t latest_psn, first_psn;
-        bool is_open, follows_read;
+        uint32_t first_psn, latest_psn[2]; /* of responses, which nobody reads, and of requests */
+        bool is_open, follows_read[2];
     } gap; /* the latest in its requests, at the point that is being surveyed */
     /* From here on, pointers are set once the survey is over. */
     struct ibs_path_route *route; /* NULL where it has no hop */
@@ -202,6 +202,11 @@ struct ibs_paths {
 static inline uint64_t ibs_point_bit(uint32_t index)
 {
     return UINT64_C(1) << index;
+}
+
+IBS_INLINE bool ibs_is_rdma(const struct ibs_digest *digest)
+{
+    return digest->content == IBS_CONTENT_RDMA && !(digest->flags & IBS_DIGEST_FILTERED);
 }
 
 /* What every point sees alike of a packet, whatever its snap length: PSN, opcode, length and IPv4 identification. */

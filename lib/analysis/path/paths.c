@@ -2,7 +2,8 @@
 #include "lib/base/text.h"
 
 enum {
-    MOST_FLOWS = 1 << 21
+    MOST_FLOWS = 1 << 21,
+    DIGESTS_AHEAD = 24
 };
 
 static guint hash_ends(const void *lane)
@@ -98,4 +99,19 @@ void ibs_place_finding(struct ibs_paths *paths, struct ibs_finding *finding, con
 {
     struct ibs_placed_finding placed = {finding, hop, point};
     g_ptr_array_add(paths->located.findings, g_memdup2(&placed, sizeof placed));
+}
+
+/* In loops of their own, the searches wait for memory side by side. */
+void ibs_paths_find_flows(const struct ibs_paths *paths, const struct ibs_digest *digests, size_t count,
+                          struct ibs_path_flow **flows)
+{
+    for (size_t i = 0; i < count; i++) {
+        ibs_prefetch((uintptr_t)(digests + i) + DIGESTS_AHEAD * sizeof *digests);
+        flows[i] = ibs_is_rdma(&digests[i]) ? ibs_aging_guess(&paths->flows, digests[i].hash) : NULL;
+        ibs_prefetch((uintptr_t)flows[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (G_UNLIKELY(!flows[i] || memcmp(&flows[i]->key, &digests[i].key, sizeof digests->key) != 0))
+            flows[i] = ibs_is_rdma(&digests[i]) ? ibs_aging_find_hashed(&paths->flows, &digests[i].key, digests[i].hash) : NULL;
+    memset(flows + count, 0, IBS_FLOWS_AHEAD * sizeof(struct ibs_path_flow *));
 }

@@ -93,6 +93,7 @@ struct ibs_located {
 
 struct ibs_paths;
 struct ibs_digest;
+struct ibs_path_flow;
 
 struct ibs_paths *ibs_paths_new(void);
 void ibs_paths_free(struct ibs_paths *paths);
@@ -112,9 +113,14 @@ bool ibs_join_begin(struct ibs_paths *paths);
 /* What to take from a time of this point to get that of its reference. It holds for IBS_SHIFT_HOLDS_NS. */
 int64_t ibs_paths_shift_ns(const struct ibs_paths *paths, uint32_t point, int64_t time_ns);
 #define IBS_SHIFT_HOLDS_NS (10 * IBS_MILLISECOND_NS)
-/* Takes the RDMA packets of all points, in the order of `now_ns`, their shifted times. */
+/* Each packet's flow, or NULL where it has none. `flows` has room for IBS_FLOWS_AHEAD more. */
+void ibs_paths_find_flows(const struct ibs_paths *paths, const struct ibs_digest *digests, size_t count,
+                          struct ibs_path_flow **flows);
+#define IBS_FLOWS_AHEAD 8
+/* Takes the packets that have a flow, from all points, in the order of `now_ns`, their shifted times. `flows` points to
+ * this packet's. */
 void ibs_join_feed(struct ibs_paths *paths, uint32_t point, ibs_frame_id frame, const struct ibs_digest *digest,
-                   int64_t now_ns);
+                   struct ibs_path_flow *const *flows, int64_t now_ns);
 /* The result lasts as long as `paths`. */
 const struct ibs_located *ibs_join_end(struct ibs_paths *paths);
 

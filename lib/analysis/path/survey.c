@@ -8,6 +8,7 @@
 enum {
     SAMPLES_OF_ALL_POINTS = 1 << 19,
     SAMPLES_OF_A_POINT = 1 << 15,
+    FLOWS_AT_A_TIME = 64,
     PINNED_OF_A_LANE = 8,        /* its first packets at each point, so that a quiet lane is sampled too */
     LEAST_PERCENT_OF_COPIES = 25 /* at a point that doubles its packets; fewer may be quick resends */
 };
@@ -121,43 +122,53 @@ static void take_sample(struct ibs_paths *paths, struct ibs_path_flow *flow, con
 IBS_INLINE void follow_gaps(struct ibs_site *site, struct ibs_path_flow *flow, const struct ibs_digest *digest)
 {
     struct ibs_psn_gap *gap = &flow->gap;
-    if (!(ibs_opcodes[digest->opcode].traits & IBS_OP_REQUEST))
-        return;
-    int32_t lead = ibs_psn_lead(digest->psn, gap->latest_psn);
-    if (G_UNLIKELY(lead != 1)) {
+    /* One rare branch, since the kinds of packet come in no order. */
+    bool is_request = ibs_opcodes[digest->opcode].traits & IBS_OP_REQUEST;
+    int32_t lead = ibs_psn_lead(digest->psn, gap->latest_psn[true]);
+    if (G_UNLIKELY(is_request & ((lead < 0) | ((lead > 1) & !gap->follows_read[true])))) {
         if (lead < 0 && gap->is_open && digest->psn == gap->first_psn)
             g_hash_table_insert(site->earlier_losses, GUINT_TO_POINTER(flow->lane->index),
                                 GUINT_TO_POINTER(ibs_earlier_losses(site, flow->lane->index) + 1));
-        gap->first_psn = (gap->latest_psn + 1) & IBS_QPN_MASK;
-        gap->is_open = lead > 1 && !gap->follows_read;
+        gap->first_psn = (gap->latest_psn[true] + 1) & IBS_QPN_MASK;
+        gap->is_open = lead > 1;
     }
-    gap->latest_psn = digest->psn;
-    gap->follows_read = digest->message == IBS_READ;
+    gap->latest_psn[is_request] = digest->psn;
+    gap->follows_read[is_request] = digest->message == IBS_READ;
+}
+
+IBS_INLINE void take_packet(struct ibs_paths *paths, struct ibs_path_flow *flow, const struct ibs_frame *frame,
+                            const struct ibs_digest *digest)
+{
+    struct ibs_site *site = paths->surveyed;
+    flow->points |= ibs_point_bit(site->point.index);
+    flow->packets++;
+    flow->numbers_packets |= (uint16_t)digest->fingerprint != flow->first_identification;
+    follow_gaps(site, flow, digest);
+    uint64_t identity = ibs_hash_word(flow->index * UINT64_C(0xC2B2AE3D27D4EB4F), ibs_packet_print(digest));
+    if (G_UNLIKELY((++flow->lane->packets <= PINNED_OF_A_LANE) | !(identity & site->sample_mask)))
+        take_sample(paths, flow, frame, digest, identity);
 }
 
 bool ibs_survey_feed(struct ibs_paths *paths, ibs_frame_id first, const struct ibs_frame *frames,
                      const struct ibs_digested *digested, struct ibs_error *error)
 {
-    struct ibs_site *site = paths->surveyed;
-    struct ibs_path_flow *flow = NULL;
-    for (size_t i = 0; i < digested->count; i++) {
-        const struct ibs_digest *digest = &digested->digests[i];
-        if (digest->content != IBS_CONTENT_RDMA || digest->flags & IBS_DIGEST_FILTERED)
-            continue;
-        if (!flow || memcmp(&flow->key, &digest->key, sizeof flow->key) != 0)
-            flow = ibs_aging_find_hashed(&paths->flows, &digest->key, digest->hash);
-        if (!flow && ibs_aging_is_full(&paths->flows))
-            return ibs_fail(error, IBS_FAULT_UNUSABLE, "more than %u flows, which is the limit: narrow them with -f",
-                            paths->flows.limit);
-        if (!flow)
-            flow = add_flow(paths, &frames[i], digest);
-        flow->points |= ibs_point_bit(site->point.index);
-        flow->packets++;
-        flow->numbers_packets |= (uint16_t)digest->fingerprint != flow->first_identification;
-        follow_gaps(site, flow, digest);
-        uint64_t identity = ibs_hash_word(ibs_hash_word(0, flow->index), ibs_packet_print(digest));
-        if (G_UNLIKELY((++flow->lane->packets <= PINNED_OF_A_LANE) | !(identity & site->sample_mask)))
-            take_sample(paths, flow, &frames[i], digest, identity);
+    struct ibs_path_flow *flows[FLOWS_AT_A_TIME + IBS_FLOWS_AHEAD];
+    for (size_t i = 0; i < digested->count;) {
+        size_t count = MIN(digested->count - i, (size_t)FLOWS_AT_A_TIME);
+        ibs_paths_find_flows(paths, digested->digests + i, count, flows);
+        for (size_t at = 0; at < count; at++, i++) {
+            const struct ibs_digest *digest = &digested->digests[i];
+            ibs_prefetch((uintptr_t)flows[at + IBS_FLOWS_AHEAD] + offsetof(struct ibs_path_flow, route));
+            if (G_LIKELY(flows[at])) {
+                take_packet(paths, flows[at], &frames[i], digest);
+            } else if (ibs_is_rdma(digest)) {
+                if (ibs_aging_is_full(&paths->flows))
+                    return ibs_fail(error, IBS_FAULT_UNUSABLE,
+                                    "more than %u flows, which is the limit: narrow them with -f", paths->flows.limit);
+                take_packet(paths, add_flow(paths, &frames[i], digest), &frames[i], digest);
+                count = at; /* the others may have moved */
+            }
+        }
     }
     return ibs_analysis_feed_block(paths->analysis, first, frames, digested, error);
 }
