@@ -115,7 +115,7 @@ static bool was_cut_by_mirror(struct walk walk, uint32_t end)
     if (walk.length - packet->link < IBS_SHORTEST_MIRRORED || lacks(&walk, ibs_bth_size) || (end - walk.at) % 4)
         return false;
     const struct ibs_opcode *opcode = &ibs_opcodes[ibs_bth_opcode(walk.bytes + walk.at)];
-    uint32_t most_payload = opcode->traits & IBS_OP_PAYLOAD ? IBS_LARGEST_MTU : 0;
+    uint32_t most_payload = opcode->traits & IBS_OP_PAYLOAD || opcode->transport == IBS_DC ? IBS_LARGEST_MTU : 0;
     return end - walk.at <= ibs_bth_size + opcode->header_size + most_payload + IBS_ICRC_SIZE;
 }
 
@@ -135,6 +135,8 @@ IBS_INLINE int walk_transport(struct walk *walk, uint32_t start, uint32_t end, u
 
     const uint8_t *bth = take(walk, &packet->bth, ibs_bth_size);
     uint32_t payload = walk->at + ibs_opcodes[ibs_bth_opcode(bth)].header_size;
+    if (__builtin_expect(ibs_opcodes[ibs_bth_opcode(bth)].transport == IBS_DC, 0))
+        payload += ibs_dc_extra_size(bth, end - packet->bth);
     uint32_t overhead = payload + ibs_bth_pad_count(bth) + IBS_ICRC_SIZE;
     uint32_t sent = walk->length >= end + trailer ? end + trailer : least(end, walk->length);
     packet->payload = (uint16_t)payload;

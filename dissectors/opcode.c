@@ -14,6 +14,13 @@ enum {
     RECEIVE = IBS_OP_CONSUMES_RECEIVE,
 };
 
+/* DC's own headers are not public. Their sizes are those that Wireshark skips. */
+enum {
+    UNNAMED = 1 << IBS_EXTENSIONS, /* in a set of headers: those bytes follow the BTH */
+    UNNAMED_SIZE = 8,
+    CONNECT_SIZE = 16
+};
+
 /* clang-format off */
 #define SEND_ONLY(X, ...) \
     X(__VA_ARGS__, 0x04, "SEND only",                 IBS_SEND,      ONLY | RECEIVE, 0) \
@@ -38,7 +45,7 @@ enum {
     X(__VA_ARGS__, 0x13, "compare and swap",          IBS_CMP_SWAP,  BARE,           HAS(ATOMIC_ETH)) \
     X(__VA_ARGS__, 0x14, "fetch and add",             IBS_FETCH_ADD, BARE,           HAS(ATOMIC_ETH))
 
-/* Whether RD has these, and in what layout, is unconfirmed: there they stay unknown opcodes. */
+/* Whether DC has these, and in what layout, is unconfirmed: there they stay unknown opcodes. */
 #define CONNECTED_REQUESTS(X, ...) \
     RELIABLE_REQUESTS(X, __VA_ARGS__) \
     X(__VA_ARGS__, 0x16, "SEND last with invalidate", IBS_SEND_INV,     LAST | RECEIVE, HAS(IETH)) \
@@ -46,22 +53,25 @@ enum {
     X(__VA_ARGS__, 0x1C, "FLUSH",                     IBS_FLUSH,        BARE,           HAS(FETH) | HAS(RETH)) \
     X(__VA_ARGS__, 0x1D, "ATOMIC WRITE",              IBS_ATOMIC_WRITE, ONLY,           HAS(RETH))
 
-#define RESPONSES(X, ...) \
+#define DATA_RESPONSES(X, ...) \
     X(__VA_ARGS__, 0x0D, "READ response first",  IBS_READ,          FIRST,  HAS(AETH)) \
     X(__VA_ARGS__, 0x0E, "READ response middle", IBS_READ,          MIDDLE, 0) \
     X(__VA_ARGS__, 0x0F, "READ response last",   IBS_READ,          LAST,   HAS(AETH)) \
     X(__VA_ARGS__, 0x10, "READ response only",   IBS_READ,          ONLY,   HAS(AETH)) \
-    X(__VA_ARGS__, 0x11, "ACK",                  IBS_MESSAGE_KINDS, BARE,   HAS(AETH)) \
     X(__VA_ARGS__, 0x12, "atomic ACK",           IBS_MESSAGE_KINDS, BARE,   HAS(AETH) | HAS(ATOMIC_ACK_ETH))
+
+#define ACK(X, ...) X(__VA_ARGS__, 0x11, "ACK", IBS_MESSAGE_KINDS, BARE, HAS(AETH))
+#define RESPONSES(X, ...) DATA_RESPONSES(X, __VA_ARGS__) ACK(X, __VA_ARGS__)
 
 /* Each row: transport, name, service bits, role, the service's own headers; then the operation's columns above. */
 #define OPCODES(X) \
     CONNECTED_REQUESTS(X, IBS_RC,  "RC ",  0x00, IBS_OP_REQUEST,  0) \
     RESPONSES(X,          IBS_RC,  "RC ",  0x00, IBS_OP_RESPONSE, 0) \
     SENDS_AND_WRITES(X,   IBS_UC,  "UC ",  0x20, IBS_OP_REQUEST,  0) \
-    RELIABLE_REQUESTS(X,  IBS_RD,  "RD ",  0x40, IBS_OP_REQUEST,  HAS(RDETH) | HAS(DETH)) \
-    RESPONSES(X,          IBS_RD,  "RD ",  0x40, IBS_OP_RESPONSE, HAS(RDETH)) \
-    X(IBS_RD, "RD ", 0x40, IBS_OP_REQUEST, HAS(RDETH) | HAS(DETH), 0x15, "RESYNC", IBS_MESSAGE_KINDS, BARE, 0) \
+    RELIABLE_REQUESTS(X,  IBS_DC,  "DC ",  0x40, IBS_OP_REQUEST,  UNNAMED | HAS(RDETH) | HAS(DETH)) \
+    DATA_RESPONSES(X,     IBS_DC,  "DC ",  0x40, IBS_OP_RESPONSE, UNNAMED | HAS(RDETH)) \
+    ACK(X,                IBS_DC,  "DC ",  0x40, IBS_OP_RESPONSE, UNNAMED) \
+    X(IBS_DC, "DC ", 0x40, IBS_OP_REQUEST, UNNAMED, 0x15, "control", IBS_MESSAGE_KINDS, ONLY, 0) \
     SEND_ONLY(X,          IBS_UD,  "UD ",  0x60, IBS_OP_REQUEST,  HAS(DETH)) \
     X(IBS_NO_TRANSPORT, "", 0x80, IBS_OP_CNP, 0, 0x00, "CNP", IBS_MESSAGE_KINDS, 0, 0) \
     X(IBS_NO_TRANSPORT, "", 0x80, IBS_OP_CNP, 0, 0x01, "CNP", IBS_MESSAGE_KINDS, 0, 0) \
@@ -77,8 +87,10 @@ enum {
 #define SIZE_OF(set) \
     (IF_IN(set, RDETH, rdeth) + IF_IN(set, DETH, deth) + IF_IN(set, XRCETH, xrceth) + IF_IN(set, FETH, feth) + \
      IF_IN(set, RETH, reth) + IF_IN(set, ATOMIC_ETH, atomic_eth) + IF_IN(set, AETH, aeth) + \
-     IF_IN(set, ATOMIC_ACK_ETH, atomic_ack_eth) + IF_IN(set, IMMDT, immdt) + IF_IN(set, IETH, ieth))
-#define OFFSET(set, NAME, id) [IBS_##NAME] = ((set) >> IBS_##NAME & 1) * (ibs_bth_size + SIZE_OF((set) & (HAS(NAME) - 1))),
+     IF_IN(set, ATOMIC_ACK_ETH, atomic_ack_eth) + IF_IN(set, IMMDT, immdt) + IF_IN(set, IETH, ieth) + \
+     ((set) & UNNAMED ? UNNAMED_SIZE : 0))
+#define OFFSET(set, NAME, id) \
+    [IBS_##NAME] = ((set) >> IBS_##NAME & 1) * (ibs_bth_size + SIZE_OF((set) & (UNNAMED | (HAS(NAME) - 1)))),
 #define LAYOUT(set, NAME, id) [IBS_##NAME] = &ibs_##id##_layout,
 
 #define OPCODE_ROW(service, prefix, base, role, common, operation, name, kind, position, own) \
@@ -95,7 +107,7 @@ static const struct ibs_layout *const extension_layouts[IBS_EXTENSIONS] = {EXTEN
 const char *ibs_transport_key(enum ibs_transport transport)
 {
     static const char *const keys[] = {
-        [IBS_RC] = "rc", [IBS_UC] = "uc", [IBS_RD] = "rd", [IBS_UD] = "ud", [IBS_XRC] = "xrc"};
+        [IBS_RC] = "rc", [IBS_UC] = "uc", [IBS_DC] = "dc", [IBS_UD] = "ud", [IBS_XRC] = "xrc"};
     return transport < IBS_COUNT(keys) ? keys[transport] : NULL;
 }
 
@@ -116,9 +128,20 @@ const struct ibs_layout *ibs_extension_layout(enum ibs_extension extension)
     return extension_layouts[extension];
 }
 
+uint32_t ibs_dc_extra_size(const uint8_t *bth, uint32_t size)
+{
+    if (ibs_bth_opcode(bth) == IBS_DC_CONTROL)
+        return ibs_bth_solicited_event(bth) ? 0 : CONNECT_SIZE;
+    /* Wireshark reads an RDETH in every response but this one. An ACK has no payload, so its length tells. */
+    uint32_t with_rdeth = ibs_bth_size + UNNAMED_SIZE + ibs_rdeth_size + ibs_aeth_size + IBS_ICRC_SIZE;
+    return ibs_bth_opcode(bth) == IBS_DC_ACK && size == with_rdeth ? ibs_rdeth_size : 0;
+}
+
 const uint8_t *ibs_dissection_extension(const struct ibs_dissection *packet, enum ibs_extension extension)
 {
     uint32_t offset = ibs_dissection_opcode(packet)->offsets[extension];
+    if (offset && ibs_bth_opcode(packet->bytes + packet->bth) == IBS_DC_ACK)
+        offset = (uint32_t)(packet->payload - packet->bth - ibs_aeth_size);
     if (!offset || packet->bth + offset + extension_layouts[extension]->size > packet->captured)
         return NULL;
     return packet->bytes + packet->bth + offset;

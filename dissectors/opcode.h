@@ -7,7 +7,7 @@
 enum ibs_transport {
     IBS_RC,
     IBS_UC,
-    IBS_RD,
+    IBS_DC, /* NVIDIA's dynamically connected transport, which takes the opcodes of RD. No adapter has RD */
     IBS_UD,
     IBS_XRC,
     IBS_NO_TRANSPORT
@@ -53,12 +53,17 @@ enum ibs_opcode_trait {
     IBS_OP_CONSUMES_RECEIVE = 1 << 6,
 };
 
+enum {
+    IBS_DC_ACK = 0x51,
+    IBS_DC_CONTROL = 0x55
+};
+
 /* An opcode that we do not know has no traits and no extension headers: all after its BTH is shown as payload. */
 struct ibs_opcode {
     uint8_t transport;               /* enum ibs_transport */
     uint8_t message;                 /* enum ibs_message, or IBS_MESSAGE_KINDS; a READ response has IBS_READ */
     uint8_t traits;                  /* enum ibs_opcode_trait */
-    uint8_t header_size;             /* of the extension headers together */
+    uint8_t header_size;             /* of the extension headers together, with DC's unnamed bytes */
     uint8_t offsets[IBS_EXTENSIONS]; /* from the BTH; 0 where absent */
     uint8_t unused[2];
 };
@@ -84,6 +89,9 @@ IBS_INLINE const struct ibs_opcode *ibs_dissection_opcode(const struct ibs_disse
 {
     return &ibs_opcodes[packet->bytes[packet->bth]];
 }
+
+/* What a DC packet's headers take beyond `header_size`. `size` runs from the BTH through the ICRC. */
+uint32_t ibs_dc_extra_size(const uint8_t *bth, uint32_t size);
 
 /* NULL where the opcode has no such header, or it is not there in whole. */
 const uint8_t *ibs_dissection_extension(const struct ibs_dissection *packet, enum ibs_extension extension);

@@ -125,16 +125,13 @@ def test_every_kind_of_message_is_counted_under_its_name(stats):
     assert (row["protocol_violations"], row["missed_by_capture"]) == (0, 0)
 
 
-def test_xrc_pairs_and_rd_names_its_sender(stats):
-    srq, context = transport.word(9), transport.word(3)
+def test_xrc_pairs(stats):
+    srq = transport.word(9)
     frames = (rc.request(transport.XRC | transport.SEND_ONLY, 5, srq, 100)
-              + rc.reply(transport.XRC | transport.ACK, 5, transport.aeth())
-              + rc.forth(transport.packet(transport.RD | transport.WRITE_ONLY, 50, 1,
-                                          context + transport.deth(51) + transport.reth(12), 12)))
+              + rc.reply(transport.XRC | transport.ACK, 5, transport.aeth()))
     rows = stats(frames)["qps"]
     assert {(row["transport"], row["qpn"], row["peer_qpn"], json.dumps(row["messages"])) for row in rows} == {
-        ("xrc", 17, 34, json.dumps({"send": tally(1, 100)})), ("xrc", 34, 17, "{}"),
-        ("rd", 51, 50, json.dumps({"write": tally(1, 12)}))}
+        ("xrc", 17, 34, json.dumps({"send": tally(1, 100)})), ("xrc", 34, 17, "{}")}
 
 
 def test_latency_runs_from_the_last_transmission_of_a_message(stats):

@@ -57,7 +57,9 @@ def built():
     yield rmpp_transfer(), pcap.ERF
     yield [link.roce_v1(write), link.roce_v2(transport.cnp(0x11), ecn=3), *tunnelled(link.roce_v2(write)),
            link.ethernet(0x8808, struct.pack(">HH8H", 0x101, 8, *range(8)))], pcap.ETHERNET
-    for service in transport.RC, transport.UC, transport.RD, transport.UD, transport.XRC:
+    yield [link.roce_v2(transport.dc(transport.ACK, 0x11, 7, lead + transport.aeth(transport.NAK_REMOTE_ACCESS)))
+           for lead in (b"", transport.word(3))], pcap.ETHERNET
+    for service in transport.RC, transport.UC, transport.DC, transport.UD, transport.XRC:
         yield [link.infiniband(transport.packet(service | operation, 0x11, operation, bytes(40)),
                                gids=(link.GID_A, link.GID_B)) for operation in range(0x1E)], pcap.INFINIBAND
 

@@ -19,8 +19,7 @@ static void extension_headers_lie_where_linux_puts_them(void **state)
     } cases[] = {
         {0x03, IBS_IMMDT, 12, 4},       {0x0B, IBS_IMMDT, 28, 20}, {0x12, IBS_ATOMIC_ACK_ETH, 16, 12},
         {0x14, IBS_ATOMIC_ETH, 12, 28}, {0x17, IBS_IETH, 12, 4},   {0x1C, IBS_RETH, 16, 20},
-        {0x1D, IBS_RETH, 12, 16},       {0x2B, IBS_IMMDT, 28, 20}, {0x4B, IBS_IMMDT, 40, 32},
-        {0x51, IBS_AETH, 16, 8},        {0x55, IBS_DETH, 16, 12},  {0x65, IBS_IMMDT, 20, 12},
+        {0x1D, IBS_RETH, 12, 16},       {0x2B, IBS_IMMDT, 28, 20}, {0x65, IBS_IMMDT, 20, 12},
         {0xAB, IBS_RETH, 16, 24},       {0xB1, IBS_AETH, 12, 4},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -131,8 +131,8 @@ static enum ibs_violation find_violation(const struct ibs_opcode_rule *rule, con
         return IBS_VIOLATION_VERSION;
     if ((packet->end - packet->bth) % 4)
         return IBS_VIOLATION_PADDING;
-    /* Mellanox's DC transport reuses the RD opcodes with longer headers. */
-    if (opcode->transport == IBS_RD || !breaks_rule(rule, packet->payload_length))
+    /* The sizes of DC's headers are not certain enough to blame a packet by. */
+    if (opcode->transport == IBS_DC || !breaks_rule(rule, packet->payload_length))
         return IBS_VIOLATION_NONE;
     if (!(opcode->traits & IBS_OP_PAYLOAD))
         return IBS_VIOLATION_STRAY_PAYLOAD;
@@ -194,6 +194,8 @@ static void digest_oddities(const struct ibs_digester *digester, const struct ib
         digest->violation = (uint8_t)find_violation(rule, packet);
     if (ibs_dissection_opcode(packet)->offsets[IBS_DETH])
         digest_datagram(digester, packet, digest);
+    else if (digest->opcode == IBS_DC_ACK && !cut)
+        digest->word = ibs_aeth_syndrome(ibs_dissection_extension(packet, IBS_AETH));
 }
 
 static void view_mad(const struct ibs_dissection *packet, int64_t time_ns, struct ibs_mad_view *mad)

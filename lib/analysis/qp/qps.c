@@ -222,7 +222,7 @@ IBS_INLINE struct ibs_flow *confirm_flow(struct ibs_qps *qps, struct ibs_flow *f
     return flow;
 }
 
-/* Datagrams have no sequence to follow: RD numbers its packets by end-to-end context, not by QP. */
+/* Datagrams have no sequence to follow, nor has DC, whose initiators move from target to target. */
 G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
@@ -242,6 +242,25 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
     step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
 }
 
+/* A NAK is counted, and one that is fatal speaks for itself. Why the others were sent does not show. */
+G_GNUC_NO_INLINE static void count_dc_response(struct ibs_flow *flow, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    flow->payload_bytes += step->verdict->new_bytes = digest->message == IBS_READ ? digest->payload_length : 0;
+    if (digest->opcode != IBS_DC_ACK || digest->payload_length)
+        return;
+    enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
+    if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
+        step->verdict->marks |= IBS_MARK_RNR_NAK;
+        ibs_flow_faults(flow)->counters.rnr_naks_sent++;
+    } else if (ibs_syndrome_kind(digest->word) == IBS_AETH_NAK && code < IBS_NAK_CODES) {
+        step->verdict->marks |= IBS_MARK_NAK;
+        ibs_flow_faults(flow)->counters.naks_sent[code]++;
+        if (code != IBS_NAK_SEQUENCE)
+            ibs_refusal_note(flow, step, NULL, code);
+    }
+}
+
 IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
@@ -255,10 +274,10 @@ IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct
         ibs_flow_violate(flow, step, digest->violation);
     if (G_UNLIKELY(digest->flags & IBS_DIGEST_UNSOUND || opcode->transport != flow->transport))
         return;
-    if (opcode->traits & IBS_OP_RESPONSE) {
+    if (G_UNLIKELY(opcode->transport == IBS_UD || opcode->transport == IBS_DC)) {
+        (opcode->traits & IBS_OP_RESPONSE ? count_dc_response : count_datagram)(flow, step);
+    } else if (opcode->traits & IBS_OP_RESPONSE) {
         ibs_sequence_response(flow, step);
-    } else if (G_UNLIKELY(opcode->offsets[IBS_DETH])) {
-        count_datagram(flow, step);
     } else if (G_LIKELY(opcode->traits & IBS_OP_REQUEST)) {
         ibs_sequence_request(flow, step);
         if (G_UNLIKELY(!flow->peer) && flow->transport != IBS_UC)

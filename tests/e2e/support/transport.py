@@ -1,11 +1,11 @@
 """Builds the BTH and the extension headers. A transport packet is BTH through padding; support.link frames it."""
 import struct
 
-RC, UC, RD, UD, XRC = 0x00, 0x20, 0x40, 0x60, 0xA0
+RC, UC, DC, UD, XRC = 0x00, 0x20, 0x40, 0x60, 0xA0
 (SEND_FIRST, SEND_MIDDLE, SEND_LAST, SEND_LAST_IMM, SEND_ONLY, SEND_ONLY_IMM,
  WRITE_FIRST, WRITE_MIDDLE, WRITE_LAST, WRITE_LAST_IMM, WRITE_ONLY, WRITE_ONLY_IMM,
  READ_REQUEST, READ_RESPONSE_FIRST, READ_RESPONSE_MIDDLE, READ_RESPONSE_LAST, READ_RESPONSE_ONLY,
- ACK, ATOMIC_ACK, CMP_SWAP, FETCH_ADD, RESYNC, SEND_LAST_INV, SEND_ONLY_INV) = range(0x18)
+ ACK, ATOMIC_ACK, CMP_SWAP, FETCH_ADD, DC_CONTROL, SEND_LAST_INV, SEND_ONLY_INV) = range(0x18)
 FLUSH, ATOMIC_WRITE = 0x1C, 0x1D
 CNP_INFINIBAND, CNP_ROCE = 0x80, 0x81
 
@@ -54,6 +54,13 @@ def packet(opcode, dest_qp, psn, headers=b"", payload=b"", **bth_fields):
 
 def ack(dest_qp, psn, syndrome=ACK_NO_CREDITS, msn=0, service=RC):
     return packet(service | ACK, dest_qp, psn, aeth(syndrome, msn))
+
+
+def dc(operation, dest_qp, psn, headers=b"", payload=b"", source_qp=51, **bth_fields):
+    """As Wireshark reads it: 8 unnamed bytes, then RD's headers, which an ACK and a control packet lack."""
+    is_response = READ_RESPONSE_FIRST <= operation <= ATOMIC_ACK
+    common = b"" if operation in (ACK, DC_CONTROL) else word(3) if is_response else word(3) + deth(source_qp)
+    return packet(DC | operation, dest_qp, psn, b"\x62" * 8 + common + headers, payload, **bth_fields)
 
 
 def cnp(dest_qp):
