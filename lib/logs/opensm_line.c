@@ -197,41 +197,41 @@ static bool read_manager_state(const struct match *match, struct ibs_opensm_line
 
 #define REPORT(sort, name, trap, rest) \
     { \
-        "Reporting " sort " Notice \"" name, "[^\"]*\"" rest, IBS_LINE_REPORT, read_notice, trap \
+        "Reporting " sort " Notice \"" name, "[^\"]*\"" rest, read_notice, IBS_LINE_REPORT, trap \
     }
 #define HEARSAY(start, rest, kind) \
     { \
-        start, rest, IBS_LINE_HEARSAY, read_hearsay, kind \
+        start, rest, read_hearsay, IBS_LINE_HEARSAY, kind \
     }
 #define MANAGER(start, state) \
     { \
-        start, "", IBS_LINE_HEARSAY, read_manager_state, state \
+        start, "", read_manager_state, IBS_LINE_HEARSAY, state \
     }
 #define ROUTINE(start) \
     { \
-        start, NULL, IBS_LINE_ROUTINE, NULL, 0 \
+        start, NULL, NULL, IBS_LINE_ROUTINE, 0 \
     }
 #define STATE(name) "(?<" #name ">DOWN|INIT|ARM|ACT)[A-Z_]*"
 
 /* clang-format off */
 static const struct wording {
     const char *start, *rest; /* plain text, and a pattern. One that ends with $ cannot tell that a line was cut */
-    enum ibs_opensm_line_kind kind;
     bool (*read)(const struct match *match, struct ibs_opensm_line *line);
+    enum ibs_opensm_line_kind kind;
     uint32_t meaning;
 } wordings[] = {
     {"Received Generic Notice ",
      NUMBERED "Producer:" DEC(producer) " \\(.*\\) from LID:" DEC(lid) "(?: Port " DEC(port) ")? TID:",
-     IBS_LINE_TRAP, read_notice, 0},
+     read_notice, IBS_LINE_TRAP, 0},
     {"Received Vendor Notice ",
      "type:" DEC(type) " vend:(?<vendor>0x[0-9a-fA-F]{1,6}) dev:" DEC(number) " from LID:" DEC(lid) " TID:",
-     IBS_LINE_TRAP, read_notice, 0},
+     read_notice, IBS_LINE_TRAP, 0},
     /* Its QP1 is cut to 12 bits, and so left out. */
     {"Bad ", "[PQ]_Key:" HEX(key) " on SL:" DEC(sl) " from LID1:" DEC(lid1) " QP1:\\w+ to LID2:" DEC(lid2) " QP2:" HEX(qp2) "$",
-     IBS_LINE_KEY_DETAILS, read_notice, IBS_TRAP_BAD_P_KEY},
-    {"Reporting Generic Notice ", NUMBERED "from LID:" DEC(lid) " GID:" GID(gid) "$", IBS_LINE_REPORT, read_notice, 0},
+     read_notice, IBS_LINE_KEY_DETAILS, IBS_TRAP_BAD_P_KEY},
+    {"Reporting Generic Notice ", NUMBERED "from LID:" DEC(lid) " GID:" GID(gid) "$", read_notice, IBS_LINE_REPORT, 0},
     {"Reporting Vendor Notice ", "type:" DEC(type) " vend:" DEC(vendor) " dev:" DEC(number) " from LID:" DEC(lid) " GID:",
-     IBS_LINE_REPORT, read_notice, 0},
+     read_notice, IBS_LINE_REPORT, 0},
     REPORT("Informational", "GID in service", IBS_TRAP_GID_IN_SERVICE, ", GID:" GID(gid) "$"),
     REPORT("Informational", "GID out of service", IBS_TRAP_GID_OUT_OF_SERVICE, ", GID:" GID(gid) "$"),
     REPORT("Informational", "New mcast group created", IBS_TRAP_GROUP_CREATED, ", MGID:" GID(gid) "$"),
@@ -274,7 +274,7 @@ static const struct wording {
     ROUTINE("ERR 5411:"),
     ROUTINE("ERR 3113:"),
     ROUTINE("ERR 3120:"),
-    {"", "\\w+ (?:tables configured on all switches|pending umads specified)", IBS_LINE_ROUTINE, NULL, 0},
+    {"", "\\w+ (?:tables configured on all switches|pending umads specified)", NULL, IBS_LINE_ROUTINE, 0},
 };
 /* clang-format on */
 
