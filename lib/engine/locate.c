@@ -254,6 +254,12 @@ const struct ibs_located *ibs_locate(struct ibs_paths *paths, const struct ibs_l
         const struct ibs_capture_point *point = located->points->pdata[i];
         if (!point->is_linked)
             ibs_say(&options->messenger, "warning: %s has no packet in common with another point", point->name);
+        if (point->at_odds_with)
+            ibs_say(
+                &options->messenger,
+                "warning: no steady clock fits the times at %s and %s: one was stepped, or the files are of two runs "
+                "with the same QPs and PSNs, and then the results mean nothing",
+                point->at_odds_with->name, point->name);
     }
     return located;
 }

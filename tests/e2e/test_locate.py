@@ -206,6 +206,16 @@ def test_with_one_direction_the_delay_is_that_above_its_minimum(locate, framing)
     assert hop["delay_ns"]["max"] == pytest.approx(max(truth.delays) - min(truth.delays), abs=US)
 
 
+@pytest.mark.parametrize("framing", ["routed", "infiniband"])
+@pytest.mark.parametrize("step_ns", [0, 50 * pcap.MILLISECOND, -3 * pcap.SECOND])
+def test_a_clock_that_is_stepped_draws_a_warning_and_loses_nothing(ibscope, tmp_path, framing, step_ns):
+    fabric = FabricPath(1, apart(2), line(2), framing, gap_ns=20_000 * US, packets=400)
+    fabric.records[1][800:] = [record._replace(time_ns=record.time_ns + step_ns) for record in fabric.records[1][800:]]
+    result = ibscope("locate", "--json", *fabric.write(tmp_path))
+    require_exact(result.json(), fabric)
+    assert ("no steady clock" in result.stderr) == bool(step_ns)
+
+
 def test_a_slow_host_is_told_from_a_slow_fabric(locate):
     for delay_ns, turnaround_ns in (300 * US, 5 * US), (5 * US, 300 * US):
         document = locate(FabricPath(1, apart(2), line(2, delay_ns=delay_ns), turnaround_ns=turnaround_ns))

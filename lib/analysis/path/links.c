@@ -13,6 +13,8 @@ enum {
 /* Clocks further apart than this, some 36 years, would overflow a sum. */
 #define GREATEST_LAG_NS (INT64_C(1) << 60)
 
+#define TIMESTAMP_NOISE_NS (100 * IBS_MICROSECOND_NS)
+
 /* What speaks for a lane running up (positive) or down. */
 struct votes {
     uint32_t timings;
@@ -291,13 +293,18 @@ static void link_points(struct ibs_paths *paths, struct pair *pair, struct ibs_s
     low->point.is_linked = high->point.is_linked = true;
     int64_t least_ns = INT64_MAX;
     int64_t most_ns = 0;
+    guint impossible = 0;
     for (guint i = 0; i < pair->timings->len; i++) {
-        int64_t delay_ns =
-            (int64_t)fmin(fabs(delay_of(link, &g_array_index(pair->timings, struct ibs_timing, i))), 1e10);
-        least_ns = MIN(least_ns, delay_ns);
-        most_ns = MAX(most_ns, delay_ns);
+        const struct ibs_timing *timing = &g_array_index(pair->timings, struct ibs_timing, i);
+        bool runs_down = ibs_link_order(link, lane_at(pair, timing->lane)) & IBS_ORDER_DOWN;
+        double delay_ns = runs_down ? -delay_of(link, timing) : delay_of(link, timing);
+        impossible += delay_ns < -(double)(TIMESTAMP_NOISE_NS + pair->tick_ns);
+        least_ns = MIN(least_ns, (int64_t)fmin(fabs(delay_ns), 1e10));
+        most_ns = MAX(most_ns, (int64_t)fmin(fabs(delay_ns), 1e10));
     }
-    link->spread_ns = most_ns - least_ns;
+    link->spread_ns = MAX(most_ns, MIN(link->clock.error_ns, 10 * IBS_SECOND_NS)) - least_ns;
+    if (impossible * 10 > pair->timings->len)
+        high->point.at_odds_with = &low->point;
     paths->longest_delay_ns = MAX(paths->longest_delay_ns, most_ns);
 }
 

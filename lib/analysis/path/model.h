@@ -59,7 +59,7 @@ struct ibs_link {
     struct ibs_clock_fit clock; /* of the higher index, less that of the lower */
     GHashTable *orders;         /* enum ibs_lane_order, by the index of a lane */
     int64_t first_ns, last_ns;  /* of the shared packets, at the lower index */
-    int64_t spread_ns;          /* of their delays */
+    int64_t spread_ns;          /* of their delays, and of the clock's misfit */
 };
 
 /* What is known of a packet that entered a hop and was not seen again. */

@@ -27,6 +27,7 @@ struct ibs_capture_point {
     int64_t clock_offset_ns;
     int64_t clock_error_ns; /* IBS_UNKNOWN where traffic ran one way only: the offset then holds the least delay too */
     double clock_drift_ppm;
+    const struct ibs_capture_point *at_odds_with; /* no steady clock fits the times that the two give; or NULL */
 };
 
 struct ibs_delay_bin {
