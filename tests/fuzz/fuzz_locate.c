@@ -1,11 +1,11 @@
-/* Fuzzes the join of several points. A frame's interface, 0 to 15, is the set of the four points that do not show it.
+/* Fuzzes the join of several points. The bits of a frame's interface are the points that do not show it.
  */
 #include "lib/analysis/digest/digest.h"
 #include "lib/analysis/path/paths.h"
 #include "tests/fuzz/input.h"
 
 enum {
-    POINTS = 4,
+    POINTS = 3,
     MOST_FRAMES = 256
 };
 

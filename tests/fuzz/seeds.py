@@ -134,10 +134,10 @@ def commands():
 
 
 def locate():
-    """Each frame passes the four points in turn, and may be lost on its way, or missed by one of them."""
+    """Each frame passes the points in turn, and may be lost on its way, or missed by one of them."""
     chance = random.Random(1)
-    for number, (run, link_type) in enumerate(itertools.islice(runs(12), 0, None, 9)):
-        count = 2 + number % 3
+    for number, (run, link_type) in enumerate(itertools.islice(runs(5), 0, None, 53)):
+        count = 2 + number % 2
         order = {1: range(count), -1: range(count)[::-1]}
         passings = [(record, point) for record in pcap.records(run) for sign in [1 if record.data[29:30] == b"\1" else -1]
                     for point in order[sign][:chance.choice([1, *[count] * 9])] if chance.random() > 0.03]

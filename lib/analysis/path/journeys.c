@@ -1,7 +1,7 @@
 #include "lib/analysis/path/journeys.h"
 
 enum {
-    FIRST_BUCKETS = 1 << 14
+    FIRST_BUCKETS = 1 << 8
 };
 
 struct ibs_journeys *ibs_journeys_new(void)

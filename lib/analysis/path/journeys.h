@@ -58,6 +58,7 @@ struct ibs_passing {
 };
 
 enum {
+    IBS_SPARSE_BUCKETS = (1 << 14) - 1,
     IBS_COPIES_COMPARED = 256 /* bounds each search of a bucket */
 };
 
@@ -115,7 +116,9 @@ IBS_INLINE size_t ibs_journey_size(const struct ibs_path_flow *flow)
 IBS_INLINE struct ibs_journey *ibs_journey_open(struct ibs_journeys *journeys, struct ibs_path_flow *flow,
                                                 uint32_t hash)
 {
-    if (G_UNLIKELY(++journeys->count > journeys->mask / 2))
+    /* Sparse while that is cheap, since lost packets stay for long and lengthen every search. */
+    if (G_UNLIKELY(++journeys->count > journeys->mask / 8) &&
+        (journeys->mask < IBS_SPARSE_BUCKETS || journeys->count > journeys->mask / 2))
         ibs_journeys_grow(journeys);
     struct ibs_journey **spares = &journeys->spares[flow->route->path.length];
     struct ibs_journey **bucket = &journeys->buckets[hash & journeys->mask];
