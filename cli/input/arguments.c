@@ -31,6 +31,7 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
                   enum cli_status *status)
 {
     g_auto(GStrv) filters = NULL;
+    g_autofree char *threads = NULL;
     gboolean tcpdump_read = FALSE;
     const GOptionEntry reading[] = {
         {"fail-on", 0, 0, G_OPTION_ARG_STRING, &input->typed_fail_on,
@@ -38,6 +39,7 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
         {"filter", 'f', 0, G_OPTION_ARG_STRING_ARRAY, &filters,
          "Drop what this BPF filter rejects, before the analysis", "BPF"},
         {"verify-crc", 0, 0, G_OPTION_ARG_NONE, &input->verify_crc, "Check each ICRC and VCRC", NULL},
+        {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, "Read files on N threads (default: the cores, up to 8)", "N"},
         {"read-file", 'r', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &tcpdump_read, NULL, NULL},
         {0},
     };
@@ -58,7 +60,11 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
     input->bpf = join_filters(filters);
     if (tcpdump_read)
         *status = cli_fail("files are named without -r, as in 'ibscope %s job.pcap'", input->command);
-    return !tcpdump_read;
+    else if (threads && !g_ascii_string_to_unsigned(threads, 10, 1, IBS_MOST_THREADS, &input->threads, NULL))
+        *status = cli_fail("--threads takes a number from 1 to %d, not '%s'", IBS_MOST_THREADS, threads);
+    else
+        return true;
+    return false;
 }
 
 static bool check_names(char **names)

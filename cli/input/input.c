@@ -59,6 +59,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
                                        .reads_logs = input->reads_logs,
                                        .follows = input->follows,
                                        .queries_ports = input->queries_ports,
+                                       .threads = (unsigned)input->threads,
                                        .bpf = input->bpf,
                                        .messenger = cli_messenger};
     if (analysis)

@@ -11,6 +11,7 @@ struct cli_input {
     char **names;
     GPtrArray *also_read; /* the paths of other files that the command reads */
     char *bpf;
+    guint64 threads;
     char *typed_fail_on;
     gboolean verify_crc, force;
     struct cli_live_options live;

@@ -97,6 +97,7 @@ G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t n
     ibs_clock_set(&analysis->events.clock, now_ns);
     ibs_stream_show_clock(&analysis->events);
     ibs_management_tick(analysis->management);
+    ibs_copies_tick(&analysis->qps->copies);
     int64_t clock_ns = analysis->events.clock.now_ns;
     if (clock_ns >= analysis->next_review_ns) {
         analysis->next_review_ns = clock_ns + REVIEW_NS;
@@ -140,12 +141,6 @@ IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_step
     counts->frames++;
     counts->contents[digest->content]++;
     counts->truncated += digest->flags & IBS_DIGEST_TRUNCATED;
-}
-
-/* The work for frames whose digest is not enough. */
-IBS_INLINE bool needs_dissection(const struct ibs_digest *digest)
-{
-    return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
 }
 
 static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
@@ -219,7 +214,7 @@ static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet
     bool fed = feed_digest(analysis, &step, &flow) || ibs_qps_fail(error);
     if (flow)
         complete_verdict(packet, flow);
-    fed = fed && (!needs_dissection(digest) || feed_dissected(analysis, packet, digest, mad, error));
+    fed = fed && (!ibs_digest_needs_dissection(digest) || feed_dissected(analysis, packet, digest, mad, error));
     ibs_stream_end_packet(&analysis->events);
     if (fed && flow && analysis->events.listener.hear && !(packet->verdict.marks & IBS_MARK_DUPLICATE))
         ibs_tell_packet(&analysis->events, packet, digest->flags & IBS_DIGEST_MAD ? mad : NULL);
@@ -364,10 +359,19 @@ static void give_plain_briefs(const struct ibs_analysis *analysis, const struct 
     }
 }
 
-/* The packets in front of `end` that took the fast path. They move the clock as their turns on the general path would
- * have. */
-static void count_fast_packets(struct ibs_analysis *analysis, const struct ibs_qp_block *block, size_t end,
-                               struct ibs_fast_totals totals)
+struct ibs_open_span ibs_analysis_span_for_shards(const struct ibs_analysis *analysis)
+{
+    return ibs_qps_allow_shards(analysis->qps) ? open_span(analysis) : (struct ibs_open_span){0};
+}
+
+bool ibs_analysis_gives_briefs(const struct ibs_analysis *analysis)
+{
+    return analysis->briefs.take;
+}
+
+/* They move the clock as their turns on the general path would have. */
+void ibs_analysis_count_fast_packets(struct ibs_analysis *analysis, const struct ibs_qp_block *block, size_t end,
+                                     struct ibs_fast_totals totals)
 {
     struct ibs_capture_counts *counts = &analysis->counts;
     if (!totals.packets)
@@ -395,7 +399,7 @@ static void catch_up(struct block *block, size_t index)
     block->fast.totals = (struct ibs_fast_totals){.packets = totals.packets};
     totals.packets -= block->counted;
     block->counted += totals.packets;
-    count_fast_packets(block->analysis, &block->fast, index, totals);
+    ibs_analysis_count_fast_packets(block->analysis, &block->fast, index, totals);
 }
 
 static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
@@ -407,7 +411,7 @@ static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
     if (digest->flags & IBS_DIGEST_FILTERED)
         return true;
     bool fed;
-    if (needs_dissection(digest) || analysis->events.listener.hear || analysis->briefs.take) {
+    if (ibs_digest_needs_dissection(digest) || analysis->events.listener.hear || analysis->briefs.take) {
         struct ibs_packet packet;
         packet.id = fast->first + index;
         packet.frame = fast->frames[index];

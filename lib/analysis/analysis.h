@@ -53,6 +53,15 @@ bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet
 bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                              const struct ibs_digested *digested, struct ibs_error *error);
 
+/* For lib/engine/shards.c, which runs the fast path itself: the times for which it may, and how it then has the packets
+ * in front of `end` counted. */
+struct ibs_qp_block;
+struct ibs_fast_totals;
+struct ibs_open_span ibs_analysis_span_for_shards(const struct ibs_analysis *analysis);
+bool ibs_analysis_gives_briefs(const struct ibs_analysis *analysis);
+void ibs_analysis_count_fast_packets(struct ibs_analysis *analysis, const struct ibs_qp_block *block, size_t end,
+                                     struct ibs_fast_totals totals);
+
 /* Takes an event of a source. A MAD goes to the management analysis, which tells what it finds in it; evidence goes
  * to the findings too, and any other just to the listener. Fails as ibs_analysis_feed() does. */
 bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_event *event, struct ibs_error *error);

@@ -44,6 +44,7 @@ void ibs_batch_clear(struct ibs_batch *batch)
     ibs_block_clear(&batch->block);
     ibs_source_close(batch->log);
     g_free(batch->filtered);
+    ibs_partition_clear(&batch->partition);
     g_aligned_free(batch->digests);
     g_aligned_free(batch->mads);
 }
@@ -84,7 +85,7 @@ void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digest
     }
     for (size_t i = 0; i < count; i++) {
         if (batch->filtered[i])
-            batch->digests[i] = (struct ibs_digest){.flags = IBS_DIGEST_FILTERED};
+            batch->digests[i] = (struct ibs_digest){.time_ns = frames[i].time_ns, .flags = IBS_DIGEST_FILTERED};
         else
             ibs_digest_frame(digester, &frames[i], &batch->digests[i], &batch->mads[i]);
     }

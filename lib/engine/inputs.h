@@ -2,7 +2,7 @@
 #ifndef IBS_ENGINE_INPUTS_H
 #define IBS_ENGINE_INPUTS_H
 
-#include "lib/analysis/digest/digest.h"
+#include "lib/engine/partition.h"
 #include "lib/engine/scan.h"
 
 struct ibs_batch {
@@ -15,7 +15,8 @@ struct ibs_batch {
     struct ibs_digest *digests; /* after ibs_batch_digest(), for each frame */
     struct ibs_mad_view *mads;  /* beside the digests of MADs; the rest is never touched */
     size_t capacity;            /* of those three */
-    struct ibs_forecast next;   /* of the next fill; it may be used until the one after that starts */
+    struct ibs_partition partition;
+    struct ibs_forecast next; /* of the next fill; it may be used until the one after that starts */
     double progress;
     uint64_t drops;
     bool drops_known;

@@ -1,5 +1,5 @@
 /* A batch is preloaded, filled and digested, and only filling is serial. One thread does all three, while the bytes are
- * in its core's cache. The caller takes a turn at it whenever the batch that it needs is not ready. */
+ * in its core's cache. The caller takes a turn at it whenever what it needs is not ready. */
 #include "lib/engine/read_ahead.h"
 
 #include <pthread.h>
@@ -9,45 +9,52 @@
 
 /* A turn lasts tens of microseconds, which is less than sleeping and waking take. */
 enum {
-    BATCHES_EACH = 4,
-    BATCHES = 2 * BATCHES_EACH,
-    SPIN_MICROSECONDS = 100
+    BATCHES_EACH = 2 * IBS_PEEKED_FOR_EACH_THREAD,
+    MOST_BATCHES = BATCHES_EACH * IBS_MOST_THREADS,
+    SPIN_MICROSECONDS = 100,
+    MOST_USUAL_THREADS = 8
 };
 
 /* A thread has batches of its own, and a stack of those that are free, so that it uses the warmest again. */
-struct pool {
+struct member {
+    struct ibs_read_ahead *ahead;
+    pthread_t thread;
+    bool has_thread;
     struct ibs_batch *spares[BATCHES_EACH];
     size_t spare_count;
-};
-
-enum {
-    CALLER,
-    WORKER
+    struct ibs_batch batches[BATCHES_EACH];
 };
 
 struct ibs_read_ahead {
     struct ibs_inputs *inputs;
     const struct ibs_digester *digester;
-    pthread_t worker;
-    bool has_worker;
+    unsigned threads;
+    bool takes_shards;
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_uint changes;
-    uint64_t started, filled, taken;  /* batches, counted from the first */
-    struct ibs_batch *ready[BATCHES]; /* by number */
-    struct pool pools[2];
+    uint64_t started, filled, taken;       /* batches, counted from the first */
+    struct ibs_batch *ready[MOST_BATCHES]; /* by number */
     struct ibs_batch *in_use;
     struct ibs_forecast forecast; /* of batch number `filled` */
-    bool ended;
+    uint64_t files_forecast;      /* how often its source has changed */
+    unsigned preloading, preloading_last_file;
+    bool has_read_all, is_closing;
+    struct {
+        void (*run)(void *context, unsigned number);
+        void *context;
+        uint64_t unstarted; /* a bit for each number */
+        unsigned unfinished;
+    } shared;
 
-    struct ibs_batch batches[BATCHES];
+    struct member members[]; /* the caller first */
 };
 
 static void give_back(struct ibs_read_ahead *ahead, struct ibs_batch *batch)
 {
-    struct pool *pool = &ahead->pools[(batch - ahead->batches) / BATCHES_EACH];
-    pool->spares[pool->spare_count++] = batch;
+    struct member *owner = &ahead->members[(size_t)((char *)batch - (char *)ahead->members) / sizeof *owner];
+    owner->spares[owner->spare_count++] = batch;
 }
 
 static void announce(struct ibs_read_ahead *ahead)
@@ -68,82 +75,137 @@ static void await_change(struct ibs_read_ahead *ahead, int64_t spin_us)
         pthread_cond_wait(&ahead->changed, &ahead->lock);
 }
 
-/* With the lock held: prepares one batch if it can, and else waits until something changes. */
-static void take_turn(struct ibs_read_ahead *ahead, struct pool *pool)
+/* The functions from here to work() are called with the lock held. A bool says that there was something to do. */
+
+static void preload(struct ibs_read_ahead *ahead, struct ibs_batch *batch, uint64_t number)
 {
-    if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->ended || !pool->spare_count) {
-        /* A worker that is all its batches ahead has time to sleep, and its core may be wanted for printing. */
-        await_change(ahead, pool == &ahead->pools[WORKER] && !pool->spare_count ? 0 : SPIN_MICROSECONDS);
-        return;
-    }
-    struct ibs_batch *batch = pool->spares[--pool->spare_count];
+    struct ibs_forecast forecast = ahead->forecast;
+    uint64_t file = ahead->files_forecast;
+    forecast.offset += (number - ahead->filled) * IBS_READ_SPAN;
+    ahead->preloading++;
+    pthread_mutex_unlock(&ahead->lock);
+    ibs_block_preload(&batch->block, forecast);
+    pthread_mutex_lock(&ahead->lock);
+    ahead->preloading--;
+    if (file != ahead->files_forecast && !--ahead->preloading_last_file)
+        announce(ahead);
+}
+
+static bool prepare_batch(struct ibs_read_ahead *ahead, struct member *owner)
+{
+    if ((ahead->started > ahead->filled && !ahead->forecast.source) || ahead->has_read_all || !owner->spare_count)
+        return false;
+    struct ibs_batch *batch = owner->spares[--owner->spare_count];
     uint64_t number = ahead->started++;
-    if (ahead->forecast.source) {
-        struct ibs_forecast forecast = ahead->forecast;
-        forecast.offset += (number - ahead->filled) * IBS_READ_SPAN;
-        pthread_mutex_unlock(&ahead->lock);
-        ibs_block_preload(&batch->block, forecast);
-        pthread_mutex_lock(&ahead->lock);
-    }
-    while (number > ahead->filled)
+    uint64_t file = ahead->files_forecast;
+    if (ahead->forecast.source)
+        preload(ahead, batch, number);
+    /* A fill closes the file that the one before left. */
+    while (number > ahead->filled || ahead->preloading_last_file)
         await_change(ahead, SPIN_MICROSECONDS);
+    if (file != ahead->files_forecast)
+        batch->block.preloaded.source = NULL;
     pthread_mutex_unlock(&ahead->lock);
     ibs_inputs_fill(ahead->inputs, batch);
 
     pthread_mutex_lock(&ahead->lock);
     ahead->filled++;
+    if (batch->next.source != ahead->forecast.source) {
+        ahead->files_forecast++;
+        ahead->preloading_last_file = ahead->preloading;
+    }
     ahead->forecast = batch->next;
-    ahead->ended |= batch->outcome == IBS_FILL_END;
+    ahead->has_read_all |= batch->outcome == IBS_FILL_END;
     announce(ahead);
     pthread_mutex_unlock(&ahead->lock);
-    ibs_batch_digest(batch, ahead->digester, pool == &ahead->pools[WORKER]);
+    ibs_batch_digest(batch, ahead->digester, owner != ahead->members && !ahead->takes_shards);
+    if (ahead->takes_shards && batch->outcome == IBS_FILL_FRAMES)
+        ibs_partition_make(&batch->partition, ahead->threads, batch->digests, batch->block.frame_count);
 
     pthread_mutex_lock(&ahead->lock);
-    ahead->ready[number % BATCHES] = batch;
+    ahead->ready[number % MOST_BATCHES] = batch;
     announce(ahead);
+    return true;
+}
+
+static bool run_share(struct ibs_read_ahead *ahead, unsigned number)
+{
+    if (!(ahead->shared.unstarted >> number & 1))
+        return false;
+    ahead->shared.unstarted ^= UINT64_C(1) << number;
+    pthread_mutex_unlock(&ahead->lock);
+    ahead->shared.run(ahead->shared.context, number);
+    pthread_mutex_lock(&ahead->lock);
+    if (!--ahead->shared.unfinished)
+        announce(ahead);
+    return true;
+}
+
+/* Another's share is the last choice, since its QPs lie in another core's cache. */
+static void take_turn(struct ibs_read_ahead *ahead, unsigned number)
+{
+    struct member *member = &ahead->members[number];
+    uint64_t unstarted = ahead->shared.unstarted;
+    if (run_share(ahead, number) || prepare_batch(ahead, member) ||
+        (unstarted && run_share(ahead, (unsigned)__builtin_ctzll(unstarted))))
+        return;
+    /* A worker that is all its batches ahead has time to sleep, and its core may be wanted for printing. */
+    await_change(ahead, number && !member->spare_count && !ahead->takes_shards ? 0 : SPIN_MICROSECONDS);
 }
 
 static void *work(void *context)
 {
-    struct ibs_read_ahead *ahead = context;
+    struct member *member = context;
+    struct ibs_read_ahead *ahead = member->ahead;
     pthread_mutex_lock(&ahead->lock);
-    while (!ahead->ended)
-        take_turn(ahead, &ahead->pools[WORKER]);
+    while (!ahead->is_closing)
+        take_turn(ahead, (unsigned)(member - ahead->members));
     pthread_mutex_unlock(&ahead->lock);
     return NULL;
 }
 
+unsigned ibs_usual_threads(void)
+{
+    cpu_set_t allowed;
+    bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    return MIN(is_known ? (unsigned)CPU_COUNT(&allowed) : g_get_num_processors(), (unsigned)MOST_USUAL_THREADS);
+}
+
 /* The scheduler likes to wake a thread on the core of its waker, where the two would only take turns. */
-static bool keep_off_this_core(pthread_attr_t *attributes)
+static void keep_off_this_core(pthread_attr_t *attributes, unsigned threads)
 {
     cpu_set_t others;
     int here = sched_getcpu();
-    if (here < 0 || sched_getaffinity(0, sizeof others, &others) != 0)
-        return true;
+    if (here < 0 || sched_getaffinity(0, sizeof others, &others) != 0 || (unsigned)CPU_COUNT(&others) < threads)
+        return;
     CPU_CLR((size_t)here, &others);
-    return CPU_COUNT(&others) > 0 && pthread_attr_setaffinity_np(attributes, sizeof others, &others) == 0;
+    pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
-/* False where there is no second core. Signals stay with the program's own threads. */
-static bool start_worker(struct ibs_read_ahead *ahead)
+/* Signals stay with the program's own threads. The work of one that does not start is done by the others. */
+static void start_workers(struct ibs_read_ahead *ahead)
 {
     pthread_attr_t attributes;
     sigset_t all;
     sigset_t before;
     pthread_attr_init(&attributes);
+    keep_off_this_core(&attributes, ahead->threads);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = keep_off_this_core(&attributes) && pthread_create(&ahead->worker, &attributes, work, ahead) == 0;
+    for (struct member *member = ahead->members + 1; member < ahead->members + ahead->threads; member++)
+        member->has_thread = pthread_create(&member->thread, &attributes, work, member) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    return started;
 }
 
-struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struct ibs_digester *digester)
+struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struct ibs_digester *digester,
+                                          unsigned threads, bool take_shards)
 {
-    struct ibs_read_ahead *ahead = g_new0(struct ibs_read_ahead, 1);
+    struct ibs_read_ahead *ahead = g_malloc0(sizeof *ahead + threads * sizeof *ahead->members);
     ahead->inputs = inputs;
     ahead->digester = digester;
+    ahead->threads = threads;
+    ahead->takes_shards = take_shards;
     pthread_mutexattr_t spinning;
     pthread_mutexattr_init(&spinning);
 #ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
@@ -152,24 +214,29 @@ struct ibs_read_ahead *ibs_read_ahead_new(struct ibs_inputs *inputs, const struc
     pthread_mutex_init(&ahead->lock, &spinning);
     pthread_mutexattr_destroy(&spinning);
     pthread_cond_init(&ahead->changed, NULL);
-    for (size_t i = 0; i < BATCHES; i++) {
-        ibs_batch_init(&ahead->batches[i]);
-        give_back(ahead, &ahead->batches[i]);
+    for (struct member *member = ahead->members; member < ahead->members + threads; member++) {
+        member->ahead = ahead;
+        for (size_t i = 0; i < BATCHES_EACH; i++) {
+            ibs_batch_init(&member->batches[i]);
+            give_back(ahead, &member->batches[i]);
+        }
     }
-    ahead->has_worker = !ibs_inputs_have_stream(inputs) && start_worker(ahead);
+    start_workers(ahead);
     return ahead;
 }
 
 void ibs_read_ahead_free(struct ibs_read_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
-    ahead->ended = true;
+    ahead->is_closing = true;
     announce(ahead);
     pthread_mutex_unlock(&ahead->lock);
-    if (ahead->has_worker)
-        pthread_join(ahead->worker, NULL);
-    for (size_t i = 0; i < BATCHES; i++)
-        ibs_batch_clear(&ahead->batches[i]);
+    for (struct member *member = ahead->members; member < ahead->members + ahead->threads; member++) {
+        if (member->has_thread)
+            pthread_join(member->thread, NULL);
+        for (size_t i = 0; i < BATCHES_EACH; i++)
+            ibs_batch_clear(&member->batches[i]);
+    }
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
     g_free(ahead);
@@ -182,11 +249,37 @@ struct ibs_batch *ibs_read_ahead_next(struct ibs_read_ahead *ahead)
         give_back(ahead, ahead->in_use);
         announce(ahead);
     }
-    struct ibs_batch **wanted = &ahead->ready[ahead->taken++ % BATCHES];
+    struct ibs_batch **wanted = &ahead->ready[ahead->taken++ % MOST_BATCHES];
     while (!*wanted)
-        take_turn(ahead, &ahead->pools[CALLER]);
-    ahead->in_use = *wanted;
-    *wanted = NULL;
+        take_turn(ahead, 0);
+    ahead->in_use = g_steal_pointer(wanted);
     pthread_mutex_unlock(&ahead->lock);
     return ahead->in_use;
+}
+
+struct ibs_batch *ibs_read_ahead_peek(struct ibs_read_ahead *ahead, size_t distance)
+{
+    if (distance >= (size_t)IBS_PEEKED_FOR_EACH_THREAD * ahead->threads)
+        return NULL;
+    pthread_mutex_lock(&ahead->lock);
+    uint64_t number = ahead->taken - 1 + distance;
+    struct ibs_batch **wanted = &ahead->ready[number % MOST_BATCHES];
+    while (!*wanted && (number < ahead->started || ahead->members->spare_count))
+        take_turn(ahead, 0);
+    struct ibs_batch *batch = *wanted;
+    pthread_mutex_unlock(&ahead->lock);
+    return batch;
+}
+
+void ibs_read_ahead_share(struct ibs_read_ahead *ahead, void (*run)(void *context, unsigned number), void *context)
+{
+    pthread_mutex_lock(&ahead->lock);
+    ahead->shared.run = run;
+    ahead->shared.context = context;
+    ahead->shared.unstarted = UINT64_MAX >> (64 - ahead->threads);
+    ahead->shared.unfinished = ahead->threads;
+    announce(ahead);
+    while (ahead->shared.unfinished)
+        take_turn(ahead, 0);
+    pthread_mutex_unlock(&ahead->lock);
 }

@@ -3,14 +3,15 @@
 #include "lib/engine/held_briefs.h"
 #include "lib/engine/held_packets.h"
 #include "lib/engine/log_input.h"
-#include "lib/engine/read_ahead.h"
+#include "lib/engine/shards.h"
 
 struct ibs_scan {
     struct ibs_scan_options options;
     struct ibs_analysis *analysis;
     struct ibs_inputs *inputs;
     struct ibs_read_ahead *ahead; /* from the first read on */
-    const struct ibs_batch *batch;
+    struct ibs_shards *shards;    /* or NULL */
+    struct ibs_batch *batch;
     size_t at; /* the batch's next frame */
     struct ibs_packet packet;
     struct ibs_held_packets *held;
@@ -51,6 +52,7 @@ void ibs_scan_close(struct ibs_scan *scan)
 {
     if (!scan)
         return;
+    g_clear_pointer(&scan->shards, ibs_shards_free);
     g_clear_pointer(&scan->ahead, ibs_read_ahead_free);
     ibs_inputs_close(scan->inputs);
     ibs_log_input_clear(&scan->log);
@@ -176,8 +178,20 @@ static enum ibs_scan_step start_log(struct ibs_scan *scan, struct ibs_batch *bat
     return IBS_SCAN_PAUSE;
 }
 
+/* A stream is read on the caller's thread, and never ahead, so that stopping loses nothing. */
+static void start_reading(struct ibs_scan *scan, bool by_blocks)
+{
+    unsigned threads = ibs_scan_is_stream(scan) ? 1
+                       : scan->options.threads  ? scan->options.threads
+                                                : ibs_usual_threads();
+    bool take_shards = by_blocks && threads > 1 && !scan->options.sources && !getenv("NOSHARD");
+    scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis), threads, take_shards);
+    if (take_shards)
+        scan->shards = ibs_shards_new(scan->analysis, scan->ahead, threads);
+}
+
 /* IBS_SCAN_PACKET where `scan->batch` has frames. */
-static enum ibs_scan_step next_batch(struct ibs_scan *scan)
+static enum ibs_scan_step next_batch(struct ibs_scan *scan, bool by_blocks)
 {
     if (scan->ended)
         return IBS_SCAN_END;
@@ -188,7 +202,7 @@ static enum ibs_scan_step next_batch(struct ibs_scan *scan)
     if (scan->ahead && !scan->options.follows)
         step_sources(scan, 0);
     if (!scan->ahead)
-        scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis));
+        start_reading(scan, by_blocks);
     struct ibs_batch *batch = ibs_read_ahead_next(scan->ahead);
     if (batch->log)
         return start_log(scan, batch);
@@ -233,7 +247,7 @@ static struct ibs_digested rest_of_batch(const struct ibs_scan *scan)
 
 IBS_INLINE enum ibs_scan_step analyse_next(struct ibs_scan *scan)
 {
-    enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
+    enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan, false);
     if (step != IBS_SCAN_PACKET)
         return step;
     const struct ibs_batch *batch = scan->batch;
@@ -272,18 +286,29 @@ enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet 
     return IBS_SCAN_PACKET;
 }
 
+static bool feed_rest_of_batch(struct ibs_scan *scan, struct ibs_error *error)
+{
+    struct ibs_batch *batch = scan->batch;
+    if (scan->shards)
+        return ibs_shards_feed(scan->shards, batch, scan->at, error);
+    struct ibs_digested rest = rest_of_batch(scan);
+    return ibs_analysis_feed_block(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at, &rest,
+                                   error);
+}
+
 enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan)
 {
-    enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan);
-    if (step != IBS_SCAN_PACKET)
-        return step;
-    const struct ibs_batch *batch = scan->batch;
-    struct ibs_digested rest = rest_of_batch(scan);
-    struct ibs_error error;
-    if (!ibs_analysis_feed_block(scan->analysis, batch->first + scan->at, batch->block.frames + scan->at, &rest,
-                                 &error))
-        return fail_at_limit(scan, &error);
-    return end_batch(scan);
+    enum ibs_scan_step step;
+    do {
+        step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan, true);
+        if (step != IBS_SCAN_PACKET)
+            return step;
+        struct ibs_error error;
+        if (!feed_rest_of_batch(scan, &error))
+            return fail_at_limit(scan, &error);
+        step = end_batch(scan);
+    } while (scan->shards && ibs_shards_are_ahead(scan->shards));
+    return step;
 }
 
 void ibs_scan_give_briefs(struct ibs_scan *scan, struct ibs_brief_taker taker)

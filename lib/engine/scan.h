@@ -6,6 +6,7 @@
 #include "lib/engine/event_sources.h"
 
 enum {
+    IBS_MOST_THREADS = 64,
     IBS_QUIET_MS = 100 /* how long a stream may stay silent before IBS_SCAN_PAUSE */
 };
 
@@ -18,6 +19,7 @@ struct ibs_scan_options {
     bool reads_logs;                      /* a path may be OpenSM's log, which gives events and no packets */
     bool follows;                         /* the last path is such a log, and is read without end */
     bool queries_ports;                   /* a source does, so that only the notices of a log are wanted */
+    unsigned threads;                     /* at most IBS_MOST_THREADS; 0: the usual number. A stream gets one */
     const char *bpf;                      /* or NULL */
     struct ibs_analysis_options analysis; /* its `reviser` and `without_capture` are the scan's own */
     unsigned questions;             /* enum ibs_question: ibs_scan_next() holds packets back until these are answered */

@@ -75,11 +75,14 @@ void ibs_digester_init(struct ibs_digester *digester, bool verify_crc)
         ibs_vcrc_init(&digester->vcrc);
 }
 
+IBS_INLINE uint32_t hash_gid(const struct ibs_digester *digester, const uint8_t *gid)
+{
+    return (uint32_t)(ibs_hash_word(ibs_hash_word(digester->seed, ibs_le64(gid)), ibs_le64(gid + 8)) >> 32);
+}
+
 IBS_INLINE uint64_t hash_gids(const struct ibs_digester *digester, const uint8_t *source, const uint8_t *destination)
 {
-    uint64_t first = ibs_hash_word(ibs_hash_word(digester->seed, ibs_le64(source)), ibs_le64(source + 8));
-    uint64_t second = ibs_hash_word(ibs_hash_word(~digester->seed, ibs_le64(destination)), ibs_le64(destination + 8));
-    return first ^ second;
+    return join_hosts(hash_gid(digester, source), hash_gid(digester, destination));
 }
 
 struct ibs_flow_key ibs_flow_key_of(const struct ibs_digester *digester, const struct ibs_address *source,

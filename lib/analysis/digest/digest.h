@@ -9,7 +9,7 @@
 
 /* QPNs collide between hosts, so a direction is known by both addresses and the destination QP. */
 struct ibs_flow_key {
-    uint64_t hosts;     /* two IPv4 addresses, two LIDs, or a hash of two GIDs */
+    uint64_t hosts;     /* two IPv4 addresses, two LIDs, or the hashes of two GIDs */
     uint32_t dest_qp;   /* with the enum ibs_address_kind above its 24 bits */
     uint32_t source_qp; /* of a datagram, with IBS_KEY_HAS_SOURCE; else 0 */
 };
@@ -80,8 +80,9 @@ struct ibs_digest {
     uint32_t wire_length;
     uint16_t interface;
     uint16_t payload_length;
-    uint16_t flags; /* enum ibs_digest_flag */
-    uint16_t gids;  /* where the two GIDs lie in the frame, or 0 */
+    uint16_t flags;     /* enum ibs_digest_flag */
+    uint16_t gids;      /* where the two GIDs lie in the frame, or 0 */
+    uint16_t host_pair; /* a hash that both directions share; only where the frames are sharded */
     uint8_t opcode;
     uint8_t shape;   /* enum ibs_shape */
     uint8_t message; /* the opcode's */
@@ -89,6 +90,12 @@ struct ibs_digest {
     uint8_t dscp;      /* 0 without an IP header */
     uint8_t violation; /* enum ibs_violation: what the packet shows by itself */
 };
+
+/* Its digest is not enough. */
+IBS_INLINE bool ibs_digest_needs_dissection(const struct ibs_digest *digest)
+{
+    return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
+}
 
 /* What the opcode table means for the digest, in a form that needs no branch. */
 struct ibs_opcode_rule {

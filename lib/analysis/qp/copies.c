@@ -112,6 +112,24 @@ static bool copy_is_overdue(struct ibs_flow_faults *faults, int64_t time_ns)
     return ABS(time_ns - faults->copies.awaited_ns) > 2 * faults->copies.lag_ns;
 }
 
+static void renew_memory(struct ibs_copies *copies, struct ibs_path *path)
+{
+    if (copies->packets_to_remember) {
+        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+        return;
+    }
+    copies->renewals += !copies->is_renewed;
+    copies->is_renewed = true;
+    path->copies_renewal = path->reverse->copies_renewal = copies->renewals;
+}
+
+void ibs_copies_tick(struct ibs_copies *copies)
+{
+    if (copies->is_renewed)
+        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+    copies->is_renewed = false;
+}
+
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest)
 {
     uint32_t tag;
@@ -132,12 +150,12 @@ bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const 
         }
         flow->copy_score = (uint8_t)MIN(flow->copy_score + 2, HIGHEST_SCORE);
         copies->score = MIN(copies->score + 3, HIGHEST_SCORE);
-        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+        renew_memory(copies, flow->path);
         return true;
     }
 
     if (flow->packets && flow->interface != digest->interface)
-        copies->packets_to_remember = PACKETS_TO_REMEMBER;
+        renew_memory(copies, flow->path);
     else if (copies->packets_to_remember)
         copies->packets_to_remember--;
     if (flow->packets && (uint16_t)flow->fingerprint != (uint16_t)digest->fingerprint)

@@ -1,5 +1,7 @@
 /* The fast path for packets that are just what their flow expects, which is nearly all of them. Each case first checks
  * that the general analysis would have nothing to say, and leaves the flow untouched where it might. */
+#include <stdatomic.h>
+
 #include "lib/analysis/qp/qps.h"
 #include "lib/analysis/qp/runs.h"
 
@@ -216,6 +218,21 @@ IBS_INLINE bool is_plainly_its_flow(const struct ibs_flow *flow, const struct ib
     return flow->path && ibs_flow_has_gids(flow, gids, gids + IBS_GID_SIZE); /* a guess may have expired since */
 }
 
+IBS_INLINE bool take_packet(struct ibs_flow *flow, const struct ibs_qp_block *block, size_t at,
+                            struct late_counts *late)
+{
+    const struct ibs_digest *digest = &block->digests[at];
+    if (G_UNLIKELY(!is_plainly_its_flow(flow, digest, &block->frames[at]) ||
+                   !take_expected(flow, digest, block->first + at, late)))
+        return false;
+    flow->fingerprint = digest->fingerprint;
+    ibs_flow_count_packet(flow, digest);
+    if (block->rows)
+        block->rows[at] =
+            (struct ibs_plain_rows){flow->id, (ibs_shape_is_reply(digest->shape) ? flow->peer : flow)->id};
+    return true;
+}
+
 /* By its hash alone; or NULL. */
 IBS_INLINE struct ibs_flow *likely_flow(const struct ibs_flow_table *table, const struct ibs_digest *digest)
 {
@@ -275,15 +292,8 @@ G_GNUC_NO_INLINE static void take_fast_path(const struct ibs_flow_table *restric
             __builtin_prefetch(&table->slots[digest[2 * LOOKAHEAD].hash & table->slot_mask]);
         if (G_LIKELY(at + LOOKAHEAD < block->count))
             position->guesses[at % LOOKAHEAD] = guess_flow(table, digest + LOOKAHEAD);
-        if (G_UNLIKELY((uint64_t)(digest->time_ns - block->open.from_ns) >= block->open.length_ns ||
-                       !is_plainly_its_flow(flow, digest, &block->frames[at]) ||
-                       !take_expected(flow, digest, block->first + at, &late)))
+        if (G_UNLIKELY(!ibs_span_holds(block->open, digest->time_ns) || !take_packet(flow, block, at, &late)))
             break;
-        flow->fingerprint = digest->fingerprint;
-        ibs_flow_count_packet(flow, digest);
-        if (block->rows)
-            block->rows[at] =
-                (struct ibs_plain_rows){flow->id, (ibs_shape_is_reply(digest->shape) ? flow->peer : flow)->id};
         block->totals.truncated += digest->flags & IBS_DIGEST_TRUNCATED;
         block->totals.last_ns = MAX(block->totals.last_ns, digest->time_ns);
     }
@@ -300,11 +310,47 @@ bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block)
     for (size_t i = 0; i < MIN(block->count, (size_t)LOOKAHEAD); i++)
         position.guesses[i] = guess_flow(&qps->table, &block->digests[i]);
     while (position.digest < block->count) {
-        if (qps->copies.packets_to_remember)
+        if (ibs_copies_are_sought(&qps->copies))
             block->open.length_ns = 0;
         take_fast_path(&qps->table, block, &position);
         if (position.digest < block->count && !block->feed(block, position.digest++))
             return false;
     }
     return true;
+}
+
+bool ibs_qps_allow_shards(const struct ibs_qps *qps)
+{
+    return !ibs_copies_are_sought(&qps->copies) && qps->table.last_id <= IBS_MAX_FLOWS - IBS_MOST_FRAMES_AHEAD;
+}
+
+void ibs_qps_feed_shard(const struct ibs_qps *qps, struct ibs_shard *restrict shard,
+                        const struct ibs_qp_block *restrict block, struct ibs_shard_frames frames)
+{
+    const struct ibs_flow_table *table = &qps->table;
+    const struct ibs_digest *digests = block->digests;
+    struct ibs_flow *guesses[LOOKAHEAD];
+    struct late_counts late;
+    late.count = 0;
+    uint64_t truncated = 0;
+    for (size_t i = 0; i < IBS_SHARD_PADDING; i++)
+        __builtin_prefetch(&digests[frames.indexes[i]]);
+    for (size_t i = 0; i < LOOKAHEAD; i++)
+        guesses[i] = guess_flow(table, &digests[frames.indexes[i]]);
+    for (size_t i = 0; i < frames.count; i++) {
+        const uint32_t *index = &frames.indexes[i];
+        struct ibs_flow *flow = guesses[i % LOOKAHEAD];
+        __builtin_prefetch(&digests[index[IBS_SHARD_PADDING]]);
+        __builtin_prefetch(&table->slots[digests[index[2 * LOOKAHEAD]].hash & table->slot_mask]);
+        guesses[i % LOOKAHEAD] = guess_flow(table, &digests[index[LOOKAHEAD]]);
+        bool *waits = &shard->waits[digests[*index].host_pair % IBS_HOST_PAIR_BINS];
+        if (G_LIKELY(!*waits && take_packet(flow, block, *index, &late))) {
+            truncated += digests[*index].flags & IBS_DIGEST_TRUNCATED;
+            continue;
+        }
+        *waits = true;
+        atomic_fetch_or_explicit(&frames.left[*index / 64], UINT64_C(1) << *index % 64, memory_order_relaxed);
+    }
+    settle(&late);
+    shard->truncated += truncated;
 }

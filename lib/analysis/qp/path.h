@@ -17,6 +17,7 @@ struct ibs_path {
     bool answered_atomic;
     bool has_gaps;           /* the capture is known to have missed some of its packets */
     bool replies_lead;       /* one was recorded ahead of its request, or without it */
+    uint32_t copies_renewal; /* the latest in struct ibs_copies that it caused */
     uint16_t largest_passed; /* the payload of a packet that was acknowledged */
 
     bool ports_follow_qpns; /* both ends of a connection use one UDP source port, as Linux's do */

@@ -56,6 +56,11 @@ struct ibs_open_span {
     uint64_t length_ns;
 };
 
+IBS_INLINE bool ibs_span_holds(struct ibs_open_span span, int64_t time_ns)
+{
+    return (uint64_t)time_ns - (uint64_t)span.from_ns < span.length_ns;
+}
+
 /* Of the packets that took the fast path. */
 struct ibs_fast_totals {
     uint64_t packets, truncated;
@@ -76,5 +81,29 @@ struct ibs_qp_block {
 };
 
 bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block);
+
+enum {
+    IBS_MOST_FRAMES_AHEAD = 1 << 20, /* that shards may take before the general path has its turn */
+    IBS_SHARD_PADDING = 32,
+    IBS_HOST_PAIR_BINS = 1 << 12
+};
+
+/* What one thread knows of its stretch. Starts as all zeros. */
+struct ibs_shard {
+    uint64_t truncated;             /* of the packets that it took */
+    bool waits[IBS_HOST_PAIR_BINS]; /* a packet of such a pair of hosts was left, so all later ones are */
+};
+
+struct ibs_shard_frames {
+    const uint32_t *indexes; /* into a block, rising; IBS_SHARD_PADDING more can be read */
+    size_t count;
+    _Atomic uint64_t *left; /* a bit for each frame of the block */
+};
+
+/* False while packets of one pair of hosts can bear on those of another. */
+bool ibs_qps_allow_shards(const struct ibs_qps *qps);
+/* The fast path alone, beside other threads that have other pairs. It uses neither the block's span nor its totals. */
+void ibs_qps_feed_shard(const struct ibs_qps *qps, struct ibs_shard *shard, const struct ibs_qp_block *block,
+                        struct ibs_shard_frames frames);
 
 #endif
