@@ -45,7 +45,8 @@ static bool open_reader(struct run *run, struct reader *reader)
         return ibs_fail(run->error, IBS_FAULT_UNUSABLE, "%s", error.message);
     reader->flows = g_ptr_array_new();
     if (run->open++ < MOST_FILES_READ_AHEAD)
-        reader->ahead = ibs_read_ahead_new(reader->inputs, ibs_paths_digester(run->paths), MIN(2U, ibs_usual_threads()), false);
+        reader->ahead =
+            ibs_read_ahead_new(reader->inputs, ibs_paths_digester(run->paths), MIN(2U, ibs_usual_threads()), false);
     else
         ibs_batch_init(&reader->own);
     return true;

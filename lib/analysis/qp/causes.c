@@ -224,7 +224,7 @@ static uint64_t messages_of(const struct ibs_flow *flow)
 {
     uint64_t count = 0;
     for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
-        count += flow->retired.messages[kind].count;
+        count += ibs_tally_of(&flow->retired.messages, kind).count;
     return count;
 }
 
@@ -261,9 +261,10 @@ static bool follows_short_timeout(const struct scene *scene)
 
 static bool uses_receives(const struct ibs_flow *flow)
 {
-    const struct ibs_tally *messages = flow->retired.messages;
-    return messages[IBS_SEND].count || messages[IBS_SEND_IMM].count || messages[IBS_SEND_INV].count ||
-           messages[IBS_WRITE_IMM].count;
+    for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
+        if (ibs_message_takes_receive(kind) && ibs_tally_of(&flow->retired.messages, kind).count)
+            return true;
+    return false;
 }
 
 /* Why an RNR NAK that is out of view cannot be ruled out, or 0. */

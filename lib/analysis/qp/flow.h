@@ -8,6 +8,7 @@
 #include "lib/analysis/digest/digest.h"
 #include "lib/analysis/qp/faults.h"
 #include "lib/analysis/qp/path.h"
+#include "lib/analysis/qp/tallies.h"
 #include "lib/events/stream.h"
 
 /* Longer than any reordering, and shorter than the ACK timeouts in use. */
@@ -49,7 +50,7 @@ struct ibs_retired {
     uint8_t last_kind, last_flags;
     uint16_t largest_acked; /* the size of a message; UINT16_MAX once a full packet was */
     struct ibs_histogram sizes;
-    struct ibs_tally messages[IBS_MESSAGE_KINDS];
+    struct ibs_tallies messages;
 };
 
 /* How much a requester keeps outstanding, and how long it has nothing to wait for. */
@@ -114,11 +115,13 @@ struct ibs_flow {
     struct ibs_retired retired;
 
     struct ibs_flow_faults *faults;
-    struct ibs_path *path;          /* NULL while the id is free */
-    struct ibs_flow *newer, *older; /* on the path */
+    struct ibs_path *path;  /* NULL while the id is free */
+    struct ibs_flow *older; /* on the path */
     struct ibs_candidate *candidate;
-    int64_t first_psn, first_ns, first_request_ns;
+    int64_t first_ns, first_request_ns;
     ibs_frame_id first_frame;
+    uint32_t newer; /* on the path: its id, or 0 */
+    int32_t first_psn;
     uint32_t response_psn; /* the highest sent while unpaired; then the one that paired it */
     int32_t udp_source_port;
     int16_t vlan;

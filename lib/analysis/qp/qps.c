@@ -19,6 +19,7 @@ static void free_contents(struct ibs_flow *flow)
 {
     ibs_runs_settle(flow);
     ibs_histogram_clear(&flow->retired.sizes);
+    g_clear_pointer(&flow->retired.messages.others, g_free);
     ibs_histogram_clear(&flow->latencies);
     if (flow->faults) {
         g_clear_pointer(&flow->faults->questions, g_array_unref);
@@ -236,8 +237,7 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
         message->bytes = digest->word;
     else if (opcode->offsets[IBS_ATOMIC_ETH])
         message->bytes = IBS_ATOMIC_SIZE;
-    flow->retired.messages[opcode->message].count++;
-    flow->retired.messages[opcode->message].bytes += message->bytes;
+    ibs_tallies_add(&flow->retired.messages, opcode->message, message->bytes);
     ibs_histogram_add(&flow->retired.sizes, message->bytes);
     step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
 }

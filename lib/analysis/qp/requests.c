@@ -119,7 +119,7 @@ G_GNUC_NO_INLINE static void add_first(struct ibs_flow *flow, const struct ibs_s
     int32_t since_start = ibs_psn_distance(step->digest->psn, flow->next);
     bool start_holds = flow->flags & IBS_FLOW_START_KNOWN && since_start >= 0 && since_start < IBS_PSN_WINDOW;
     int64_t start = start_holds ? psn - since_start : psn;
-    flow->first_psn = flow->next = flow->following = flow->acked = flow->retired.end = start;
+    flow->next = flow->following = flow->acked = flow->retired.end = flow->first_psn = (int32_t)start;
     flow->flags |= IBS_FLOW_REQUESTED;
     flow->first_request_ns = step->digest->time_ns;
     flow->path->has_requests |= ibs_is_reliable_connection(flow->transport);
@@ -172,7 +172,7 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
     bool predates = psn < flow->first_psn;
     /* A capture that began in mid-stream can meet PSNs from before its first. */
     if (predates && flow->retired.end == flow->first_psn && flow->acked <= flow->first_psn)
-        flow->first_psn = flow->acked = flow->retired.end = psn;
+        flow->acked = flow->retired.end = flow->first_psn = (int32_t)psn;
 
     if (predates)
         ibs_flow_faults(flow)->predating_end = flow->next;

@@ -57,7 +57,7 @@ void ibs_rnr_note_nak(struct ibs_flow *flow, const struct ibs_step *step, const 
     if (request && (request->kind != IBS_WRITE || request->flags & IBS_RUN_ENDS))
         faults->rnr.is_page_fault = !ibs_message_takes_receive(request->kind);
     else if (request && !faults->rnr.told_stall)
-        faults->rnr.is_page_fault = !flow->retired.messages[IBS_WRITE_IMM].count;
+        faults->rnr.is_page_fault = !ibs_tally_of(&flow->retired.messages, IBS_WRITE_IMM).count;
     *(faults->rnr.is_page_fault ? &faults->rnr.told_page_fault : &faults->rnr.told_stall) = true;
     faults->rnr.time_ns = step->digest->time_ns;
     struct ibs_evidence evidence = ibs_step_evidence(flow, step, faults->rnr.is_page_fault ? &page_fault : &not_ready);

@@ -30,10 +30,8 @@ const char *ibs_pairing_key(enum ibs_pairing pairing)
 
 static void add_messages(struct ibs_qp_row *row, const struct ibs_flow *flow)
 {
-    struct ibs_retired retired;
     struct ibs_message_faults faults;
-    ibs_runs_preview(flow, &retired, &faults);
-    memcpy(row->messages, retired.messages, sizeof row->messages);
+    ibs_runs_preview(flow, row->messages, &faults);
     memcpy(row->failed_messages, faults.failed, sizeof row->failed_messages);
     row->counters.missed_by_capture = faults.missed;
 }

@@ -167,10 +167,12 @@ struct books {
 static void count_message(const struct books *books, enum ibs_message kind, uint64_t bytes, int64_t end)
 {
     bool failed = books->faults->refused && end > books->faults->refused_psn;
-    struct ibs_tally *tally = failed ? &books->faults->failed[kind] : &books->retired->messages[kind];
-    tally->count++;
-    tally->bytes += bytes;
-    if (!failed && books->sizes)
+    if (failed) {
+        ibs_tally_add(&books->faults->failed[kind], bytes);
+        return;
+    }
+    ibs_tallies_add(&books->retired->messages, kind, bytes);
+    if (books->sizes)
         ibs_histogram_add(books->sizes, bytes);
 }
 
@@ -298,20 +300,26 @@ void ibs_runs_settle(struct ibs_flow *flow)
     flow->run_capacity = IBS_INLINE_RUNS;
 }
 
-void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, struct ibs_message_faults *faults)
+void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_tally messages[IBS_MESSAGE_KINDS],
+                      struct ibs_message_faults *faults)
 {
-    *retired = flow->retired;
+    struct ibs_retired retired = flow->retired;
+    for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
+        messages[kind] = ibs_tally_of(&retired.messages, kind);
+    retired.messages.others = messages;
     *faults = flow->faults ? flow->faults->messages : (struct ibs_message_faults){0};
-    struct books books = {retired, faults, NULL};
+    struct books books = {&retired, faults, NULL};
     for (uint32_t i = 0; i < flow->run_count; i++)
         retire(flow, &books, ibs_runs_head(flow) + i);
     close_books(flow, &books);
+    for (size_t kind = 0; kind < IBS_MESSAGE_KINDS; kind++)
+        messages[kind] = ibs_tally_of(&retired.messages, kind);
 }
 
 uint64_t ibs_runs_missed(const struct ibs_flow *flow)
 {
-    struct ibs_retired retired;
-    struct ibs_message_faults messages;
-    ibs_runs_preview(flow, &retired, &messages);
-    return messages.missed;
+    struct ibs_tally messages[IBS_MESSAGE_KINDS];
+    struct ibs_message_faults faults;
+    ibs_runs_preview(flow, messages, &faults);
+    return faults.missed;
 }

@@ -99,8 +99,7 @@ IBS_INLINE void ibs_runs_drop_head(struct ibs_flow *flow)
 IBS_INLINE void ibs_runs_retire_whole_head(struct ibs_flow *flow)
 {
     const struct ibs_run *run = ibs_runs_head(flow);
-    flow->retired.messages[run->kind].count++;
-    flow->retired.messages[run->kind].bytes += run->bytes;
+    ibs_tallies_add(&flow->retired.messages, run->kind, run->bytes);
     ibs_histogram_add(&flow->retired.sizes, run->bytes);
     ibs_retired_note(&flow->retired, run);
     ibs_runs_drop_head(flow);
@@ -109,8 +108,9 @@ IBS_INLINE void ibs_runs_retire_whole_head(struct ibs_flow *flow)
 void ibs_runs_retire_head(struct ibs_flow *flow);
 /* Retires all, since the flow has ended, and frees their memory. */
 void ibs_runs_settle(struct ibs_flow *flow);
-/* What would be retired after ibs_runs_settle(), but for the sizes. */
-void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_retired *retired, struct ibs_message_faults *faults);
+/* The counts as they would be after ibs_runs_settle(). */
+void ibs_runs_preview(const struct ibs_flow *flow, struct ibs_tally messages[IBS_MESSAGE_KINDS],
+                      struct ibs_message_faults *faults);
 /* The PSNs that the capture has missed, if none of them comes late. */
 uint64_t ibs_runs_missed(const struct ibs_flow *flow);
 /* True where this one packet lies in a hole that was retired, and so was acknowledged and never seen. It then counts.

@@ -2,7 +2,10 @@
 
 enum {
     FIRST_SLOT_COUNT = 1 << 14,
-    SLOTS_PER_FLOW = 4
+    /* A table that has outgrown the cache gains little by its empty slots. */
+    SLOTS_PER_FLOW = 4,
+    MANY_SLOTS = 1 << 18,
+    SLOTS_PER_FLOW_OF_MANY = 2
 };
 
 static unsigned path_hash(const void *path)
@@ -66,7 +69,7 @@ static void leave_path(struct ibs_flow_table *table, struct ibs_flow *flow)
 {
     struct ibs_path *path = flow->path;
     struct ibs_path *reverse = path->reverse;
-    *(flow->newer ? &flow->newer->older : &path->flows) = flow->older;
+    *(flow->newer ? &ibs_flow_table_at(table, flow->newer)->older : &path->flows) = flow->older;
     if (flow->older)
         flow->older->newer = flow->newer;
     if (path->flows || reverse->flows)
@@ -135,9 +138,10 @@ struct ibs_flow *ibs_flow_table_add(struct ibs_flow_table *table, const struct i
         .run_capacity = IBS_INLINE_RUNS,
     };
     if (path->flows)
-        path->flows->newer = flow;
+        path->flows->newer = id;
     path->flows = flow;
-    if (++table->used_slots > table->slot_mask / SLOTS_PER_FLOW)
+    if (++table->used_slots >
+        table->slot_mask / (table->slot_mask < MANY_SLOTS ? SLOTS_PER_FLOW : SLOTS_PER_FLOW_OF_MANY))
         grow(table);
     place(table, (struct ibs_flow_slot){ibs_flow_key_hash(table->digester, key), flow});
     return flow;
