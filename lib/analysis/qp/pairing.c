@@ -99,7 +99,7 @@ static void file(struct ibs_candidates *candidates, struct ibs_flow *flow)
     struct entry entry = {flow->path, ANY_PORT, (uint32_t)(reach_of(flow) - 1) & IBS_PSN_MASK, flow->id, flow};
     candidate->entries[0] = candidate->entries[1] = entry;
     candidate->entries[1].port = flow->udp_source_port;
-    candidate->entry_count = flow->udp_source_port >= FIRST_LINUX_PORT ? 2 : 1;
+    candidate->entry_count = flow->udp_source_port >= FIRST_LINUX_PORT && !flow->path->share_one_port ? 2 : 1;
     for (size_t i = 0; i < candidate->entry_count; i++)
         g_tree_insert(candidates->tree, &candidate->entries[i], NULL);
     flow->path->candidates++;
@@ -147,7 +147,7 @@ static int search(const struct ibs_candidates *candidates, const struct ibs_flow
                   const struct ibs_digest *reply, int32_t port, struct ibs_flow **found)
 {
     uint32_t psn = reply->psn;
-    const struct ibs_path *path = responder->path->reverse;
+    struct ibs_path *path = responder->path->reverse;
     int fits = 0;
     int tried = 0;
     /* The second lap is for requesters whose PSN has wrapped since. */
@@ -158,8 +158,10 @@ static int search(const struct ibs_candidates *candidates, const struct ibs_flow
             uint32_t behind = entry->highest_psn + lap * PSN_SPACE - psn;
             if (entry->path != path || entry->port != port || behind >= path->widest_window)
                 break;
-            if (++tried > MOST_CANDIDATES_TRIED)
+            if (++tried > MOST_CANDIDATES_TRIED) {
+                path->share_one_port |= port != ANY_PORT && !path->ports_follow_qpns;
                 return 2;
+            }
             if (behind >= window_of(entry->flow) || entry->flow->transport != responder->transport ||
                 !can_answer(reply, entry->flow) ||
                 (port != ANY_PORT && linux_port(entry->flow, responder) != (uint32_t)port))
@@ -208,7 +210,8 @@ struct ibs_flow *ibs_candidates_match(struct ibs_candidates *candidates, const s
     int fits = search(candidates, responder, reply->digest, ANY_PORT, &found);
     if (!fits)
         return NULL;
-    if (fits > 1 && (port < FIRST_LINUX_PORT || search(candidates, responder, reply->digest, port, &found) != 1)) {
+    if (fits > 1 && (port < FIRST_LINUX_PORT || path->share_one_port ||
+                     search(candidates, responder, reply->digest, port, &found) != 1)) {
         path->is_ambiguous = true;
         return NULL;
     }

@@ -21,6 +21,7 @@ struct ibs_path {
     uint16_t largest_passed; /* the payload of a packet that was acknowledged */
 
     bool ports_follow_qpns; /* both ends of a connection use one UDP source port, as Linux's do */
+    bool share_one_port;    /* so many of its requesters do that a port tells nothing */
     bool is_ambiguous;      /* a reply has fitted more than one of its requesters */
     uint32_t candidates;    /* unpaired requesters */
     uint32_t widest_window; /* among them */
