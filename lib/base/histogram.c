@@ -119,16 +119,20 @@ bool ibs_histogram_next(const struct ibs_histogram *histogram, size_t *cursor, u
 uint64_t ibs_histogram_count(const struct ibs_histogram *histogram)
 {
     uint64_t total = 0;
-    uint64_t value;
-    uint64_t count;
-    for (size_t cursor = 0; ibs_histogram_next(histogram, &cursor, &value, &count);)
-        total += count;
+    for (size_t i = 0; i < (histogram->buckets ? histogram->range.count : IBS_HISTOGRAM_EXACT_VALUES); i++)
+        total += histogram->buckets ? histogram->buckets[i] : histogram->exact.counts[i];
     return total;
 }
 
 uint64_t ibs_histogram_percentile(const struct ibs_histogram *histogram, unsigned percent)
 {
     uint64_t rank = (ibs_histogram_count(histogram) * percent + 99) / 100;
+    if (histogram->buckets) {
+        uint32_t index = 0;
+        for (uint64_t below = histogram->buckets[0]; below < MAX(rank, 1); below += histogram->buckets[index])
+            index++;
+        return MIN(value_of(histogram->range.first + index), histogram->max);
+    }
     uint64_t value = 0;
     uint64_t count;
     size_t cursor = 0;

@@ -5,6 +5,10 @@
 #include "lib/engine/log_input.h"
 #include "lib/engine/shards.h"
 
+enum {
+    FEWEST_SHARDS = 3 /* of two threads, one is busy enough with reading for the other */
+};
+
 struct ibs_scan {
     struct ibs_scan_options options;
     struct ibs_analysis *analysis;
@@ -184,7 +188,7 @@ static void start_reading(struct ibs_scan *scan, bool by_blocks)
     unsigned threads = ibs_scan_is_stream(scan) ? 1
                        : scan->options.threads  ? scan->options.threads
                                                 : ibs_usual_threads();
-    bool take_shards = by_blocks && threads > 1 && !scan->options.sources && !getenv("NOSHARD");
+    bool take_shards = by_blocks && threads >= FEWEST_SHARDS && !scan->options.sources;
     scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis), threads, take_shards);
     if (take_shards)
         scan->shards = ibs_shards_new(scan->analysis, scan->ahead, threads);

@@ -99,9 +99,21 @@ static void count_taken(struct ibs_shards *shards, const struct ibs_batch *batch
     shards->truncated = 0;
 }
 
+/* Other cores hold them. */
+static void expect_what_is_left(const struct piece *piece)
+{
+    const struct ibs_batch *batch = piece->batch;
+    for (size_t at = piece->from; (at = ibs_partition_find(&batch->partition, true, at, piece->to)) < piece->to; at++) {
+        __builtin_prefetch(&batch->digests[at]);
+        __builtin_prefetch(&batch->digests[at - (at > 0)]);
+        __builtin_prefetch(&batch->block.frames[at]);
+    }
+}
+
 static bool feed_what_is_left(struct ibs_shards *shards, const struct piece *piece, struct ibs_error *error)
 {
     const struct ibs_partition *partition = &piece->batch->partition;
+    expect_what_is_left(piece);
     for (size_t at = piece->from; at < piece->to;) {
         size_t left = ibs_partition_find(partition, true, at, piece->to);
         if (left > at)

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import time
 
-from harness import PROGRAM, Figure, WrongResult, check_stats, peak_mib, require_equal, stats
+from harness import PROGRAM, TIMED_PROGRAM, Figure, WrongResult, check_stats, peak_mib, require_equal, stats
 from support import job_logs, mad, paths, pcap
 
 HEADERS_ONLY = {"connections": 1024, "snap_length": 128}
@@ -34,14 +34,38 @@ def headers(bench):
     yield Figure("pcapng: time beside pcap", bench.time_ratio(stats(pcapng), stats(roce)), "times", at_most=1.15)
 
 
+def commands(bench):
+    """the other commands on the same 5 million packets, beside tcpdump --count"""
+    roce = checked(bench, 5_000_000, **HEADERS_ONLY)
+    for command, goal in (("watch", 2), ("stats --interval 10ms --csv", 2), ("report -o -", 1.5)):
+        ratio = bench.time_ratio(["tcpdump", "--count", "-r", roce.path], [PROGRAM, *command.split(), roce.path])
+        yield Figure(command, ratio, "times", at_least=goal)
+
+
+def threads(bench):
+    """the shares of one thread's time that stay serial in stats on those packets, and what they predict"""
+    roce = checked(bench, 5_000_000, **HEADERS_ONLY)
+    alone = stats(roce, "--threads", "1")
+    yield Figure("speed beside one thread", bench.time_ratio(alone, stats(roce)), "times")
+    whole_ns = bench.median_seconds(alone) * 1e9
+    runs = [json.loads(subprocess.run([TIMED_PROGRAM, *stats(roce, "--threads", "3")[1:]], stdout=subprocess.DEVNULL,
+                                      stderr=subprocess.PIPE, check=True).stderr) for _ in range(5)]
+    in_order, filling = (statistics.median(run[key] for run in runs) / whole_ns for key in ("in_order_ns", "filling_ns"))
+    yield Figure("on the first thread: start, general path, output", 100 * in_order, "%", at_most=10)
+    yield Figure("on one thread at a time, beside that: finding the records", 100 * filling, "%", at_most=10)
+    serial = max(in_order, filling)
+    for cores in 8, 32:
+        yield Figure(f"predicted speed on {cores} cores beside one", 1 / (serial + (1 - serial) / cores), "times")
+
+
 def whole(bench):
     """stats on 400,000 whole packets, MTU 4,096"""
     for name, crcs, infiniband in ("RoCE v2", "ICRC", False), ("native InfiniBand", "ICRC and VCRC", True):
         workload = checked(bench, 400_000, "--verify-crc", connections=1024, infiniband=infiniband)
         cat = ["cat", workload.path]
-        yield Figure(f"{name}: speed beside cat", bench.time_ratio(cat, stats(workload)), "times", at_least=0.75)
+        yield Figure(f"{name}: speed beside cat", bench.time_ratio(cat, stats(workload)), "times", at_least=1)
         yield Figure(f"{name}, checking {crcs}: beside cat", bench.time_ratio(cat, stats(workload, "--verify-crc")),
-                     "times", at_least=0.45)
+                     "times", at_least=0.55)
 
 
 def tshark(bench):
@@ -85,7 +109,7 @@ def many_qps(bench):
     workload = bench.workload(8_000_000, connections=bench.size(500_000), snap_length=128)
     yield Figure("QPs paired", 100 * check_stats(workload), "%")
     yield Figure("time, with the JSON", bench.median_seconds(stats(workload), runs=1), "s")
-    yield Figure("memory", peak_mib(stats(workload)), "MiB", at_most=1024)
+    yield Figure("memory", peak_mib(stats(workload)), "MiB", at_most=512)
 
 
 def pairing(bench):
@@ -95,7 +119,7 @@ def pairing(bench):
                                        snap_length=128) for qps in (10_000, 100_000))
         yield Figure(f"{name}: QPs paired", 100 * check_stats(large), "%")
         yield Figure(f"{name}: time for ten times the QPs", bench.time_ratio(stats(large), stats(small)), "times",
-                     at_most=20)
+                     at_most=13)
 
 
 def joined(bench, packets, points):
@@ -227,5 +251,5 @@ def explain(bench):
 
 
 CASES = {case.__name__.replace("_", "-"): case
-         for case in (headers, whole, tshark, dump, scale, many_qps, pairing, locate, plugin, alert_latency, trap_storm,
-                      explain)}
+         for case in (headers, commands, threads, whole, tshark, dump, scale, many_qps, pairing, locate, plugin,
+                      alert_latency, trap_storm, explain)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from support import paths
 
 PROGRAM = paths.BUILD / "bin/ibscope"
+TIMED_PROGRAM = paths.BUILD / "tests/benchmark/ibscope_timed"
 GENERATOR = paths.BUILD / "tests/benchmark/workload"
 RESPONDER_QPN_BIT = 1 << 23  # as in connections.h
 
