@@ -33,7 +33,7 @@ IBS_INLINE uint16_t host_pair_of(const struct ibs_flow_key *key)
 void ibs_partition_make(struct ibs_partition *partition, unsigned shards, struct ibs_digest *digests, size_t count)
 {
     make_room(partition, shards, count);
-    uint32_t *ends[IBS_MOST_THREADS];
+    uint32_t *ends[IBS_MOST_THREADS] = {partition->indexes};
     for (unsigned shard = 0; shard < shards; shard++)
         ends[shard] = partition->indexes + shard * partition->capacity;
     int64_t earliest_ns = digests->time_ns;

@@ -28,20 +28,21 @@ def between_other_hosts(data, number):
 
 
 def many_hosts(seed):
-    """Each pair of hosts plays a recording. One is recorded twice from its middle on, and one connects by the CM."""
+    """Each pair of hosts plays a recording. One ends up doubled, and one connects by the CM.
+
+    With an odd seed each pair's packets are written with a lag of their own, so that the times go back and forth."""
     dice = random.Random(seed)
     samples = {name: [frame.record for frame in conditions.frames_of(*pcap.read(paths.CAPTURES / f"{name}.pcap"))]
                for name in [*RECORDINGS, *HEALTHY, "roce/rping"]}
     records = []
-    for number, name in enumerate(["roce/rping", "roce/read"] + RECORDINGS * 2 + HEALTHY * 40):
+    for number, name in enumerate(["roce/rping", "roce/read"] + RECORDINGS * 2 + HEALTHY * 25):
         shift_ns = pcap.START_NS + dice.randrange(5, 60) * pcap.MILLISECOND - samples[name][0].time_ns
         played = [pcap.Record(record.time_ns + shift_ns, between_other_hosts(record.data[:128], number), record.length)
                   for record in samples[name]]
         copies = [record._replace(time_ns=record.time_ns + 1000) for record in played[-20:]] if number == 1 else []
-        records += played + copies
-    jitter_ns = 20 * pcap.MICROSECOND * (seed % 2)
-    records.sort(key=lambda record: record.time_ns + dice.randint(0, jitter_ns))
-    return [pcap.at(0, frame).cut(128) for frame in WARM_UP] + records
+        lag_ns = dice.randrange(pcap.MILLISECOND) * (seed % 2)
+        records += [(record.time_ns + lag_ns, record) for record in played + copies]
+    return [pcap.at(0, frame).cut(128) for frame in WARM_UP] + [record for _, record in sorted(records)]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
