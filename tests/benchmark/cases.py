@@ -140,7 +140,8 @@ def locate(bench):
     for points, packets, goal in (2, 5_000_000, 3), (64, 200_000, None):
         line, command = joined(bench, packets, points)
         alone = ["sh", "-c", 'for file; do "$0" stats --json "$file"; done', PROGRAM, *(each.path for each in line)]
-        yield Figure(f"{points} points: time beside stats on each", bench.time_ratio(command, alone), "times", at_most=goal)
+        yield Figure(f"{points} points: time beside stats on each", bench.time_ratio(command, alone), "times",
+                     at_most=goal)
         yield Figure(f"{points} points: memory", peak_mib(command), "MiB", at_most=256)
         for each in line:
             each.path.write_bytes(b"")

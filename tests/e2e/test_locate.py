@@ -56,7 +56,8 @@ def test_each_hop_agrees_with_the_relay(ibscope, tmp_path, name, wanted, are_res
         assert [hop[key] for key in ("packets", "lost", "uncertain", "reordered", "ce_marked", "dscp_changed")] == [
             logged["entered"], logged["lost"], 0, logged["overtaken"], logged["ce_marked"], logged["dscp_rewritten"]]
         assert hop["lost_frames"] == logged.get("lost_frames_at_entry", [])
-        assert abs(hop["delay_ns"]["p50"] - logged["delay_ns"]["p50"]) <= hop["delay_error_ns"] + logged["delay_ns"]["p50"] / 20
+        median = logged["delay_ns"]["p50"]
+        assert abs(hop["delay_ns"]["p50"] - median) <= hop["delay_error_ns"] + median / 20
     assert troubles(document) == wanted
 
 
@@ -136,14 +137,16 @@ def test_a_point_that_misses_packets_puts_no_blame_on_another_hop(locate, fault,
     for (start, end), truth in fabric.truth.items():
         assert hops_of(document)[f"p{start}>p{end}"]["lost"] <= len(truth.lost_frames)
     for index in range(3):
-        assert bool(fabric.missed[index]) <= points_of(document)[f"p{index}"]["missed_by_capture"] <= fabric.missed[index]
+        proved = points_of(document)[f"p{index}"]["missed_by_capture"]
+        assert bool(fabric.missed[index]) <= proved <= fabric.missed[index]
     placed = [trouble for trouble in troubles(document) if ">" in trouble[1] or trouble[0] == "receiver_drop"]
     assert placed == {"hop": [("packet_loss", "p1>p2")], "sender": [], "receiver": [("receiver_drop", "p2")]}[fault]
 
 
 def test_a_point_that_goes_blind_in_a_burst_is_not_blamed_for_the_loss_behind_it(locate):
     points, hops = apart(3), line(3)
-    points[1].blind_ns, hops[1, 2].lossy_ns, hops[1, 2].loss = range(500 * US, 1500 * US), range(600 * US, 1400 * US), 0.2
+    points[1].blind_ns = range(500 * US, 1500 * US)
+    hops[1, 2].lossy_ns, hops[1, 2].loss = range(600 * US, 1400 * US), 0.2
     fabric = FabricPath(1, points, hops, "routed", qps=4, packets=1500)
     hop = hops_of(locate(fabric))["p0>p1"]
     assert hop["lost"] == 0 and hop["uncertain"] >= len(fabric.truth[1, 2].lost_frames) > 10
@@ -152,7 +155,8 @@ def test_a_point_that_goes_blind_in_a_burst_is_not_blamed_for_the_loss_behind_it
 def test_loss_in_front_of_the_first_point_is_told_beside_that_of_a_hop(locate):
     alone = locate(FabricPath(1, apart(3), line(3), sender_loss=0.05))
     assert troubles(alone) == [("packet_loss", "p0")]
-    assert all(words in alone["findings"][0]["message"] for words in ("lost before the capture point", "no hop lost any"))
+    message = alone["findings"][0]["message"]
+    assert "lost before the capture point" in message and "no hop lost any" in message
     both = locate(FabricPath(1, apart(3), lossy_line(3, (1, 2)), sender_loss=0.05))
     assert troubles(both) == [("packet_loss", "p0"), ("packet_loss", "p1>p2")]
 
@@ -160,7 +164,8 @@ def test_loss_in_front_of_the_first_point_is_told_beside_that_of_a_hop(locate):
 @pytest.mark.parametrize("framing", FRAMINGS)
 def test_files_that_start_and_end_at_other_times_lose_nothing_by_that(locate, framing):
     points = apart(3)
-    points[0].from_ns, points[1].until_ns, points[2].from_ns, points[2].until_ns = 400 * US, 2000 * US, 700 * US, 1700 * US
+    points[0].from_ns, points[1].until_ns = 400 * US, 2000 * US
+    points[2].from_ns, points[2].until_ns = 700 * US, 1700 * US
     fabric = FabricPath(1, points, line(3, jitter_ns=5 * US), framing)
     document = locate(fabric)
     assert len(document["hops"]) == 4 and document["findings"] == []
@@ -176,7 +181,8 @@ def test_a_flows_path_is_the_points_that_show_it(locate):
     assert sorted(path["points"] for path in document["paths"]) == [
         ["p0", "p1", "p2"], ["p0", "p2"], ["p2", "p0"], ["p2", "p1", "p0"]]
     assert hops_of(document)["p0>p2"]["lost_frames"] and troubles(document) == [("packet_loss", "p0>p2")]
-    assert sorted((flow["point"], flow["peer_qpn"]) for flow in document["lone_flows"]) == [("p0", 0x102), ("p0", 0x202)]
+    lone = sorted((flow["point"], flow["peer_qpn"]) for flow in document["lone_flows"])
+    assert lone == [("p0", 0x102), ("p0", 0x202)]
 
 
 def test_clocks_are_fitted_over_minutes_and_the_error_covers_unequal_directions(locate):
@@ -187,7 +193,8 @@ def test_clocks_are_fitted_over_minutes_and_the_error_covers_unequal_directions(
     first, second = (points[int(point["name"][1])] for point in document["points"])
     fitted = document["points"][1]
     start_ns = min(record.time_ns for record in fabric.records[0][1:]) - points[0].clock(0)
-    assert abs(fitted["clock_offset_ns"] - (second.clock(start_ns) - first.clock(start_ns))) <= fitted["clock_error_ns"] < 27 * US
+    offset_ns = second.clock(start_ns) - first.clock(start_ns)
+    assert abs(fitted["clock_offset_ns"] - offset_ns) <= fitted["clock_error_ns"] < 27 * US
     assert fitted["clock_drift_ppm"] == pytest.approx(second.drift_ppm - first.drift_ppm, abs=0.1)
     for (start, end), truth in fabric.truth.items():
         delay = hops_of(document)[f"p{start}>p{end}"]["delay_ns"]
@@ -228,26 +235,30 @@ def test_a_slow_host_is_told_from_a_slow_fabric(locate):
 def test_sixty_four_points_work_and_more_are_refused(ibscope, locate, tmp_path):
     fabric = FabricPath(1, apart(64), lossy_line(64, (40, 41), delay_ns=2 * US), "infiniband", packets=40)
     require_exact(locate(fabric), fabric)
-    assert "more than 64 points" in ibscope("locate", *fabric.write(tmp_path), f"more={tmp_path}/p0.pcap", status=2).stderr
+    refusal = ibscope("locate", *fabric.write(tmp_path), f"more={tmp_path}/p0.pcap", status=2)
+    assert "more than 64 points" in refusal.stderr
 
 
 def twice(sample, folder, keeps=lambda record: True):
     """A recording at its requester, and what a point 2 us nearer to the responder would show."""
     records = pcap.read(paths.CAPTURES / f"{sample}.pcap").records
-    further = [record._replace(time_ns=record.time_ns + (2 * US if record.data[26:30] == link.packed(link.HOST_A) else -2 * US))
+    requester = link.packed(link.HOST_A)
+    further = [record._replace(time_ns=record.time_ns + (2 * US if record.data[26:30] == requester else -2 * US))
                for record in records if keeps(record)]
     return f"a={paths.CAPTURES}/{sample}.pcap", f"b={pcap.write(folder / 'b.pcap', sorted(further), nanoseconds=True)}"
 
 
 @pytest.mark.parametrize("sample, wanted", [
-    ("paths/lost_read_responses", ("packet_loss", "a")), ("roce/rnr", ("rnr_stall", "a")), ("paths/mid_rnr_stall", ("rnr_stall", "a")),
-    ("paths/short_ack_timeout", ("timeout_too_short", "a")), ("paths/mtu_black_hole", ("mtu_black_hole", "a"))])
+    ("paths/lost_read_responses", ("packet_loss", "a")), ("roce/rnr", ("rnr_stall", "a")),
+    ("paths/mid_rnr_stall", ("rnr_stall", "a")), ("paths/short_ack_timeout", ("timeout_too_short", "a")),
+    ("paths/mtu_black_hole", ("mtu_black_hole", "a"))])
 def test_other_causes_are_told_once_and_blame_no_hop(ibscope, tmp_path, sample, wanted):
     assert troubles(ibscope.json("locate", *twice(sample, tmp_path))) == [wanted]
 
 
 def test_both_receivers_are_named_where_requests_and_read_responses_vanish_behind_the_points(ibscope, tmp_path):
-    assert troubles(ibscope.json("locate", *twice("roce/loss", tmp_path))) == [("receiver_drop", "a"), ("receiver_drop", "b")]
+    document = ibscope.json("locate", *twice("roce/loss", tmp_path))
+    assert troubles(document) == [("receiver_drop", "a"), ("receiver_drop", "b")]
 
 
 def test_a_black_hole_is_placed_and_is_no_packet_loss(ibscope, tmp_path):
@@ -263,7 +274,8 @@ def test_a_packet_that_is_overtaken_is_not_lost(ibscope, tmp_path, identificatio
         return data[:19] + bytes([psn * identification]) + data[20:]
 
     def acks(shift):
-        return [pcap.at(psn * 1e-4 + shift, link.roce_v2(transport.ack(0x12, psn), link.HOST_B, link.HOST_A)) for psn in (5, 39)]
+        return [pcap.at(psn * 1e-4 + shift, link.roce_v2(transport.ack(0x12, psn), link.HOST_B, link.HOST_A))
+                for psn in (5, 39)]
 
     a = pcap.write(tmp_path / "a", sorted([pcap.at(psn * 1e-4, frame(psn)) for psn in range(40)] + acks(5e-5)))
     b = pcap.write(tmp_path / "b", sorted([pcap.at(psn * 1e-4 + (25e-5 if psn in (10, 20) else 2e-5), frame(psn))
@@ -275,9 +287,11 @@ def test_a_packet_that_is_overtaken_is_not_lost(ibscope, tmp_path, identificatio
 
 def test_directed_route_smps_have_no_path(ibscope, tmp_path):
     """Their addresses stand for every node, and a host sees only those that are meant for it."""
-    records = pcap.read(paths.CAPTURES / "mad/linkflap.pcap").records
-    kept = [record for number, record in enumerate(records) if record.data[18:20] != b"\xff\xff" or number % 5 == 0]
-    document = ibscope.json("locate", paths.CAPTURES / "mad/linkflap.pcap", pcap.write(tmp_path / "host", kept, pcap.ERF))
+    manager = paths.CAPTURES / "mad/linkflap.pcap"
+    records = pcap.read(manager).records
+    kept = [record for number, record in enumerate(records)
+            if record.data[18:20] != b"\xff\xff" or number % 5 == 0]
+    document = ibscope.json("locate", manager, pcap.write(tmp_path / "host", kept, pcap.ERF))
     assert len(kept) < len(records) and document["hops"]
     assert sum(hop["lost"] + hop["uncertain"] for hop in document["hops"]) == 0
 
@@ -295,11 +309,11 @@ def test_files_under_one_name_are_one_point(ibscope, tmp_path):
 
 
 def test_what_cannot_be_joined_gets_a_message(ibscope, captures, tmp_path):
-    loss, atomic = captures / "roce/loss.pcap", captures / "roce/ipv6.pcap"
-    for arguments, words in (([loss, atomic], "nothing in common"), ([loss], "two points or more"), ([loss, "-"], "read twice"),
-                             ([loss, tmp_path / "absent"], "No such file")):
+    loss, other = captures / "roce/loss.pcap", captures / "roce/ipv6.pcap"
+    for arguments, words in (([loss, other], "nothing in common"), ([loss], "two points or more"),
+                             ([loss, "-"], "read twice"), ([loss, tmp_path / "absent"], "No such file")):
         assert words in ibscope("locate", *arguments, status=2).stderr
-    assert "ipv6.pcap has no packet in common" in ibscope("locate", *operands(recorded("three_taps")[1]), atomic).stderr
+    assert "ipv6.pcap has no packet in common" in ibscope("locate", *operands(recorded("three_taps")[1]), other).stderr
 
 
 def test_exit_statuses(ibscope, tmp_path):

@@ -138,9 +138,10 @@ def locate():
     chance = random.Random(1)
     for number, (run, link_type) in enumerate(itertools.islice(runs(5), 0, None, 53)):
         count = 2 + number % 2
-        order = {1: range(count), -1: range(count)[::-1]}
-        passings = [(record, point) for record in pcap.records(run) for sign in [1 if record.data[29:30] == b"\1" else -1]
-                    for point in order[sign][:chance.choice([1, *[count] * 9])] if chance.random() > 0.03]
+        order = {True: range(count), False: range(count)[::-1]}
+        passings = [(record, point) for record in pcap.records(run)
+                    for point in order[record.data[29:30] == b"\1"][:chance.choice([1, *[count] * 9])]
+                    if chance.random() > 0.03]
         hidden = (15 ^ 1 << point for _, point in passings)
         yield encode([record for record, _ in passings], link_type, 96, hidden.__next__)
 

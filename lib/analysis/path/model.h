@@ -257,7 +257,7 @@ unsigned ibs_link_order(const struct ibs_link *link, const struct ibs_lane *lane
 void ibs_link_free(struct ibs_link *link);
 
 void ibs_routes_make(struct ibs_paths *paths);
-void ibs_stretch_free(void *stretch);
+void ibs_stretch_free(void *item);
 /* Keeps the lowest IBS_LOST_FRAMES, in order. */
 void ibs_keep_frame(GArray *frames, ibs_frame_id frame);
 

@@ -112,6 +112,7 @@ void ibs_paths_find_flows(const struct ibs_paths *paths, const struct ibs_digest
     }
     for (size_t i = 0; i < count; i++)
         if (G_UNLIKELY(!flows[i] || memcmp(&flows[i]->key, &digests[i].key, sizeof digests->key) != 0))
-            flows[i] = ibs_is_rdma(&digests[i]) ? ibs_aging_find_hashed(&paths->flows, &digests[i].key, digests[i].hash) : NULL;
+            flows[i] = ibs_is_rdma(&digests[i]) ? ibs_aging_find_hashed(&paths->flows, &digests[i].key, digests[i].hash)
+                                                : NULL;
     memset(flows + count, 0, IBS_FLOWS_AHEAD * sizeof(struct ibs_path_flow *));
 }
