@@ -43,6 +43,12 @@ static void print_text(const struct ibs_route_row *route)
         ibs_append_char(out, '\n');
     }
     g_string_append_printf(out, "%s %s.\n", ends[route->end], route->last->name);
+    if (!route->adaptive->len)
+        return;
+    ibs_append(out, "This is one path of several: adaptive routing may choose other ports at ");
+    for (guint i = 0; i < route->adaptive->len; i++)
+        ibs_append(g_string_append(out, i ? ", " : ""), ((const struct ibs_node *)route->adaptive->pdata[i])->name);
+    ibs_append(out, ".\n");
 }
 
 static void print_json(const struct ibs_route_row *route)
@@ -58,7 +64,8 @@ static void print_json(const struct ibs_route_row *route)
 enum cli_status cli_print_route(const struct ibs_fabric *fabric, const char *source, const char *destination, bool json)
 {
     g_autoptr(GPtrArray) hops = g_ptr_array_new();
-    struct ibs_route_row route = {.hops = hops};
+    g_autoptr(GPtrArray) adaptive = g_ptr_array_new();
+    struct ibs_route_row route = {.hops = hops, .adaptive = adaptive};
     if (!cli_find_endpoint(fabric, source, &route.source) ||
         !cli_find_endpoint(fabric, destination, &route.destination))
         return CLI_FAILED;
@@ -68,6 +75,7 @@ enum cli_status cli_print_route(const struct ibs_fabric *fabric, const char *sou
     if (!route.destination.lid)
         return cli_fail("--route: the capture shows no LID for '%s'; give the destination as a LID", destination);
     route.end = ibs_fabric_route(fabric, route.source.port, route.destination.lid, hops, &route.last);
+    ibs_route_adaptive_switches(hops, route.end, route.last, adaptive);
     if (json)
         print_json(&route);
     else

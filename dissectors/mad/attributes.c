@@ -3,6 +3,7 @@
 
 #include "dissectors/mad/cm.h"
 #include "dissectors/mad/congestion.h"
+#include "dissectors/mad/nvidia_attributes.h"
 #include "dissectors/mad/perf_details.h"
 #include "dissectors/mad/sa_components.h"
 #include "dissectors/mad/sa_records.h"
@@ -10,6 +11,7 @@
 /* clang-format off */
 #define LAYOUT(id) .layout = &ibs_##id##_layout
 #define UNDECODED LAYOUT(mad_data)
+#define SECRET LAYOUT(mad_secret)
 #define RECORD(id, mask) LAYOUT(id), .components = ibs_##mask##_components
 #define COUNTERS(id) LAYOUT(id), .asked = 4
 
@@ -42,7 +44,8 @@
     ROW(0x31, "LedInfo", LAYOUT(led_info)) \
     ROW(0x32, "CableInfo", UNDECODED) \
     ROW(0x33, "PortInfoExtended", LAYOUT(port_info_extended)) \
-    ROW(IBS_ATTR_MLNX_EXT_PORT_INFO, "MlnxExtPortInfo", LAYOUT(mlnx_ext_port_info)) \
+    ROW(0x34, "SwitchPortStateTable", UNDECODED) \
+    NVIDIA_SMP(ROW) \
     NOTICE(ROW)
 
 #define SA(ROW) \
@@ -94,6 +97,8 @@
     ROW(0x35, "PortVLXmitTimeCong", COUNTERS(port_vl_xmit_time_cong)) \
     ROW(0x36, "PortXmitDataSL", COUNTERS(port_xmit_data_sl)) \
     ROW(0x37, "PortRcvDataSL", COUNTERS(port_rcv_data_sl)) \
+    ROW(0x38, "PortXmitDataSLExtended", UNDECODED) \
+    ROW(0x39, "PortRcvDataSLExtended", UNDECODED) \
     GENERAL(ROW)
 
 #define CM(ROW) \
@@ -119,10 +124,11 @@
     ROW(0x16, "CACongestionSetting", LAYOUT(ca_congestion_setting)) \
     ROW(0x17, "CongestionControlTable", LAYOUT(congestion_control_table)) \
     ROW(0x18, "TimeStamp", LAYOUT(time_stamp)) \
+    NVIDIA_CC(ROW) \
     GENERAL(ROW)
 
 #define BASEBOARD(ROW) \
-    ROW(0x10, "BKeyInfo", UNDECODED) \
+    ROW(0x10, "BKeyInfo", SECRET) \
     ROW(0x20, "WriteVPD", UNDECODED) \
     ROW(0x21, "ReadVPD", UNDECODED) \
     ROW(0x22, "ResetIBML", UNDECODED) \
@@ -189,6 +195,10 @@ DEFINE_CLASS(cm, CM);
 DEFINE_CLASS(cc, CC);
 DEFINE_CLASS(baseboard, BASEBOARD);
 DEFINE_CLASS(device, DEVICE);
+DEFINE_CLASS(reduction, NVIDIA_REDUCTION);
+DEFINE_CLASS(nvidia, NVIDIA);
+DEFINE_CLASS(sharp, SHARP);
+DEFINE_CLASS(neighbor, NVIDIA_NEIGHBOR);
 DEFINE_CLASS(general, GENERAL);
 DEFINE_CLASS(other, OTHER);
 
@@ -210,6 +220,14 @@ static const struct class_attributes *attributes_of(uint32_t mgmt_class)
         return &baseboard;
     case IBS_CLASS_DEVICE:
         return &device;
+    case IBS_CLASS_NVIDIA_REDUCTION:
+        return &reduction;
+    case IBS_CLASS_NVIDIA:
+        return &nvidia;
+    case IBS_CLASS_SHARP:
+        return &sharp;
+    case IBS_CLASS_NVIDIA_NEIGHBOR:
+        return &neighbor;
     default:
         return ibs_mad_class_has_rmpp(mgmt_class) ? &general : &other;
     }

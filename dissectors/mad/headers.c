@@ -21,7 +21,11 @@ uint32_t ibs_mad_data_offset(uint32_t mgmt_class)
     case IBS_CLASS_DEVICE_ADMIN:
     case IBS_CLASS_BIS:
     case IBS_CLASS_CC:
+    case IBS_CLASS_SHARP:
         return PADDED_DATA_OFFSET;
+    case IBS_CLASS_NVIDIA:
+    case IBS_CLASS_NVIDIA_NEIGHBOR:
+        return IBS_CLASS_KEY_OFFSET + ibs_nvidia_key_size;
     default:
         return ibs_mad_class_has_oui(mgmt_class) ? IBS_VENDOR_OFFSET + ibs_vendor_size : ibs_mad_size;
     }
@@ -91,7 +95,7 @@ IBS_INLINE uint32_t meaningful_size(const uint8_t *mad, const struct ibs_attribu
 /* Cuts the attribute down to what means something. False where too little of that is there. */
 IBS_INLINE bool trim(struct ibs_header *attribute, const struct ibs_attribute *known)
 {
-    if (attribute->layout == &ibs_mad_data_layout)
+    if (attribute->layout == &ibs_mad_data_layout || attribute->layout == &ibs_mad_secret_layout)
         return attribute->size > 0;
     uint32_t meaningful = meaningful_size(attribute->mad, known);
     uint32_t needed = known->essential ? ibs_at_most(known->essential, meaningful) : meaningful;
@@ -178,6 +182,10 @@ static void add_class_header(struct header_list *list, uint32_t mgmt_class)
         add_header(list, &ibs_cc_layout, IBS_CLASS_KEY_OFFSET);
     else if (mgmt_class == IBS_CLASS_BASEBOARD)
         add_header(list, &ibs_bm_layout, IBS_CLASS_KEY_OFFSET);
+    else if (mgmt_class == IBS_CLASS_NVIDIA || mgmt_class == IBS_CLASS_NVIDIA_NEIGHBOR)
+        add_header(list, &ibs_nvidia_key_layout, IBS_CLASS_KEY_OFFSET);
+    else if (mgmt_class == IBS_CLASS_SHARP)
+        add_header(list, &ibs_sharp_layout, IBS_CLASS_KEY_OFFSET);
     else if (ibs_mad_class_has_oui(mgmt_class))
         add_header(list, &ibs_vendor_layout, IBS_VENDOR_OFFSET);
 }

@@ -59,7 +59,7 @@ static bool is_data(const struct ibs_header *header)
     return ibs_rmpp_type(header->bytes) <= IBS_RMPP_DATA;
 }
 
-static bool whole_header(const struct ibs_header *header, struct ibs_value *value)
+bool ibs_whole_header(const struct ibs_header *header, struct ibs_value *value)
 {
     value->size = header->size;
     return true;

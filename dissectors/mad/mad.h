@@ -73,9 +73,19 @@ enum {
 #define IBS_CC_FIELDS(WIRE, DERIVED) \
     WIRE(cc, cc_key, IBS_BYTES(0, 8), HEX64, "CC_Key", .traits = IBS_TRAIT_SECRET)
 
+#define IBS_NVIDIA_KEY_FIELDS(WIRE, DERIVED) \
+    WIRE(nvidia_key, key, IBS_BYTES(0, 8), HEX64, "Vendor key", .traits = IBS_TRAIT_SECRET)
+
+#define IBS_SHARP_FIELDS(WIRE, DERIVED) \
+    WIRE(sharp, am_key, IBS_BYTES(0, 8), HEX64, "AM key", .traits = IBS_TRAIT_SECRET)
+
 /* As long as its header says: an unknown attribute, a vendor's data, or an RMPP segment after the first. */
 #define IBS_MAD_DATA_FIELDS(WIRE, DERIVED) \
-    DERIVED(mad_data, bytes, IBS_NOWHERE, BYTES, "Data that is not decoded", .compute = whole_header)
+    DERIVED(mad_data, bytes, IBS_NOWHERE, BYTES, "Data that is not decoded", .compute = ibs_whole_header)
+
+#define IBS_MAD_SECRET_FIELDS(WIRE, DERIVED) \
+    DERIVED(mad_secret, secret_bytes, IBS_NOWHERE, BYTES, "Data that is not decoded, and may hold a key", \
+            .compute = ibs_whole_header, .traits = IBS_TRAIT_SECRET)
 
 #define IBS_MAD_LAYOUTS(LAYOUT) \
     LAYOUT(mad, 24, "mad", "Management datagram", IBS_MAD_FIELDS) \
@@ -86,7 +96,10 @@ enum {
     LAYOUT(vendor, 4, "vendor", "Vendor class", IBS_VENDOR_FIELDS) \
     LAYOUT(bm, 8, "bm", "Baseboard management", IBS_BM_FIELDS) \
     LAYOUT(cc, 8, "cc", "Congestion control", IBS_CC_FIELDS) \
-    LAYOUT(mad_data, 1, "mad_data", "MAD data", IBS_MAD_DATA_FIELDS)
+    LAYOUT(nvidia_key, 8, "nvidia", "NVIDIA vendor class", IBS_NVIDIA_KEY_FIELDS) \
+    LAYOUT(sharp, 8, "sharp", "SHARP aggregation management", IBS_SHARP_FIELDS) \
+    LAYOUT(mad_data, 1, "mad_data", "MAD data", IBS_MAD_DATA_FIELDS) \
+    LAYOUT(mad_secret, 1, "mad_data", "MAD data with a key", IBS_MAD_SECRET_FIELDS)
 IBS_DECLARE_LAYOUTS(mad, IBS_MAD_LAYOUTS);
 
 /* For layouts: ROW(0, ...) ROW(1, ...) and so on. */
@@ -98,6 +111,9 @@ IBS_DECLARE_LAYOUTS(mad, IBS_MAD_LAYOUTS);
     IBS_REPEAT_12(ROW, __VA_ARGS__) ROW(12, __VA_ARGS__) ROW(13, __VA_ARGS__) ROW(14, __VA_ARGS__)
 #define IBS_REPEAT_16(ROW, ...) IBS_REPEAT_15(ROW, __VA_ARGS__) ROW(15, __VA_ARGS__)
 /* clang-format on */
+
+/* The `compute` of a field that is as long as its header. */
+bool ibs_whole_header(const struct ibs_header *header, struct ibs_value *value);
 
 /* Without the direction bit of a directed-route SMP. */
 IBS_INLINE uint32_t ibs_mad_status(const uint8_t *mad)

@@ -6,6 +6,7 @@
 
 enum {
     TRAP_BAD_B_KEY = 259,
+    TRAP_BAD_AM_KEY = 257,
     TRAP_BAD_CC_KEY = 0
 };
 
@@ -56,6 +57,11 @@ const struct ibs_name ibs_local_change_names[] = {
 
 static const struct ibs_name baseboard_trap_names[] = {{TRAP_BAD_B_KEY, "bad B_Key"}, {0}};
 static const struct ibs_name cc_trap_names[] = {{TRAP_BAD_CC_KEY, "bad CC_Key"}, {0}};
+static const struct ibs_name sharp_trap_names[] = {{132, "SHARP QP error"},
+                                                   {133, "SHARP QP allocation timed out"},
+                                                   {134, "invalid SHARP request"},
+                                                   {TRAP_BAD_AM_KEY, "wrong SHARP AM key"},
+                                                   {0}};
 
 /* The SA reports the traps of subnet management. */
 static uint32_t trap_class(const struct ibs_header *header)
@@ -73,6 +79,8 @@ const struct ibs_name *ibs_notice_trap_names(const struct ibs_header *notice)
         return baseboard_trap_names;
     case IBS_CLASS_CC:
         return cc_trap_names;
+    case IBS_CLASS_SHARP:
+        return sharp_trap_names;
     default:
         return NULL;
     }
@@ -125,6 +133,8 @@ static const struct ibs_layout *details_layout(const struct ibs_header *notice)
 {
     uint32_t trap = ibs_notice_trap_number(notice->bytes);
     uint32_t mgmt_class = trap_class(notice);
+    if (mgmt_class == IBS_CLASS_SHARP && trap == TRAP_BAD_AM_KEY)
+        return &ibs_trap_secret_layout;
     if (is_vendors(notice))
         return &ibs_trap_raw_layout;
     if (mgmt_class == IBS_CLASS_BASEBOARD && trap == TRAP_BAD_B_KEY)

@@ -61,6 +61,10 @@ extern const struct ibs_name ibs_local_change_names[];
 #define IBS_TRAP_RAW_FIELDS(WIRE, DERIVED) \
     WIRE(trap_raw, bytes, IBS_BYTES(0, 54), BYTES, "Details that are not decoded")
 
+#define IBS_TRAP_SECRET_FIELDS(WIRE, DERIVED) \
+    WIRE(trap_secret, secret_bytes, IBS_BYTES(0, 54), BYTES, "Details that are not decoded, and may hold a key", \
+         .traits = IBS_TRAIT_SECRET)
+
 #define IBS_TRAP_GID_FIELDS(WIRE, DERIVED) \
     WIRE(trap_gid, gid, IBS_BYTES(6, 16), GID, "GID")
 
@@ -182,6 +186,7 @@ extern const struct ibs_name ibs_local_change_names[];
     LAYOUT(trap_switch_key, 54, "notice.details", "Details of trap 259", IBS_TRAP_SWITCH_KEY_FIELDS) \
     LAYOUT(trap_b_key, 54, "notice.details", "Details of baseboard trap 259", IBS_TRAP_B_KEY_FIELDS) \
     LAYOUT(trap_cc_key, 54, "notice.details", "Details of congestion control trap 0", IBS_TRAP_CC_KEY_FIELDS) \
+    LAYOUT(trap_secret, 54, "notice.details", "Details of SHARP trap 257", IBS_TRAP_SECRET_FIELDS) \
     LAYOUT(inform_info, 36, "inform_info", "InformInfo", IBS_INFORM_INFO_FIELDS)
 IBS_DECLARE_LAYOUTS(notice, IBS_NOTICE_LAYOUTS);
 /* clang-format on */

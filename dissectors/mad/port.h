@@ -146,12 +146,31 @@ extern const struct ibs_name ibs_port_capability2_names[];
     WIRE(port_info_extended, ndr_fec_mode_supported, IBS_BYTES(18, 2), HEX,   "FEC modes supported at NDR") \
     WIRE(port_info_extended, ndr_fec_mode_enabled, IBS_BYTES(20, 2), HEX,   "FEC modes enabled at NDR")
 
+#define IBS_MLNX_FEC_MODES(WIRE, speed, label, byte) \
+    WIRE(mlnx_ext_port_info, speed##_fec_mode_supported, IBS_BYTES((byte) + 2, 2), HEX, "FEC modes supported at " label) \
+    WIRE(mlnx_ext_port_info, speed##_fec_mode_enabled, IBS_BYTES(byte, 2), HEX, "FEC modes enabled at " label)
 #define IBS_MLNX_EXT_PORT_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(mlnx_ext_port_info, state_change_enable, IBS_BYTES(3, 1),  HEX,   "State change enable") \
     WIRE(mlnx_ext_port_info, link_speed_supported, IBS_BYTES(7, 1),  FLAGS, "Speeds supported", \
          .names = mlnx_speed_names) \
     WIRE(mlnx_ext_port_info, link_speed_enabled, IBS_BYTES(11, 1), FLAGS, "Speeds enabled", .names = mlnx_speed_names) \
-    WIRE(mlnx_ext_port_info, link_speed_active, IBS_BYTES(15, 1), FLAGS, "Active speed", .names = mlnx_speed_names)
+    WIRE(mlnx_ext_port_info, link_speed_active, IBS_BYTES(15, 1), FLAGS, "Active speed", .names = mlnx_speed_names) \
+    WIRE(mlnx_ext_port_info, aggregation_management_enabled, IBS_BITS(0, 0, 1), BIT, "Aggregation management is on") \
+    WIRE(mlnx_ext_port_info, sharp_node_enabled, IBS_BITS(0, 1, 1), BIT, "The SHARP node is on") \
+    WIRE(mlnx_ext_port_info, bw_utilization, IBS_HOST_MASK(4, 0x03FF0000), NUMBER, "Bandwidth utilisation") \
+    WIRE(mlnx_ext_port_info, unhealthy_reason, IBS_BYTES(6, 1), NUMBER, "Why the port is unhealthy") \
+    WIRE(mlnx_ext_port_info, active_rs_fec_data, IBS_HOST_MASK(12, 0xFFF00000), NUMBER, "RS-FEC data symbols (0: off)") \
+    WIRE(mlnx_ext_port_info, active_rs_fec_parity, IBS_HOST_MASK(12, 0x000FFF00), NUMBER, "RS-FEC parity symbols") \
+    WIRE(mlnx_ext_port_info, retransmission_mode, IBS_BITS(16, 0, 4), NUMBER, "Active retransmission mode") \
+    WIRE(mlnx_ext_port_info, fec_mode_active, IBS_BITS(17, 0, 4), NUMBER, "Active FEC mode") \
+    WIRE(mlnx_ext_port_info, capability_mask, IBS_BYTES(18, 2), HEX, "Capabilities") \
+    IBS_MLNX_FEC_MODES(WIRE, fdr10, "FDR10", 20) IBS_MLNX_FEC_MODES(WIRE, fdr, "FDR", 24) \
+    IBS_MLNX_FEC_MODES(WIRE, edr, "EDR", 32) IBS_MLNX_FEC_MODES(WIRE, hdr, "HDR", 48) \
+    IBS_MLNX_FEC_MODES(WIRE, ndr, "NDR", 56) IBS_MLNX_FEC_MODES(WIRE, xdr, "XDR", 60) \
+    WIRE(mlnx_ext_port_info, is_special_port, IBS_BITS(47, 0, 1), BIT, "A special port") \
+    WIRE(mlnx_ext_port_info, special_port_type, IBS_BITS(47, 4, 4), NUMBER, "Type of special port") \
+    WIRE(mlnx_ext_port_info, adaptive_timeout_sl_mask, IBS_BYTES(52, 2), HEX, "SLs with an adaptive timeout") \
+    WIRE(mlnx_ext_port_info, out_of_order_sl_mask, IBS_BYTES(54, 2), HEX, "SLs that allow packets out of order")
 
 #define IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS(WIRE, DERIVED) \
     WIRE(link_speed_width_pairs_table, num_tables, IBS_BYTES(0, 1),  NUMBER, "Number of tables") \
@@ -166,7 +185,7 @@ extern const struct ibs_name ibs_port_capability2_names[];
 #define IBS_PORT_LAYOUTS(LAYOUT) \
     LAYOUT(port_info, 64, "port_info", "PortInfo", IBS_PORT_INFO_FIELDS) \
     LAYOUT(port_info_extended, 22, "port_info_extended", "PortInfoExtended", IBS_PORT_INFO_EXTENDED_FIELDS) \
-    LAYOUT(mlnx_ext_port_info, 16, "mlnx_ext_port_info", "Mellanox ExtendedPortInfo", IBS_MLNX_EXT_PORT_INFO_FIELDS) \
+    LAYOUT(mlnx_ext_port_info, 64, "mlnx_ext_port_info", "Mellanox ExtendedPortInfo", IBS_MLNX_EXT_PORT_INFO_FIELDS) \
     LAYOUT(link_speed_width_pairs_table, 36, "link_speed_width_pairs_table", "LinkSpeedWidthPairsTable", \
            IBS_LINK_SPEED_WIDTH_PAIRS_TABLE_FIELDS)
 IBS_DECLARE_LAYOUTS(port, IBS_PORT_LAYOUTS);

@@ -88,6 +88,7 @@ struct ibs_route_row {
     GPtrArray *hops; /* this and the rest as from ibs_fabric_route() */
     enum ibs_route_end end;
     const struct ibs_node *last;
+    GPtrArray *adaptive; /* from ibs_route_adaptive_switches() */
 };
 extern const struct ibs_column ibs_route_columns[];
 

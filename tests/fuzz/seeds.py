@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import job_logs, link, logs, mad, paths, pcap, transport
+from support import job_logs, link, logs, mad, nvidia, paths, pcap, transport
 from support.conversation import Conversation
 from support.go_back_n import Model
 
@@ -55,6 +55,7 @@ def tunnelled(frame):
 def built():
     write = transport.write(0x11, 7, 10)[0]
     yield rmpp_transfer(), pcap.ERF
+    yield nvidia.samples(), pcap.ERF
     yield [link.roce_v1(write), link.roce_v2(transport.cnp(0x11), ecn=3), *tunnelled(link.roce_v2(write)),
            link.ethernet(0x8808, struct.pack(">HH8H", 0x101, 8, *range(8)))], pcap.ETHERNET
     yield [link.roce_v2(transport.dc(transport.ACK, 0x11, 7, lead + transport.aeth(transport.NAK_REMOTE_ACCESS)))

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "dissectors/mad/mad.h"
+#include "dissectors/mad/nvidia.h"
 #include "lib/records/summary/mad.h"
 #include "lib/records/value.h"
 
@@ -63,6 +64,18 @@ static uint8_t pick(GRand *random, const uint8_t *choices, size_t count)
 }
 
 /* Random, but steered so that every layout comes up. */
+static void choose_register(GRand *random, uint8_t *mad, uint8_t *access)
+{
+    static const uint16_t registers[] = {IBS_REGISTER_PPCNT, IBS_REGISTER_PPCNT, IBS_REGISTER_MTMP, 0x5031};
+    uint32_t id = registers[g_rand_int_range(random, 0, IBS_COUNT(registers))];
+    bool is_smp = ibs_mad_class_is_smp(ibs_mad_mgmt_class(mad));
+    memset(access, 0, IBS_GMP_REGISTER_OFFSET); /* the status, or the block */
+    (is_smp ? ibs_smp_register_set_register_id : ibs_mad_set_attribute_modifier)(is_smp ? access : mad, id);
+    if (g_rand_boolean(random))
+        ibs_ppcnt_set_grp(access + (is_smp ? IBS_SMP_REGISTER_OFFSET : IBS_GMP_REGISTER_OFFSET),
+                          IBS_PPCNT_PHYSICAL_STATISTICS);
+}
+
 static void fill(GRand *random, uint8_t *mad, uint32_t mgmt_class, uint32_t attribute_id)
 {
     static const uint8_t methods[] = {IBS_METHOD_GET, IBS_METHOD_SET, IBS_METHOD_GET_RESP, IBS_METHOD_GET_TABLE_RESP};
@@ -85,6 +98,8 @@ static void fill(GRand *random, uint8_t *mad, uint32_t mgmt_class, uint32_t attr
         ibs_write_bits(data, 32, 16, traps[g_rand_int_range(random, 0, IBS_COUNT(traps))]);
     } else if (mgmt_class == IBS_CLASS_CM && g_rand_boolean(random)) {
         ibs_write_bits(data, 64, 40, 1); /* an IP service */
+    } else if (attribute_id == (mgmt_class == IBS_CLASS_NVIDIA ? IBS_ATTR_ACCESS_REGISTER : 0xFF52)) {
+        choose_register(random, mad, data);
     } else if (mgmt_class == IBS_CLASS_CC) {
         mad[32] %= 3; /* the type of a log */
     }
@@ -92,12 +107,13 @@ static void fill(GRand *random, uint8_t *mad, uint32_t mgmt_class, uint32_t attr
 
 static void each_mad(unsigned rounds, void (*check)(uint8_t *mad, GRand *random, void *context), void *context)
 {
-    static const uint8_t classes[] = {0x01, 0x81, 0x03, 0x04, 0x05, 0x06, 0x07, 0x09, 0x21, 0x32};
+    static const uint8_t classes[] = {0x01, 0x81, 0x03, 0x04, 0x05, 0x06, 0x07, 0x09, 0x0A, 0x0B, 0x0C, 0x21, 0x32};
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     uint8_t mad[REASSEMBLED_SIZE];
     for (size_t i = 0; i < sizeof classes; i++) {
         for (const struct ibs_name *name = ibs_mad_attribute_names(classes[i]); name->name; name++) {
-            for (unsigned round = 0; round < rounds * (name->value == IBS_ATTR_NOTICE ? 4 : 1); round++) {
+            unsigned weight = name->value == IBS_ATTR_NOTICE || !strcmp(name->name, "AccessRegister") ? 16 : 1;
+            for (unsigned round = 0; round < rounds * weight; round++) {
                 fill(random, mad, classes[i], (uint32_t)name->value);
                 check(mad, random, context);
             }
@@ -181,11 +197,13 @@ static void no_key_changes_a_summary(void **state)
 
 static void every_management_key_is_a_secret(void **state)
 {
-    static const char *const keys[] = {"m_key", "sm_key", "b_key", "cc_key", "service_key", NULL};
+    static const char *const keys[] = {"m_key",       "sm_key", "b_key",        "cc_key",
+                                       "service_key", "am_key", "secret_bytes", NULL};
     const struct ibs_layout *layout;
     for (size_t i = 0; (layout = ibs_mad_layout_at(i)); i++)
         for (const struct ibs_field *field = layout->fields; field < layout->fields + layout->field_count; field++)
-            assert_int_equal(g_strv_contains(keys, field->name), (field->traits & IBS_TRAIT_SECRET) != 0);
+            assert_int_equal(g_strv_contains(keys, field->name) || layout == &ibs_nvidia_key_layout,
+                             (field->traits & IBS_TRAIT_SECRET) != 0);
 }
 
 int main(void)

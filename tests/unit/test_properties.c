@@ -7,6 +7,9 @@
 
 #include <cmocka.h>
 
+#include "dissectors/link.h"
+#include "dissectors/opcode.h"
+#include "dissectors/transport.h"
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/qp/row.h"
 #include "lib/capture/source.h"
@@ -135,6 +138,37 @@ static void a_cut_packet_is_not_read_past_its_end_nor_called_malformed(void **st
     munmap(room, 2 * ROOM);
 }
 
+/* Behind an LRH and a BTH, and before CRCs that are wrong. */
+static void cut_built_packet(struct run *run, uint32_t opcode, bool solicited, const uint8_t *rest, uint32_t size)
+{
+    uint8_t bytes[128] = {0};
+    uint32_t length = ibs_lrh_size + ibs_bth_size + size + IBS_ICRC_SIZE;
+    ibs_lrh_set_lnh(bytes, IBS_LNH_LOCAL);
+    ibs_lrh_set_packet_length(bytes, length / 4);
+    ibs_bth_set_opcode(bytes + ibs_lrh_size, opcode);
+    ibs_bth_set_solicited_event(bytes + ibs_lrh_size, solicited);
+    memcpy(bytes + ibs_lrh_size + ibs_bth_size, rest, size);
+    length += IBS_VCRC_SIZE;
+    cut_at_every_length(run, &(struct ibs_frame){bytes, 0, length, length, .link_type = IBS_LINK_INFINIBAND});
+}
+
+static void nor_is_a_dc_packet_which_no_sample_has(void **state)
+{
+    uint8_t *room = mmap(NULL, 2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(room + ROOM, ROOM, PROT_NONE), 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct run run = {.analysis = ibs_analysis_new(&options), .text = text, .guard = room + ROOM};
+    uint8_t rest[64];
+    memset(rest, 0x62, sizeof rest); /* a NAK, wherever the AETH lies */
+    for (uint32_t opcode = 0x40; opcode <= IBS_DC_CONTROL; opcode++) {
+        cut_built_packet(&run, opcode, true, rest, ibs_opcodes[opcode].header_size);
+        cut_built_packet(&run, opcode, true, rest, ibs_opcodes[opcode].header_size + ibs_rdeth_size);
+        cut_built_packet(&run, opcode, false, rest, sizeof rest);
+    }
+    ibs_analysis_free(run.analysis);
+    munmap(room, 2 * ROOM);
+}
+
 static void transcribe_frame(void *run, const struct ibs_frame *frame)
 {
     analyse(run, &(struct ibs_packet){.frame = *frame});
@@ -183,6 +217,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_packet_is_not_read_past_its_end_nor_called_malformed),
+        cmocka_unit_test(nor_is_a_dc_packet_which_no_sample_has),
         cmocka_unit_test(results_do_not_depend_on_where_blocks_end),
     };
     return cmocka_run_group_tests(tests, find_samples, free_samples);

@@ -42,6 +42,8 @@ struct ibs_node {
     bool described_on_wire;
     bool is_hearsay;        /* only the SM's log names it, so `guid` is a port's, and it may have more ports */
     bool was_removed;       /* a switch, by that log's latest word */
+    bool adapts;            /* a switch that routes adaptively */
+    bool has_ar_info;       /* its settings say whether it does, and outweigh its tables */
     GHashTable *forwarding; /* see route.h */
 };
 

@@ -1,6 +1,7 @@
 /* Reads the answers of subnet management agents, and the SA's records, into the fabric. */
 #include "dissectors/mad/attributes.h"
 #include "dissectors/mad/notice.h"
+#include "dissectors/mad/nvidia.h"
 #include "dissectors/mad/sa_records.h"
 #include "dissectors/mad/tables.h"
 #include "lib/analysis/fabric/model.h"
@@ -71,6 +72,16 @@ static void read_vendor_port_info(struct ibs_fabric *fabric, struct ibs_port *po
         ibs_fabric_set_fdr10(fabric, port, (ibs_mlnx_ext_port_info_link_speed_active(info) & IBS_MLNX_FDR10) != 0);
 }
 
+static void read_adaptive_routing(struct ibs_node *node, const struct ibs_header *attribute)
+{
+    if (attribute->layout == &ibs_ar_lft_layout) {
+        node->adapts |= !node->has_ar_info && ibs_ar_lft_adapts(attribute->bytes);
+    } else if (!attribute->block) { /* ibis can also ask for the capabilities, and a modifier may mean that */
+        node->has_ar_info = true;
+        node->adapts = ibs_ar_info_adapts(attribute->bytes);
+    }
+}
+
 static void read_description(struct ibs_fabric *fabric, struct ibs_node *node, const uint8_t *description)
 {
     ibs_fabric_describe(fabric, node, (const char *)description, ibs_node_description_size);
@@ -98,6 +109,8 @@ static void read_placed_attribute(struct ibs_fabric *fabric, const struct ibs_ma
         read_vendor_port_info(fabric, port_meant(asked, attribute->block & PORT_NUMBER_MASK), attribute->bytes);
     else if (layout == &ibs_node_description_layout)
         read_description(fabric, asked->node, attribute->bytes);
+    else if (layout == &ibs_ar_info_layout || layout == &ibs_ar_lft_layout)
+        read_adaptive_routing(asked->node, attribute);
     else
         ibs_fabric_set_forwarding(fabric, asked->node, attribute->block, attribute->bytes);
 }
@@ -181,7 +194,8 @@ static bool tells_of_fabric(const struct ibs_mad_topic *topic)
     const struct ibs_layout *layout = ibs_find_attribute(IBS_CLASS_SMP, topic->attribute_id)->layout;
     return layout == &ibs_node_info_layout || layout == &ibs_sm_info_layout || layout == &ibs_port_info_layout ||
            layout == &ibs_mlnx_ext_port_info_layout || layout == &ibs_node_description_layout ||
-           layout == &ibs_linear_forwarding_table_layout;
+           layout == &ibs_linear_forwarding_table_layout || layout == &ibs_ar_info_layout ||
+           layout == &ibs_ar_lft_layout;
 }
 
 void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)

@@ -64,3 +64,16 @@ enum ibs_route_end ibs_fabric_route(const struct ibs_fabric *fabric, const struc
         at = exit->peer;
     }
 }
+
+void ibs_route_adaptive_switches(const GPtrArray *hops, enum ibs_route_end end, const struct ibs_node *last,
+                                 GPtrArray *switches)
+{
+    for (guint i = 0; i < hops->len; i++) {
+        const struct ibs_port *exit = hops->pdata[i];
+        /* A host's port has one cable, so the last hop leaves no choice. */
+        if (exit->node->adapts && (!exit->peer || exit->peer->node->type == IBS_NODE_SWITCH))
+            g_ptr_array_add(switches, exit->node);
+    }
+    if (last->adapts && (end == IBS_ROUTE_NO_TABLE || end == IBS_ROUTE_DROPPED))
+        g_ptr_array_add(switches, (void *)last);
+}

@@ -31,4 +31,8 @@ enum ibs_route_end {
 enum ibs_route_end ibs_fabric_route(const struct ibs_fabric *fabric, const struct ibs_port *from, uint32_t lid,
                                     GPtrArray *hops, const struct ibs_node **last);
 
+/* Adds to `switches` each const struct ibs_node * of that route at which adaptive routing may choose another port. */
+void ibs_route_adaptive_switches(const GPtrArray *hops, enum ibs_route_end end, const struct ibs_node *last,
+                                 GPtrArray *switches);
+
 #endif

@@ -5,6 +5,7 @@
 
 enum {
     ATTR_MC_MEMBER_RECORD = 0x38,
+    NO_SUCH_REGISTER = 0x14,
     SA_REQUEST_INVALID = 0x0200,
     SA_INSUFFICIENT_COMPONENTS = 0x0600,
     SA_PRIORITY_SUGGESTED = 0x0800,
@@ -79,5 +80,7 @@ bool ibs_status_is_everyday(const struct ibs_mad_topic *request, uint32_t status
                        status == IBS_NTOH16(IBS_MAD_STATUS_UNSUP_METHOD_ATTR);
     bool vendor_probe =
         ibs_mad_class_is_smp(request->mgmt_class) && request->attribute_id == IBS_ATTR_MLNX_EXT_PORT_INFO;
-    return request->method == IBS_METHOD_GET && (unsupported || vendor_probe);
+    bool register_probe = request->mgmt_class == IBS_CLASS_NVIDIA &&
+                          request->attribute_id == IBS_ATTR_ACCESS_REGISTER && status == NO_SUCH_REGISTER;
+    return request->method == IBS_METHOD_GET && (unsupported || vendor_probe || register_probe);
 }

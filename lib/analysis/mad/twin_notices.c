@@ -24,7 +24,8 @@ void ibs_twin_notices_init(struct ibs_aging_table *unpaired)
 /* The log leaves out the issuer of the SM's own notices, and may leave out whom a trap is about. */
 static struct ibs_notice_source key_of(const struct ibs_notice_source *source)
 {
-    struct ibs_notice_source key = {.vendor_id = source->vendor_id, .trap_number = source->trap_number};
+    struct ibs_notice_source key = {
+        .vendor_id = source->vendor_id, .trap_number = source->trap_number, .mgmt_class = source->mgmt_class};
     if (source->generic && source->trap_number < IBS_TRAP_LINK_STATE)
         memcpy(key.gid, source->gid, sizeof key.gid);
     else

@@ -190,6 +190,12 @@ static const struct ibs_column endpoint_columns[] = {
     {0},
 };
 
+static const struct ibs_column switch_columns[] = {
+    {"guid", IBS_UNIT_HEX64, NODE(guid)},
+    {"name", IBS_UNIT_TEXT,  NODE(name)},
+    {0},
+};
+
 #define ROUTE(member) IBS_MEMBER(struct ibs_route_row, member)
 const struct ibs_column ibs_route_columns[] = {
     {"source",      IBS_UNIT_GROUP, ROUTE(source), .members = endpoint_columns},
@@ -197,6 +203,7 @@ const struct ibs_column ibs_route_columns[] = {
     {"result",      IBS_UNIT_TEXT,  .read = read_route_end},
     {"ends_at",     IBS_UNIT_HEX64, .read = read_route_last},
     {"hops",        IBS_UNIT_LIST,  ROUTE(hops), .members = link_columns},
+    {"adaptive_at", IBS_UNIT_LIST,  ROUTE(adaptive), .members = switch_columns},
     {0},
 };
 /* clang-format on */

@@ -81,7 +81,8 @@ static bool say_in_own_words(GString *out, const struct ibs_header *header)
         ibs_say_subscription(out, header->bytes);
         return true;
     }
-    return ibs_say_subnet_attribute(out, header) || ibs_say_cm_message(out, header);
+    return ibs_say_subnet_attribute(out, header) || ibs_say_cm_message(out, header) ||
+           ibs_say_nvidia_attribute(out, header);
 }
 
 void ibs_say_attribute(GString *out, const struct ibs_header *attribute)

@@ -2,6 +2,7 @@
 #include "lib/records/summary/mad.h"
 
 #include "dissectors/mad/attributes.h"
+#include "dissectors/mad/nvidia.h"
 #include "dissectors/mad/perf.h"
 #include "lib/records/summary/words.h"
 
@@ -70,6 +71,8 @@ static void say_target(GString *out, const uint8_t *mad, uint32_t size, const st
         ibs_say_smp_modifier(out, layout, ibs_mad_attribute_modifier(mad));
     else if (mgmt_class == IBS_CLASS_PERF && attribute)
         say_counter_port(out, attribute);
+    else if (layout == &ibs_gmp_register_layout)
+        ibs_say_register(out, ibs_mad_attribute_modifier(mad) & UINT16_MAX);
     else if (ibs_mad_class_has_oui(mgmt_class) && size >= IBS_VENDOR_OFFSET + ibs_vendor_size)
         ibs_say_hex(out, "oui", ibs_vendor_oui(mad + IBS_VENDOR_OFFSET), 6);
     if (mgmt_class == IBS_CLASS_SMP_DIRECTED)

@@ -130,7 +130,8 @@ void ibs_append_notice(GString *out, const struct ibs_header *notice)
     ibs_say_number(out, "lid", ibs_notice_issuer_lid(bytes));
 
     struct ibs_header details = ibs_notice_details_header(notice);
-    if (details.layout != &ibs_trap_raw_layout && details.layout != &ibs_trap_path_layout) {
+    if (details.layout != &ibs_trap_raw_layout && details.layout != &ibs_trap_secret_layout &&
+        details.layout != &ibs_trap_path_layout) {
         ibs_append_char(out, ':');
         say_details(out, &details);
     }

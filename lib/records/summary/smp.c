@@ -92,6 +92,10 @@ static void say_mlnx_port_info(GString *out, const struct ibs_header *header)
         ibs_say(out, "FDR10 active");
     else if (ibs_mlnx_ext_port_info_link_speed_enabled(header->bytes) & IBS_MLNX_FDR10)
         ibs_say(out, "FDR10 enabled");
+    if (ibs_mlnx_ext_port_info_fec_mode_active(header->bytes))
+        ibs_say_number(out, "FEC mode", ibs_mlnx_ext_port_info_fec_mode_active(header->bytes));
+    if (ibs_mlnx_ext_port_info_unhealthy_reason(header->bytes))
+        ibs_say_number(out, "unhealthy for reason", ibs_mlnx_ext_port_info_unhealthy_reason(header->bytes));
 }
 
 static void say_switch_info(GString *out, const struct ibs_header *header)

@@ -50,6 +50,7 @@ static inline void ibs_say_name(GString *out, const struct ibs_name *names, cons
 
 /* Each returns false, and appends nothing, where it has no words of its own for the header's layout. */
 bool ibs_say_subnet_attribute(GString *out, const struct ibs_header *attribute);
+bool ibs_say_nvidia_attribute(GString *out, const struct ibs_header *attribute);
 bool ibs_say_cm_message(GString *out, const struct ibs_header *message);
 
 /* The gist of any attribute or record. */
@@ -58,6 +59,7 @@ void ibs_say_attribute(GString *out, const struct ibs_header *attribute);
 void ibs_say_components(GString *out, const struct ibs_header *query);
 /* What an SMP's attribute modifier selects: a port, a block or a control packet. */
 void ibs_say_smp_modifier(GString *out, const struct ibs_layout *layout, uint32_t modifier);
+void ibs_say_register(GString *out, uint32_t id);
 void ibs_say_subscription(GString *out, const uint8_t *inform_info);
 
 #endif

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import link, mad, paths, pcap, transport
+from support import link, mad, nvidia, paths, pcap, transport
 
 # tshark's `-T ek` writes ibscope.bth.psn as ibscope_ibscope_bth_psn.
 PREFIX = "ibscope_ibscope_"
@@ -103,6 +103,12 @@ def test_attributes_that_no_sample_has_agree_too(wireshark, ibscope, write_captu
     frames += [mad.frame(mad.mad(mad.CM, mad.SEND, attribute, filling)) for attribute in range(0x10, 0x1B)]
     frames += [mad.trap(number, filling[:54]) for number in (64, 68, 128, 129, 144, 145, 256, 257, 259, 999)]
     assert_agrees(wireshark, ibscope, write_capture(frames, pcap.ERF))
+
+
+def test_nvidias_mads_and_dc_agree_too(wireshark, ibscope, write_capture):
+    dc = [link.erf(link.infiniband(transport.dc(operation, 0x11, operation, bytes(range(32)))))
+          for operation in range(transport.DC_CONTROL + 1)]
+    assert_agrees(wireshark, ibscope, write_capture(nvidia.samples() + dc, pcap.ERF))
 
 
 def erf_of(kind, payload, pad=b"", extension=b""):
