@@ -10,7 +10,8 @@ void ibs_packet_copy(struct ibs_packet *copy, uint8_t *bytes, const struct ibs_p
     *copy = *packet;
     copy->dissection.bytes = copy->frame.bytes = memcpy(bytes, packet->frame.bytes, packet->frame.captured);
     if (verdict->reassembled)
-        copy->verdict.reassembled = memcpy(bytes + packet->frame.captured, verdict->reassembled, verdict->reassembled_size);
+        copy->verdict.reassembled =
+            memcpy(bytes + packet->frame.captured, verdict->reassembled, verdict->reassembled_size);
 }
 
 /* Puts the headers of the whole transfer, past those that this segment has too, in place of the segment's own data. */

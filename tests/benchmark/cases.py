@@ -50,7 +50,8 @@ def threads(bench):
     whole_ns = bench.median_seconds(alone) * 1e9
     runs = [json.loads(subprocess.run([TIMED_PROGRAM, *stats(roce, "--threads", "3")[1:]], stdout=subprocess.DEVNULL,
                                       stderr=subprocess.PIPE, check=True).stderr) for _ in range(5)]
-    in_order, filling = (statistics.median(run[key] for run in runs) / whole_ns for key in ("in_order_ns", "filling_ns"))
+    in_order, filling = (statistics.median(run[key] for run in runs) / whole_ns
+                         for key in ("in_order_ns", "filling_ns"))
     yield Figure("on the first thread: start, general path, output", 100 * in_order, "%", at_most=10)
     yield Figure("on one thread at a time, beside that: finding the records", 100 * filling, "%", at_most=10)
     serial = max(in_order, filling)

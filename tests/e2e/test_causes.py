@@ -186,6 +186,7 @@ def test_qps_in_step_are_never_paired_wrongly_and_the_output_says_why(stats):
 def test_bytes_in_flight_and_idle_time_tell_a_slow_application(stats):
     """Every millisecond, two messages go out and are acknowledged 100 us after the first."""
     frames = [frame for n in range(100) for frame in (
-        pcap.at(n / 1000, *rc.write(2 * n, 1000)), *rc.write(2 * n + 1, 1000), pcap.at(n / 1000 + 1e-4, *rc.ack(2 * n + 1)))]
+        pcap.at(n / 1000, *rc.write(2 * n, 1000)), *rc.write(2 * n + 1, 1000),
+        pcap.at(n / 1000 + 1e-4, *rc.ack(2 * n + 1)))]
     row = rc.requester_row(stats(frames))
     assert row["max_bytes_in_flight"] == 2000 and row["idle_percent"] == pytest.approx(90, abs=1)

@@ -54,7 +54,8 @@ def test_the_output_is_the_same_for_any_number_of_threads(ibscope, write_capture
         if command in COMMANDS:
             assert ibscope(*command, "--where", "true", capture).stdout == alone, "as on the general path"
 
-    result = program.Program(paths.BUILD / "tests/fast_path/ibscope_counting")("stats", "--json", "--threads", 3, capture)
+    counting = program.Program(paths.BUILD / "tests/fast_path/ibscope_counting")
+    result = counting("stats", "--json", "--threads", 3, capture)
     assert int(re.search(r"^shards: (\d+) packets$", result.stderr, re.MULTILINE)[1]) > 5000
     assert {"packet_loss", "rnr_stall", "duplicate_packets"} <= {each["kind"] for each in result.json()["findings"]}
 

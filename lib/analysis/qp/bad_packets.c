@@ -32,18 +32,18 @@ void ibs_bad_crc_conclude(struct ibs_flow *flow, struct ibs_qp_context *context)
 }
 
 static const char *const violation_texts[IBS_VIOLATIONS] = {
-        [IBS_VIOLATION_VERSION] = "the BTH's version is not 0",
-        [IBS_VIOLATION_PADDING] = "the padding is wrong for the payload",
-        [IBS_VIOLATION_STRAY_PAYLOAD] = "a payload follows an opcode that has none",
-        [IBS_VIOLATION_ATOMIC_WRITE_LENGTH] = "an ATOMIC WRITE does not carry 8 bytes",
-        [IBS_VIOLATION_EMPTY_LAST] = "a LAST packet has no payload",
-        [IBS_VIOLATION_NOT_MTU] = "a FIRST or MIDDLE payload is not the path MTU",
-        [IBS_VIOLATION_OVER_MTU] = "a payload is longer than the path MTU",
-        [IBS_VIOLATION_RETH_LENGTH] = "the data disagrees with the RETH's length",
-        [IBS_VIOLATION_NO_FIRST] = "a MIDDLE or LAST packet follows no FIRST of its kind",
-        [IBS_VIOLATION_NO_LAST] = "a message starts before the one before has ended",
-        [IBS_VIOLATION_PSN_REUSED] = "a request uses a PSN that another operation took",
-    };
+    [IBS_VIOLATION_VERSION] = "the BTH's version is not 0",
+    [IBS_VIOLATION_PADDING] = "the padding is wrong for the payload",
+    [IBS_VIOLATION_STRAY_PAYLOAD] = "a payload follows an opcode that has none",
+    [IBS_VIOLATION_ATOMIC_WRITE_LENGTH] = "an ATOMIC WRITE does not carry 8 bytes",
+    [IBS_VIOLATION_EMPTY_LAST] = "a LAST packet has no payload",
+    [IBS_VIOLATION_NOT_MTU] = "a FIRST or MIDDLE payload is not the path MTU",
+    [IBS_VIOLATION_OVER_MTU] = "a payload is longer than the path MTU",
+    [IBS_VIOLATION_RETH_LENGTH] = "the data disagrees with the RETH's length",
+    [IBS_VIOLATION_NO_FIRST] = "a MIDDLE or LAST packet follows no FIRST of its kind",
+    [IBS_VIOLATION_NO_LAST] = "a message starts before the one before has ended",
+    [IBS_VIOLATION_PSN_REUSED] = "a request uses a PSN that another operation took",
+};
 
 /* The variant is the first violation of the QP, and the fact that of the packet. */
 static void tell_violations(GString *text, const struct ibs_evidence *evidence)

@@ -72,7 +72,7 @@ void ibs_path_discount_loss(struct ibs_flow *flow)
 
 /* Its packets during the losses, if it sent evenly. Bare ACKs are left out, since a later one makes up for a lost one.
  */
-static double packets_at_risk(const struct ibs_flow *flow, int dscp)
+static double packets_at_risk(const struct ibs_flow *flow, int8_t dscp)
 {
     int64_t from_ns = MAX(flow->first_ns, flow->path->losses.first_ns);
     int64_t to_ns = MIN(flow->last_ns, flow->path->losses.last_ns);
@@ -91,7 +91,7 @@ static int worst_first(const void *left, const void *right)
 }
 
 /* Those of one traffic class, since another may be lossy by design. */
-static GArray *ports_of(const struct ibs_path *path, int dscp)
+static GArray *ports_of(const struct ibs_path *path, int8_t dscp)
 {
     GArray *ports = g_array_new(FALSE, FALSE, sizeof(struct ibs_port_losses));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
@@ -138,7 +138,7 @@ guint ibs_count_bad_ports(GArray *ports, struct ibs_port_losses *spared)
     return count;
 }
 
-static void examine(struct ibs_path *path, int dscp, struct ibs_qp_context *context)
+static void examine(struct ibs_path *path, int8_t dscp, struct ibs_qp_context *context)
 {
     path->losses.examined = path->losses.proved;
     if (path->losses.proved * 2 < path->losses.count)

@@ -184,14 +184,15 @@ static void add_stray_naks(struct scene *scene)
 static struct scene scene_of(const struct ibs_flow *flow, const struct ibs_setback *setback,
                              const struct ibs_qp_context *context)
 {
-    const struct ibs_flow *responder = setback->signs & IBS_SIGN_OF_RESPONDER ? flow : flow->peer;
+    const struct ibs_flow_faults *of_peer = flow->peer ? flow->peer->faults : NULL;
+    uint64_t rnr_naks = of_peer ? of_peer->counters.rnr_naks_sent : 0;
     struct scene scene = {
         .flow = flow,
         .setback = setback,
         .signs = setback->signs,
         .has_nak = setback->naks || setback->rounds[IBS_CAUSE_NAK],
         .has_rnr_nak = setback->rnr_naks,
-        .was_ever_not_ready = responder && responder->faults && responder->faults->counters.rnr_naks_sent,
+        .was_ever_not_ready = setback->signs & IBS_SIGN_OF_RESPONDER ? flow->faults->counters.rnr_naks_sent : rnr_naks,
         .has_gaps = ibs_coverage_has_gaps(flow, context),
     };
     scene.misses_many = scene.has_gaps && (ibs_coverage_is_sample(context) || context->capture_dropped ||

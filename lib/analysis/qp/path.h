@@ -42,7 +42,7 @@ struct ibs_path {
     struct {
         uint64_t count, proved, examined;
         int64_t first_ns, last_ns;
-        int dscp; /* of the latest */
+        int8_t dscp; /* of the latest */
     } losses;
 };
 

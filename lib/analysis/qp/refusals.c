@@ -58,8 +58,8 @@ void ibs_refusal_note(struct ibs_flow *flow, const struct ibs_step *step, const 
         [IBS_NAK_REMOTE_OPERATIONAL] = &operational_error,
         [IBS_NAK_INVALID_RD_REQUEST] = &invalid_request,
     };
-    bool of_atomic = code == IBS_NAK_INVALID_REQUEST && request &&
-                     (request->kind == IBS_FETCH_ADD || request->kind == IBS_CMP_SWAP);
+    bool of_atomic =
+        code == IBS_NAK_INVALID_REQUEST && request && (request->kind == IBS_FETCH_ADD || request->kind == IBS_CMP_SWAP);
     struct ibs_evidence evidence = ibs_step_evidence(flow, step, of_atomic ? &atomic_refused : by_code[code]);
     evidence.variant = of_atomic ? reason_for(flow, request) : 0;
     ibs_step_tell(step, &evidence);
