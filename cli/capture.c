@@ -16,7 +16,8 @@ struct recorder {
     struct cli_capture_options options;
     struct cli_input *input;
     struct cli_ring *ring;
-    uint64_t frames; /* written */
+    uint64_t frames;      /* written */
+    ibs_frame_id written; /* the latest: the samples of an sFlow datagram share one */
     bool troubled;
     bool busy; /* a frame has come since the last pause */
     /* The end by the capture's clock, and by ours for a stream that falls silent. */
@@ -73,6 +74,7 @@ static bool write_packet(struct recorder *recorder, const struct ibs_packet *pac
     const struct cli_capture_options *options = &recorder->options;
     struct ibs_frame kept =
         options->decap ? ibs_frame_unwrap_mirror(&packet->frame, &packet->dissection) : packet->frame;
+    recorder->written = packet->id;
     if (options->snap_length)
         kept = ibs_frame_snap(&kept, (uint32_t)options->snap_length);
     return cli_ring_add(recorder->ring, &kept) && ++recorder->frames != options->max_frames &&
@@ -83,7 +85,7 @@ static bool take_packet(struct recorder *recorder, const struct ibs_packet *pack
 {
     const struct ibs_frame *frame = &packet->frame;
     recorder->busy = true;
-    if (frame->link_type == IBS_LINK_NO_PACKET)
+    if (frame->link_type == IBS_LINK_NO_PACKET || packet->id == recorder->written)
         return true;
     if (recorder->options.max_ns && recorder->end_ns == NEVER)
         recorder->end_ns = frame->time_ns + recorder->options.max_ns;

@@ -28,6 +28,7 @@ struct dump {
     struct ibs_writer *writer;
     struct ibs_error write_error;
     uint64_t shown;
+    ibs_frame_id written; /* the latest frame: the samples of an sFlow datagram share one */
     uint64_t left_out[IBS_CONTENT_COUNT];
 };
 
@@ -116,9 +117,10 @@ static bool open_writer(struct dump *dump)
 /* Each of these returns whether to go on. */
 static bool show(struct dump *dump, const struct ibs_packet *packet)
 {
-    if (dump->write_path)
-        return open_writer(dump) && ibs_writer_add(dump->writer, &packet->frame, &dump->write_error);
-    return cli_printer_add(dump->printer, packet);
+    if (!dump->write_path)
+        return cli_printer_add(dump->printer, packet);
+    dump->written = packet->id;
+    return open_writer(dump) && ibs_writer_add(dump->writer, &packet->frame, &dump->write_error);
 }
 
 static bool take_packet(struct dump *dump, const struct ibs_packet *packet)
@@ -127,7 +129,7 @@ static bool take_packet(struct dump *dump, const struct ibs_packet *packet)
         dump->left_out[packet->dissection.content]++;
         return true;
     }
-    if (!cli_input_selects(dump->input, packet))
+    if (packet->id == dump->written || !cli_input_selects(dump->input, packet))
         return true;
     return show(dump, packet) && ++dump->shown < dump->limit;
 }

@@ -13,7 +13,7 @@ enum {
 
 struct options {
     gboolean json;
-    char *top, *fail_on, *bpf;
+    char *top, *fail_on, *bpf, *roce_port;
 };
 
 static void print_json(const struct cli_points *points)
@@ -88,8 +88,11 @@ static enum cli_status run(const struct options *options, const char *const *ope
         return cli_fail("--fail-on takes info, warning, error or critical, not '%s'", options->fail_on);
     if (!cli_parse_count("--top", options->top, 0, UINT32_MAX, &top))
         return CLI_FAILED;
+    uint16_t roce_port;
+    if (!cli_parse_roce_port(options->roce_port, &roce_port))
+        return CLI_FAILED;
     struct cli_points points;
-    cli_points_init(&points, operands);
+    cli_points_init(&points, operands, roce_port);
     enum cli_status status = cli_points_join(&points, options->bpf);
     if (status != CLI_FAILED) {
         if (options->json)
@@ -114,14 +117,19 @@ enum cli_status cli_locate(int argc, char **argv)
          "Exit with 1 at this severity or above: info, warning, error or critical", "SEVERITY"},
         {"filter", 'f', 0, G_OPTION_ARG_STRING, &options.bpf, "Drop what this BPF filter rejects, at every point",
          "BPF"},
+        CLI_ROCE_PORT_OPTION(&options.roce_port),
         {0},
     };
     const struct cli_usage usage = {
-        .operands = "[NAME=]FILE...",
-        .summary = "Joins captures of the same traffic from several points, in any order and on their own clocks, and "
-                   "says which hop loses, delays, reorders or re-marks packets. Files under one NAME are one point.",
+        .operands = "[NAME=]FILE[@VIEW]...",
+        .summary =
+            "Joins captures of the same traffic from several points, in any order and on their own clocks, and "
+            "says which hop loses, delays, reorders or re-marks packets. Files under one NAME are one point. "
+            "A VIEW picks a mirror from a file, by the switch's address, the ERSPAN session, and ingress or egress; "
+            "a file that is given alone is split so.",
         .examples = "  ibscope locate node1.pcap node2.pcap\n"
                     "  ibscope locate client=c.pcap spine=mirror.pcapng server=s.pcap.zst\n"
+                    "  ibscope locate in=erspan.pcap@5,ingress out=erspan.pcap@5,egress server=s.pcap\n"
                     "  ibscope locate --json a=a.0.pcap a=a.1.pcap b=b.pcap\n",
         .options = entries};
     enum cli_status status = CLI_DONE;
@@ -131,5 +139,6 @@ enum cli_status cli_locate(int argc, char **argv)
     g_free(options.top);
     g_free(options.fail_on);
     g_free(options.bpf);
+    g_free(options.roce_port);
     return status;
 }

@@ -90,7 +90,7 @@ static enum cli_status report_on_points(struct cli_input *input, const char *pat
     if (cli_input_is_selective(input))
         return cli_fail("a report on several points takes no selector: narrow it with -f");
     struct cli_points points;
-    cli_points_init(&points, cli_input_names(input));
+    cli_points_init(&points, cli_input_names(input), cli_input_roce_port(input));
     for (char **file = points.files; *file; file++)
         cli_input_also_reads(input, *file);
     enum cli_status status = CLI_FAILED;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "dissectors/link.h"
+#include "dissectors/sflow.h"
 
 struct ibs_address ibs_address_of(enum ibs_address_kind kind, const uint8_t *bytes)
 {
@@ -28,7 +29,7 @@ void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_ad
     } else if (packet->network_kind != IBS_NETWORK_NONE) {
         /* A GRH is laid out as an IPv6 header. */
         *source = ibs_address_of(IBS_ADDRESS_GID, ibs_grh_sgid(bytes + packet->network));
-        *destination = ibs_address_of(IBS_ADDRESS_GID, ibs_grh_dgid(bytes + packet->network));
+        *destination = ibs_address_of(IBS_ADDRESS_GID, ibs_dissection_destination_gid(packet));
     } else if (packet->lrh != IBS_ABSENT) {
         *source = ibs_address_of_lid(ibs_lrh_slid(bytes + packet->lrh));
         *destination = ibs_address_of_lid(ibs_lrh_dlid(bytes + packet->lrh));
@@ -38,6 +39,9 @@ void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_ad
     } else if (packet->content == IBS_CONTENT_BARE_MAD) {
         *source = ibs_address_of_lid(packet->source_lid);
         *destination = ibs_address_of_lid(packet->destination_lid);
+    } else if (packet->content == IBS_CONTENT_PFC_COUNTERS) {
+        *source = ibs_sflow_datagram_of(packet).agent;
+        *destination = (struct ibs_address){.kind = IBS_ADDRESS_NONE};
     } else {
         *source = *destination = (struct ibs_address){.kind = IBS_ADDRESS_NONE};
     }

@@ -3,6 +3,7 @@
 #define IBS_DISSECTORS_ADDRESS_H
 
 #include "dissectors/dissect.h"
+#include "dissectors/link.h"
 
 enum ibs_address_kind {
     IBS_ADDRESS_NONE,
@@ -21,6 +22,13 @@ struct ibs_address {
 
 struct ibs_address ibs_address_of(enum ibs_address_kind kind, const uint8_t *bytes);
 struct ibs_address ibs_address_of_lid(uint32_t lid);
+
+/* Of a packet with a GRH or an IPv6 header. */
+IBS_INLINE const uint8_t *ibs_dissection_destination_gid(const struct ibs_dissection *packet)
+{
+    return packet->outer.final_segment ? packet->bytes + packet->outer.final_segment
+                                       : ibs_grh_dgid(packet->bytes + packet->network);
+}
 
 /* IP addresses or GIDs where the packet has them, else LIDs, else MAC addresses. */
 void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_address *source,

@@ -4,44 +4,25 @@
 #include "dissectors/iwarp.h"
 #include "dissectors/link.h"
 #include "dissectors/opcode.h"
-#include "dissectors/plain.h"
-#include "dissectors/transport.h"
+#include "dissectors/walk_tunnels.h"
 
-enum ethertype {
-    ETHERTYPE_ARP = 0x0806,
-    ETHERTYPE_ERSPAN3 = 0x22EB,
-    ETHERTYPE_BRIDGED = 0x6558,
-    ETHERTYPE_IPV6 = 0x86DD,
-    ETHERTYPE_MAC_CONTROL = 0x8808,
-    ETHERTYPE_SERVICE_VLAN = 0x88A8,
-    ETHERTYPE_ERSPAN = 0x88BE,
-    ETHERTYPE_LLDP = 0x88CC,
-    ETHERTYPE_ROCE = 0x8915,
-    ETHERTYPE_OLD_SERVICE_VLAN = 0x9100,
-};
 enum {
+    IP_HOP_BY_HOP = 0,
     IP_ICMP = 1,
+    IP_IPV4 = 4,
     IP_TCP = 6,
+    IP_IPV6 = 41,
+    IP_ROUTING = 43,
     IP_FRAGMENT = 44,
     IP_GRE = 47,
-    IP_ICMPV6 = 58
+    IP_AUTHENTICATION = 51,
+    IP_ICMPV6 = 58,
+    IP_DESTINATION_OPTIONS = 60,
+    IP_ETHERNET = 143
 };
 enum {
-    VXLAN_PORT = 4789,
-    LINUX_VXLAN_PORT = 8472,
-    VXLAN_SIZE = 8
-};
-enum {
-    GRE_SIZE = 4,
-    GRE_CHECKSUM = 0x8000,
-    GRE_KEY = 0x2000,
-    GRE_SEQUENCE = 0x1000,
-    GRE_NOT_READ = 0x4007
-};
-enum {
-    ERSPAN2_SIZE = 8,
-    ERSPAN3_SIZE = 12,
-    ERSPAN3_SUBHEADER_SIZE = 8
+    EXTENSION_UNIT = 8,
+    FRAGMENT_PLACE = 0xFFF9 /* its offset, and whether more follow */
 };
 enum {
     SLL_SIZE = 16,
@@ -59,49 +40,6 @@ enum {
     MAC_PAUSE = 0x0001,
     MAC_PFC = 0x0101
 };
-
-/* A step returns the frame's content, or that another layer follows, whose EtherType is then in `next`. */
-enum {
-    ANOTHER_LAYER = IBS_CONTENT_COUNT
-};
-/* Keeps every offset, the payload's too, below IBS_ABSENT. */
-enum {
-    MAX_HEADERS_END = 0xFF00
-};
-
-struct walk {
-    struct ibs_dissection *packet;
-    const uint8_t *bytes;
-    uint32_t at;
-    uint32_t captured;
-    uint32_t length; /* where the enclosing layer ends on the wire */
-    uint32_t next;
-    uint32_t tunnels;
-    bool is_whole; /* a tunnel's own length shows that nothing was cut off */
-};
-
-IBS_INLINE uint32_t least(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
-IBS_INLINE bool lacks(const struct walk *walk, uint32_t size)
-{
-    return __builtin_expect(walk->at + size > least(walk->captured, MAX_HEADERS_END), 0);
-}
-
-IBS_INLINE int why_lacking(const struct walk *walk, uint32_t size)
-{
-    return walk->at + size > least(walk->length, MAX_HEADERS_END) ? IBS_CONTENT_DAMAGED : IBS_CONTENT_CUT;
-}
-
-IBS_INLINE const uint8_t *take(struct walk *walk, uint16_t *offset, uint32_t size)
-{
-    const uint8_t *header = walk->bytes + walk->at;
-    *offset = (uint16_t)walk->at;
-    walk->at += size;
-    return header;
-}
 
 /* For a packet that claims to go on to `end`, past its frame. With no second length to confirm that, it must at least
  * be one that the opcode allows. */
@@ -190,60 +128,15 @@ IBS_INLINE int walk_roce_v1(struct walk *walk)
     return walk_transport(walk, walk->packet->network, walk->at + ibs_grh_payload_length(grh), 0);
 }
 
-/* The innermost addresses count, so the outer headers are forgotten. */
-IBS_INLINE int enter_tunnel(struct walk *walk, enum ibs_tunnel tunnel, uint32_t end, uint32_t next)
-{
-    struct ibs_dissection *packet = walk->packet;
-    if (++walk->tunnels > IBS_MAX_TUNNEL_DEPTH)
-        return IBS_CONTENT_DEEP_TUNNEL;
-    packet->tunnel = (uint8_t)tunnel;
-    packet->ethernet = packet->vlan = packet->network = packet->udp = IBS_ABSENT;
-    packet->network_kind = IBS_NETWORK_NONE;
-    walk->captured = least(walk->captured, end);
-    walk->is_whole = tunnel == IBS_TUNNEL_VXLAN && end <= walk->length;
-    /* A mirror may cut the frame that it carries, as a snap length does. */
-    walk->length = tunnel == IBS_TUNNEL_VXLAN ? least(walk->length, end) : UINT32_MAX;
-    walk->next = next;
-    return ANOTHER_LAYER;
-}
-
-IBS_INLINE int walk_gre(struct walk *walk, uint32_t end)
-{
-    if (lacks(walk, GRE_SIZE))
-        return why_lacking(walk, GRE_SIZE);
-    uint32_t flags = ibs_be16(walk->bytes + walk->at);
-    uint32_t protocol = ibs_be16(walk->bytes + walk->at + 2);
-    if (flags & GRE_NOT_READ)
-        return IBS_CONTENT_OTHER_IP;
-    walk->at += GRE_SIZE + 4 * (uint32_t)__builtin_popcount(flags & (GRE_CHECKSUM | GRE_KEY | GRE_SEQUENCE));
-
-    if (protocol == ETHERTYPE_ERSPAN) {
-        /* Type I has neither a sequence number nor a header. */
-        walk->at += flags & GRE_SEQUENCE ? ERSPAN2_SIZE : 0;
-        return enter_tunnel(walk, IBS_TUNNEL_ERSPAN, end, ETHERTYPE_BRIDGED);
-    }
-    if (protocol == ETHERTYPE_ERSPAN3) {
-        if (lacks(walk, ERSPAN3_SIZE))
-            return why_lacking(walk, ERSPAN3_SIZE);
-        bool has_subheader = walk->bytes[walk->at + ERSPAN3_SIZE - 1] & 1;
-        walk->at += has_subheader ? ERSPAN3_SIZE + ERSPAN3_SUBHEADER_SIZE : ERSPAN3_SIZE;
-        return enter_tunnel(walk, IBS_TUNNEL_ERSPAN, end, ETHERTYPE_BRIDGED);
-    }
-    return enter_tunnel(walk, IBS_TUNNEL_GRE, end, protocol);
-}
-
 IBS_INLINE int walk_udp(struct walk *walk, uint32_t end)
 {
     struct ibs_dissection *packet = walk->packet;
     if (lacks(walk, ibs_udp_size))
         return why_lacking(walk, ibs_udp_size);
     uint32_t port = ibs_udp_destination_port(take(walk, &packet->udp, ibs_udp_size));
-    if (port == IBS_ROCE_PORT)
+    if (__builtin_expect(port == IBS_ROCE_PORT, 1) || (port && port == walk->roce_port))
         return walk_transport(walk, packet->network, end, 0);
-    if (port != VXLAN_PORT && port != LINUX_VXLAN_PORT)
-        return IBS_CONTENT_UDP;
-    walk->at += VXLAN_SIZE;
-    return enter_tunnel(walk, IBS_TUNNEL_VXLAN, end, ETHERTYPE_BRIDGED);
+    return walk_udp_payload(walk, port, end);
 }
 
 IBS_INLINE int walk_tcp(const struct walk *walk, uint32_t end)
@@ -266,10 +159,14 @@ IBS_INLINE int walk_ip_payload(struct walk *walk, uint32_t protocol, uint32_t en
     case IP_ICMP:
     case IP_ICMPV6:
         return IBS_CONTENT_ICMP;
-    case IP_FRAGMENT:
-        return IBS_CONTENT_IP_FRAGMENT;
+    case IP_IPV4:
+        return enter_tunnel(walk, IBS_TUNNEL_OVERLAY, end, IBS_ETHERTYPE_IPV4);
+    case IP_IPV6:
+        return enter_tunnel(walk, IBS_TUNNEL_OVERLAY, end, ETHERTYPE_IPV6);
+    case IP_ETHERNET:
+        return enter_tunnel(walk, IBS_TUNNEL_OVERLAY, end, ETHERTYPE_BRIDGED);
     default:
-        return IBS_CONTENT_OTHER_IP;
+        return unread_or(walk, unread_by_protocol, protocol, IBS_CONTENT_OTHER_IP);
     }
 }
 
@@ -288,6 +185,35 @@ IBS_INLINE int walk_ipv4(struct walk *walk)
     return walk_ip_payload(walk, ibs_ipv4_protocol(ip), walk->packet->network + ibs_ipv4_total_length(ip));
 }
 
+IBS_INLINE bool is_extension(uint32_t protocol)
+{
+    return protocol == IP_HOP_BY_HOP || protocol == IP_ROUTING || protocol == IP_FRAGMENT ||
+           protocol == IP_AUTHENTICATION || protocol == IP_DESTINATION_OPTIONS;
+}
+
+/* RFC 8200 and 4302. Each starts with the protocol that follows it. */
+IBS_INLINE int walk_extension(struct walk *walk, uint32_t *protocol)
+{
+    if (lacks(walk, EXTENSION_UNIT))
+        return why_lacking(walk, EXTENSION_UNIT);
+    const uint8_t *header = walk->bytes + walk->at;
+    if (*protocol == IP_FRAGMENT && ibs_be16(header + 2) & FRAGMENT_PLACE)
+        return IBS_CONTENT_IP_FRAGMENT;
+    uint32_t size = *protocol == IP_AUTHENTICATION ? 4 * (header[1] + 2U) : EXTENSION_UNIT * (header[1] + 1U);
+    size = *protocol == IP_FRAGMENT ? EXTENSION_UNIT : size;
+    if (lacks(walk, size))
+        return why_lacking(walk, size);
+    if (*protocol == IP_ROUTING && ibs_srh_routing_type(header) == IBS_ROUTING_SEGMENTS && size >= ibs_srh_size) {
+        struct ibs_outer_headers *outer = &walk->packet->outer;
+        outer->srh = (uint16_t)walk->at;
+        outer->final_segment =
+            ibs_srh_segments_left(header) ? (uint16_t)(ibs_srh_final_segment(header) - walk->bytes) : 0;
+    }
+    *protocol = header[0];
+    walk->at += size;
+    return ANOTHER_LAYER;
+}
+
 IBS_INLINE int walk_ipv6(struct walk *walk)
 {
     if (lacks(walk, ibs_ipv6_size))
@@ -296,7 +222,14 @@ IBS_INLINE int walk_ipv6(struct walk *walk)
         return IBS_CONTENT_DAMAGED;
     walk->packet->network_kind = IBS_NETWORK_IPV6;
     const uint8_t *ip = take(walk, &walk->packet->network, ibs_ipv6_size);
-    return walk_ip_payload(walk, ibs_ipv6_next_header(ip), walk->at + ibs_ipv6_payload_length(ip));
+    uint32_t end = walk->at + ibs_ipv6_payload_length(ip);
+    uint32_t protocol = ibs_ipv6_next_header(ip);
+    while (protocol != IBS_IP_UDP && is_extension(protocol)) {
+        int content = walk_extension(walk, &protocol);
+        if (content != ANOTHER_LAYER)
+            return content;
+    }
+    return walk_ip_payload(walk, protocol, end);
 }
 
 IBS_INLINE int walk_mac_control(struct walk *walk)
@@ -344,17 +277,11 @@ IBS_INLINE int walk_layer(struct walk *walk)
         return IBS_CONTENT_ARP;
     case ETHERTYPE_LLDP:
         return IBS_CONTENT_LLDP;
+    case ETHERTYPE_ARISTA:
+        return walk_arista(walk);
     default:
-        return IBS_CONTENT_OTHER_ETHERNET;
+        return unread_or(walk, unread_by_ethertype, walk->next, IBS_CONTENT_OTHER_ETHERNET);
     }
-}
-
-IBS_INLINE int walk_raw_ip(struct walk *walk)
-{
-    if (lacks(walk, 1))
-        return why_lacking(walk, 1);
-    walk->next = walk->bytes[walk->at] >> 4 == 6 ? ETHERTYPE_IPV6 : IBS_ETHERTYPE_IPV4;
-    return ANOTHER_LAYER;
 }
 
 IBS_INLINE int walk_cooked(struct walk *walk, uint32_t size, uint32_t protocol_offset)
@@ -453,21 +380,28 @@ IBS_INLINE struct walk start_walk(const struct ibs_frame *frame, struct ibs_diss
     return (struct walk){.packet = packet, .bytes = frame->bytes, .captured = frame->captured, .length = frame->length};
 }
 
-__attribute__((noinline)) static void dissect_any(const struct ibs_frame *frame, struct ibs_dissection *packet)
+IBS_INLINE void finish_walk(struct walk *walk, uint32_t link_type)
 {
-    struct walk walk = start_walk(frame, packet);
-    int content = walk_link(&walk, frame->link_type);
+    int content = walk_link(walk, link_type);
     while (content == ANOTHER_LAYER)
-        content = walk_layer(&walk);
-    packet->content = (uint8_t)content;
+        content = walk_layer(walk);
+    walk->packet->content = (uint8_t)content;
 }
 
-void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
+__attribute__((noinline)) static void dissect_any(const struct ibs_frame *frame, uint32_t roce_port,
+                                                  struct ibs_dissection *packet)
+{
+    struct walk walk = start_walk(frame, packet);
+    walk.roce_port = roce_port;
+    finish_walk(&walk, frame->link_type);
+}
+
+void ibs_dissect(const struct ibs_frame *frame, uint32_t roce_port, struct ibs_dissection *packet)
 {
     const uint32_t lrh = IBS_ERF_FIXED_SIZE;
     uint32_t size = ibs_is_plain_infiniband(frame) ? ibs_lrh_packet_length(frame->bytes + lrh) * 4 : 0;
     if (size < ibs_lrh_size + ibs_bth_size) {
-        dissect_any(frame, packet);
+        dissect_any(frame, roce_port, packet);
         return;
     }
     /* Every MAD comes this way, and constant offsets halve the work. */
@@ -477,6 +411,29 @@ void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet)
     walk.length = lrh + size + IBS_VCRC_SIZE;
     walk.captured = least(walk.captured, walk.length);
     packet->content = (uint8_t)walk_transport(&walk, lrh, lrh + size, IBS_VCRC_SIZE);
+}
+
+bool ibs_dissect_next_sample(const struct ibs_frame *frame, uint32_t roce_port, struct ibs_dissection *packet)
+{
+    struct ibs_outer_headers outer = {
+        .sflow = packet->outer.sflow, .sflow_end = packet->outer.sflow_end, .sample = packet->outer.sample};
+    struct ibs_sampled_header header;
+    if (!outer.sflow || !ibs_sflow_next(frame->bytes, &outer, &header))
+        return false;
+    uint16_t link = packet->link;
+    struct walk walk = start_walk(frame, packet);
+    packet->link = link;
+    packet->outer = outer;
+    if (outer.pfc_counters) {
+        packet->content = IBS_CONTENT_PFC_COUNTERS;
+        return true;
+    }
+    walk.roce_port = roce_port;
+    walk.at = header.start;
+    walk.captured = header.end;
+    walk.length = UINT32_MAX;
+    finish_walk(&walk, header.link_type);
+    return true;
 }
 
 void ibs_dissect_bare_mad(const struct ibs_frame *frame, uint32_t source_lid, uint32_t destination_lid,

@@ -27,6 +27,9 @@ enum ibs_content {
     IBS_CONTENT_CUT,
     IBS_CONTENT_DAMAGED,
     IBS_CONTENT_BARE_MAD, /* as a port hands it over, with none of the headers that carried it */
+    IBS_CONTENT_UNREAD_TUNNEL,
+    IBS_CONTENT_SFLOW, /* a datagram: see ibs_dissect_next_sample() */
+    IBS_CONTENT_PFC_COUNTERS,
     IBS_CONTENT_COUNT
 };
 
@@ -38,17 +41,29 @@ enum ibs_network {
 };
 enum ibs_tunnel {
     IBS_TUNNEL_NONE,
-    IBS_TUNNEL_VXLAN,
+    IBS_TUNNEL_OVERLAY, /* VXLAN, Geneve or IP in IP, which carry whole packets */
     IBS_TUNNEL_GRE,
-    IBS_TUNNEL_ERSPAN,
-    IBS_TUNNEL_SWITCH_MIRROR
+    IBS_TUNNEL_MIRROR,       /* ERSPAN, or NVIDIA Spectrum's */
+    IBS_TUNNEL_SWITCH_MIRROR /* on InfiniBand */
 };
 enum {
     IBS_ABSENT = UINT16_MAX,
     IBS_MAX_TUNNEL_DEPTH = 8,
-    IBS_MAX_HEADERS = 20,
+    IBS_MAX_HEADERS = 28,
     IBS_ICRC_SIZE = 4,
     IBS_VCRC_SIZE = 2
+};
+
+/* What brought a packet to the capture. None of these headers can start a frame, so an offset of 0 is one that is
+ * absent. */
+struct ibs_outer_headers {
+    const char *unread;   /* of IBS_CONTENT_UNREAD_TUNNEL: its name */
+    uint16_t unread_type; /* and the protocol or type in it that is not read, or 0 */
+    uint16_t gre, erspan, vxlan, geneve, srh, arista;
+    uint16_t final_segment;  /* the address of a packet's real destination, while it is routed by segments */
+    uint16_t mirror_network; /* with `is_mirrored`: the IP header in front of `gre` */
+    uint16_t sflow, sflow_end, sample, pfc_counters;
+    bool is_mirrored, is_erspan3;
 };
 
 /* A view over the caller's bytes. Offsets count from `bytes` and name the innermost header of their kind; one that is
@@ -73,9 +88,14 @@ struct ibs_dissection {
     uint32_t wire_length;    /* LRH through VCRC, or an Ethernet header (14 bytes) through the ICRC */
 
     uint16_t source_lid, destination_lid; /* of IBS_CONTENT_BARE_MAD, which has these and `captured`; else 0 */
+    struct ibs_outer_headers outer;
 };
 
-void ibs_dissect(const struct ibs_frame *frame, struct ibs_dissection *packet);
+/* RoCE v2 is read on its own UDP port, and on `roce_port` unless that is 0. */
+void ibs_dissect(const struct ibs_frame *frame, uint32_t roce_port, struct ibs_dissection *packet);
+/* An sFlow datagram holds many packets. From its dissection, or that of one of its samples, this goes on to the next
+ * sample. False, with no change, past the last and for any other frame. */
+bool ibs_dissect_next_sample(const struct ibs_frame *frame, uint32_t roce_port, struct ibs_dissection *packet);
 /* For a `frame` whose bytes are one MAD. */
 void ibs_dissect_bare_mad(const struct ibs_frame *frame, uint32_t source_lid, uint32_t destination_lid,
                           struct ibs_dissection *packet);
@@ -84,7 +104,8 @@ void ibs_dissect_bare_mad(const struct ibs_frame *frame, uint32_t source_lid, ui
 const char *ibs_content_key(enum ibs_content content);
 const char *ibs_content_label(enum ibs_content content);
 
-/* The headers present, outermost first, MAD layers and CRCs included. A cut packet keeps those that are whole. */
+/* The headers present, those of mirrors and tunnels first and then from the outermost, MAD layers and CRCs included. A
+ * cut packet keeps those that are whole. */
 size_t ibs_dissection_headers(const struct ibs_dissection *packet, struct ibs_header headers[IBS_MAX_HEADERS]);
 
 /* The captured part of the payload; NULL where there is none. */

@@ -5,7 +5,9 @@
 #include "dissectors/link.h"
 #include "dissectors/mad/mad.h"
 #include "dissectors/opcode.h"
+#include "dissectors/sflow.h"
 #include "dissectors/transport.h"
+#include "dissectors/tunnel.h"
 
 static const struct {
     const char *key, *label;
@@ -30,6 +32,9 @@ static const struct {
     [IBS_CONTENT_CUT] = {"cut_short", "cut before any BTH"},
     [IBS_CONTENT_DAMAGED] = {"damaged", "damaged"},
     [IBS_CONTENT_BARE_MAD] = {"bare_mad", "MAD without its headers"},
+    [IBS_CONTENT_UNREAD_TUNNEL] = {"unread_tunnel", "in a tunnel that is not read"},
+    [IBS_CONTENT_SFLOW] = {"sflow", "sFlow"},
+    [IBS_CONTENT_PFC_COUNTERS] = {"pfc_counters", "PFC counters"},
 };
 
 static const struct ibs_layout *const network_layouts[] = {
@@ -92,10 +97,39 @@ static size_t add(struct ibs_header *headers, size_t count, const struct ibs_lay
     return count;
 }
 
+static size_t add_outer(struct ibs_header *headers, const struct ibs_outer_headers *outer, const uint8_t *bytes)
+{
+    size_t count = 0;
+    if (outer->sflow)
+        count = add(headers, count, ibs_sflow_layout(bytes + outer->sflow, outer->sflow_end - outer->sflow), bytes,
+                    outer->sflow);
+    if (outer->sample)
+        count = add(headers, count, ibs_sample_layout(bytes + outer->sample), bytes, outer->sample);
+    if (outer->pfc_counters)
+        count = add(headers, count, &ibs_pfc_counters_layout, bytes, outer->pfc_counters);
+    if (outer->srh)
+        count = add(headers, count, &ibs_srh_layout, bytes, outer->srh);
+    if (outer->gre) {
+        count = add(headers, count, &ibs_gre_layout, bytes, outer->gre);
+        headers[count - 1].size = ibs_gre_whole_size(bytes + outer->gre);
+    }
+    if (outer->erspan)
+        count =
+            add(headers, count, outer->is_erspan3 ? &ibs_erspan3_layout : &ibs_erspan2_layout, bytes, outer->erspan);
+    if (outer->vxlan)
+        count = add(headers, count, &ibs_vxlan_layout, bytes, outer->vxlan);
+    if (outer->geneve)
+        count = add(headers, count, &ibs_geneve_layout, bytes, outer->geneve);
+    if (outer->arista)
+        count = add(headers, count, ibs_arista_layout(bytes + outer->arista), bytes, outer->arista);
+    return count;
+}
+
 size_t ibs_dissection_headers(const struct ibs_dissection *packet, struct ibs_header headers[IBS_MAX_HEADERS])
 {
     const uint8_t *bytes = packet->bytes;
-    size_t count = add(headers, 0, &ibs_ethernet_layout, bytes, packet->ethernet);
+    size_t count = add_outer(headers, &packet->outer, bytes);
+    count = add(headers, count, &ibs_ethernet_layout, bytes, packet->ethernet);
     count = add(headers, count, &ibs_vlan_layout, bytes, packet->vlan);
     count = add(headers, count, packet->content == IBS_CONTENT_PFC ? &ibs_pfc_layout : &ibs_pause_layout, bytes,
                 packet->control);
@@ -137,6 +171,12 @@ const struct ibs_layout *ibs_layout_at(size_t index)
     if (index < IBS_COUNT(outer))
         return outer[index];
     index -= IBS_COUNT(outer);
+    if (index < ibs_tunnel_layouts.count)
+        return ibs_tunnel_layouts.layouts[index];
+    index -= ibs_tunnel_layouts.count;
+    if (index < ibs_sflow_layouts.count)
+        return ibs_sflow_layouts.layouts[index];
+    index -= ibs_sflow_layouts.count;
     return index < IBS_EXTENSIONS ? ibs_extension_layout((enum ibs_extension)index)
                                   : ibs_mad_layout_at(index - IBS_EXTENSIONS);
 }

@@ -32,6 +32,7 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
 {
     g_auto(GStrv) filters = NULL;
     g_autofree char *threads = NULL;
+    g_autofree char *roce_port = NULL;
     gboolean tcpdump_read = FALSE;
     const GOptionEntry reading[] = {
         {"fail-on", 0, 0, G_OPTION_ARG_STRING, &input->typed_fail_on,
@@ -40,6 +41,7 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
          "Drop what this BPF filter rejects, before the analysis", "BPF"},
         {"verify-crc", 0, 0, G_OPTION_ARG_NONE, &input->verify_crc, "Check each ICRC and VCRC", NULL},
         {"threads", 0, 0, G_OPTION_ARG_STRING, &threads, "Read files on N threads (default: the cores, up to 8)", "N"},
+        CLI_ROCE_PORT_OPTION(&roce_port),
         {"read-file", 'r', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &tcpdump_read, NULL, NULL},
         {0},
     };
@@ -58,6 +60,10 @@ static bool parse(struct cli_input *input, const struct cli_reading_command *com
     if (!cli_parse_options(&command->usage, groups, argc, argv, &input->names, status))
         return false;
     input->bpf = join_filters(filters);
+    if (!cli_parse_roce_port(roce_port, &input->roce_port)) {
+        *status = CLI_FAILED;
+        return false;
+    }
     if (tcpdump_read)
         *status = cli_fail("files are named without -r, as in 'ibscope %s job.pcap'", input->command);
     else if (threads && !g_ascii_string_to_unsigned(threads, 10, 1, IBS_MOST_THREADS, &input->threads, NULL))

@@ -65,6 +65,7 @@ bool cli_input_open(struct cli_input *input, const struct ibs_analysis_options *
     if (analysis)
         options.analysis = *analysis;
     options.analysis.verify_crc |= input->verify_crc != FALSE;
+    options.analysis.roce_port = input->roce_port;
     options.analysis.filtered = input->bpf != NULL;
     options.questions = input->questions | (input->selects_events ? 0 : cli_selection_questions(input->selection));
     input->listener = options.analysis.listener;
@@ -119,7 +120,13 @@ static void explain_silence(struct cli_input *input)
     if (!input->hint_due_us || g_get_monotonic_time() < input->hint_due_us)
         return;
     input->hint_due_us = 0;
-    if (ibs_analysis_counts(cli_input_analysis(input))->contents[IBS_CONTENT_RDMA] == 0) {
+    const struct ibs_capture_counts *counts = ibs_analysis_counts(cli_input_analysis(input));
+    if (counts->contents[IBS_CONTENT_RDMA] || counts->contents[IBS_CONTENT_SFLOW])
+        return;
+    if (counts->unread_tunnel) {
+        cli_say("no RDMA traffic so far; it may be inside %s, a tunnel that ibscope cannot open",
+                counts->unread_tunnel);
+    } else {
         g_autofree char *hint = cli_live_silence_hint(&input->live);
         cli_say("%s", hint);
     }
@@ -216,6 +223,11 @@ bool cli_input_has_results(const struct cli_input *input)
            !cli_selection_failed(input->selection);
 }
 
+uint16_t cli_input_roce_port(const struct cli_input *input)
+{
+    return input->roce_port;
+}
+
 bool cli_input_needs_frames(const struct cli_input *input)
 {
     return input->bpf || input->verify_crc;
@@ -241,9 +253,10 @@ bool cli_input_selects(struct cli_input *input, const struct ibs_packet *packet)
     if (!input->selective)
         return true;
     start_selection(input, packet);
-    if (packet->id != input->tested_frame)
+    if (packet->id != input->tested_frame || packet->dissection.outer.sample != input->tested_sample)
         input->tested_matches = cli_selection_matches(input->selection, packet);
     input->tested_frame = packet->id;
+    input->tested_sample = packet->dissection.outer.sample;
     return input->tested_matches;
 }
 

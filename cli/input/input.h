@@ -48,6 +48,8 @@ const struct cli_live_options *cli_input_port(const struct cli_input *input);
 void cli_input_claim_port(struct cli_input *input);
 /* That of -f, or NULL. */
 const char *cli_input_filter(const struct cli_input *input);
+/* That of --roce-port, or 0. */
+uint16_t cli_input_roce_port(const struct cli_input *input);
 /* The files, or the port alone, ending with NULL. cli_input_open() sorts this very list into reading order. */
 const char *const *cli_input_names(const struct cli_input *input);
 /* The same where there are several, else NULL: what frame references need. */

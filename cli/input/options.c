@@ -149,3 +149,11 @@ bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_
                 max, text);
     return false;
 }
+
+bool cli_parse_roce_port(const char *text, uint16_t *port)
+{
+    uint64_t value = 0;
+    bool is_sound = cli_parse_count("--roce-port", text, 1, UINT16_MAX, &value);
+    *port = (uint16_t)value;
+    return is_sound;
+}

@@ -33,4 +33,11 @@ char **cli_split_values(char **values);
 /* The value of `option`, a whole number from `min` to `max`. A NULL `text` leaves `*value` alone. Reports a bad one. */
 bool cli_parse_count(const char *option, const char *text, uint64_t min, uint64_t max, uint64_t *value);
 
+#define CLI_ROCE_PORT_OPTION(text) \
+    { \
+        "roce-port", 0, 0, G_OPTION_ARG_STRING, text, "Read RoCE v2 on this UDP port too, beside 4791", "PORT" \
+    }
+/* Its value, which is 0 for a NULL `text`. Reports a bad one. */
+bool cli_parse_roce_port(const char *text, uint16_t *port);
+
 #endif

@@ -13,6 +13,7 @@ struct cli_input {
     char *bpf;
     guint64 threads;
     char *typed_fail_on;
+    uint16_t roce_port;
     gboolean verify_crc, force;
     struct cli_live_options live;
     GArray *sources; /* struct ibs_event_source */
@@ -22,6 +23,7 @@ struct cli_input {
     struct cli_selection *selection;
     bool selective, selects_events;
     ibs_frame_id tested_frame; /* the latest */
+    uint16_t tested_sample;
     bool tested_matches;
     struct ibs_listener listener; /* behind the selection */
     unsigned questions;

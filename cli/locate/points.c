@@ -4,6 +4,7 @@
 #include "cli/render/output.h"
 #include "lib/capture/peek.h"
 #include "lib/engine/locate.h"
+#include "lib/engine/mirror_views.h"
 
 /* NULL where it is a file alone. */
 static const char *equals_sign_of(const char *operand)
@@ -11,6 +12,15 @@ static const char *equals_sign_of(const char *operand)
     const char *sign = strchr(operand, '=');
     bool is_named = sign && sign > operand && !memchr(operand, '/', (size_t)(sign - operand));
     return is_named && !g_file_test(operand, G_FILE_TEST_EXISTS) ? sign : NULL;
+}
+
+/* In front of the view, or else at the end. A file that has "@" in its own name has none. */
+static const char *end_of_path(const char *file)
+{
+    const char *sign = strrchr(file, '@');
+    g_autofree char *path = sign && sign[1] ? g_strndup(file, (size_t)(sign - file)) : NULL;
+    bool has_view = path && !g_file_test(file, G_FILE_TEST_EXISTS) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return has_view ? sign : file + strlen(file);
 }
 
 bool cli_names_points(const char *const *operands)
@@ -41,10 +51,43 @@ static void add_once(GPtrArray *files, GHashTable *given, const char *name, cons
         g_ptr_array_add(files, g_strdup(file));
 }
 
-void cli_points_init(struct cli_points *points, const char *const *operands)
+/* A new list of operands, or NULL unless there is one file, with several views. */
+static char **split_by_view(const char *const *operands, uint16_t roce_port)
 {
+    if (!operands[0] || operands[1])
+        return NULL;
+    const char *sign = equals_sign_of(operands[0]);
+    const char *path = sign ? sign + 1 : operands[0];
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_auto(GStrv) views = ibs_list_views(path, roce_port, IBS_MOST_POINTS + 1);
+    for (char **view = views; *view; view++) {
+        g_autofree char *words = *view;
+        *view = g_strconcat("@", words, "=", path, "@", words, NULL);
+    }
+    return g_strv_length(views) > 1 ? g_steal_pointer(&views) : NULL;
+}
+
+/* The files of one point are put in time order, so they must have one view. */
+static void take_views(struct cli_points *points, guint first, guint count)
+{
+    for (guint at = first; at < first + count; at++) {
+        char *end = points->files[at] + (end_of_path(points->files[at]) - points->files[at]);
+        points->views[at] = g_strdup(*end ? end + 1 : end);
+        *end = '\0';
+        if (!g_str_equal(points->views[at], points->views[first]))
+            ibs_fail(&points->error, IBS_FAULT_UNUSABLE, "the files of the point %s differ in what follows @",
+                     points->names[at]);
+    }
+}
+
+void cli_points_init(struct cli_points *points, const char *const *operands, uint16_t roce_port)
+{
+    g_auto(GStrv) split = split_by_view(operands, roce_port);
+    operands = split ? (const char *const *)split : operands;
     guint count = g_strv_length((char **)operands);
-    *points = (struct cli_points){g_new0(char *, count + 1), g_new0(char *, count + 1), .paths = ibs_paths_new()};
+    *points = (struct cli_points){g_new0(char *, count + 1), g_new0(char *, count + 1), g_new0(char *, count + 1),
+                                  .paths = ibs_paths_new(roce_port)};
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) files_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -63,6 +106,7 @@ void cli_points_init(struct cli_points *points, const char *const *operands)
             points->files[at] = files->pdata[j];
             points->names[at] = g_strdup(order->pdata[i]);
         }
+        take_views(points, at - files->len, files->len);
         ibs_sort_by_first_time(points->files + at - files->len);
     }
 }
@@ -71,6 +115,7 @@ void cli_points_clear(struct cli_points *points)
 {
     g_strfreev(points->files);
     g_strfreev(points->names);
+    g_strfreev(points->views);
     ibs_paths_free(points->paths);
 }
 
@@ -85,11 +130,13 @@ enum cli_status cli_points_join(struct cli_points *points, const char *bpf)
     cli_progress_init(&progress, false);
     const struct ibs_locate_options options = {(const char *const *)points->files,
                                                (const char *const *)points->names,
+                                               (const char *const *)points->views,
                                                bpf,
                                                cli_messenger,
                                                show_progress,
                                                &progress};
-    points->located = ibs_locate(points->paths, &options, &points->error);
+    if (!points->error.fault)
+        points->located = ibs_locate(points->paths, &options, &points->error);
     cli_show_progress(NULL);
     if (points->error.fault)
         cli_say("%s", points->error.message);

@@ -1,4 +1,4 @@
-/* The operands NAME=FILE, and their join, for `locate` and `report` alike. */
+/* The operands NAME=FILE@VIEW, and their join, for `locate` and `report` alike. */
 #ifndef CLI_LOCATE_POINTS_H
 #define CLI_LOCATE_POINTS_H
 
@@ -7,7 +7,7 @@
 #include "lib/analysis/path/paths.h"
 
 struct cli_points {
-    char **files, **names; /* as in struct ibs_locate_options */
+    char **files, **names, **views; /* as in struct ibs_locate_options */
     struct ibs_paths *paths;
     const struct ibs_located *located; /* after cli_points_join() */
     struct ibs_error error;
@@ -15,7 +15,8 @@ struct cli_points {
 
 /* Whether any operand is NAME=FILE. A file that has "=" in its own name is not. */
 bool cli_names_points(const char *const *operands);
-void cli_points_init(struct cli_points *points, const char *const *operands);
+/* One file alone gives a point for each view that it holds. */
+void cli_points_init(struct cli_points *points, const char *const *operands, uint16_t roce_port);
 void cli_points_clear(struct cli_points *points);
 /* Reports what goes wrong. There are results unless it returns CLI_FAILED. */
 enum cli_status cli_points_join(struct cli_points *points, const char *bpf);

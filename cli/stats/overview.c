@@ -26,6 +26,7 @@ void cli_append_capture_overview(GString *text, const struct cli_input *input)
     }
     g_string_append_printf(text, ": %" G_GUINT64_FORMAT " RDMA", counts->contents[IBS_CONTENT_RDMA]);
     size_t remarks = text->len;
+    append_if_any(text, counts->samples, "from sFlow");
     append_if_any(text, counts->truncated, "cut by the snap length");
     append_if_any(text, counts->malformed, "malformed");
     append_if_any(text, counts->duplicates, "recorded twice");
@@ -40,6 +41,8 @@ void cli_append_capture_overview(GString *text, const struct cli_input *input)
     for (enum ibs_content content = IBS_CONTENT_RDMA + 1; content < IBS_CONTENT_COUNT; content++)
         append_if_any(text, counts->contents[content], ibs_content_label(content));
     append_drops(text, input, counts);
+    if (counts->mirror_lost)
+        g_string_append_printf(text, "; %" G_GUINT64_FORMAT " lost by the mirror", counts->mirror_lost);
     if (ibs_qps_expired(ibs_analysis_qps(analysis)))
         g_string_append_printf(text, "; %" G_GUINT64_FORMAT " idle QPs forgotten",
                                ibs_qps_expired(ibs_analysis_qps(analysis)));

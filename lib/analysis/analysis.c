@@ -2,6 +2,7 @@
 #include "lib/analysis/analysis.h"
 
 #include "dissectors/mad/mad.h"
+#include "dissectors/tunnel.h"
 #include "lib/analysis/capture_findings.h"
 #include "lib/analysis/cm/connections.h"
 #include "lib/analysis/fabric/learn.h"
@@ -9,6 +10,8 @@
 #include "lib/analysis/mad/packet_events.h"
 #include "lib/analysis/pause/pauses.h"
 #include "lib/analysis/qp/qps.h"
+#include "lib/analysis/switches/mirrors.h"
+#include "lib/analysis/switches/sflow.h"
 
 enum {
     SWEEPS_PER_IDLE_TIME = 4,
@@ -34,6 +37,8 @@ struct ibs_analysis {
     struct ibs_pauses *pauses;
     struct ibs_brief_taker briefs;
     GArray *plain_rows; /* of a block, where briefs are wanted */
+    struct ibs_mirrors mirrors;
+    struct ibs_sflow sflow;
     /* On cache lines of its own, since other threads read it while this one writes the counts. */
     uint8_t spacer[64];
     struct ibs_digester digester;
@@ -47,7 +52,7 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
     if (analysis->options.digester)
         analysis->digester = *analysis->options.digester;
     else
-        ibs_digester_init(&analysis->digester, analysis->options.verify_crc);
+        ibs_digester_init(&analysis->digester, analysis->options.verify_crc, analysis->options.roce_port);
     struct ibs_event_stream *events = &analysis->events;
     bool is_endless = analysis->options.idle_ns != 0;
     *events = (struct ibs_event_stream){
@@ -57,6 +62,8 @@ struct ibs_analysis *ibs_analysis_new(const struct ibs_analysis_options *options
     analysis->management = ibs_management_new(events, is_endless);
     analysis->connections = ibs_connections_new(events, analysis->qps);
     analysis->pauses = ibs_pauses_new(events, analysis->options.link_gbps);
+    ibs_mirrors_init(&analysis->mirrors);
+    ibs_sflow_init(&analysis->sflow);
     return analysis;
 }
 
@@ -65,6 +72,8 @@ void ibs_analysis_free(struct ibs_analysis *analysis)
     if (!analysis)
         return;
     g_clear_pointer(&analysis->plain_rows, g_array_unref);
+    ibs_sflow_clear(&analysis->sflow);
+    ibs_mirrors_clear(&analysis->mirrors);
     ibs_pauses_free(analysis->pauses);
     ibs_connections_free(analysis->connections);
     ibs_management_free(analysis->management);
@@ -91,6 +100,12 @@ IBS_INLINE int64_t earliest_without_tick(const struct ibs_analysis *analysis)
     return analysis->next_tick_ns - TICK_NS - IBS_CLOCK_JITTER_NS;
 }
 
+static void note_capture_loss(struct ibs_analysis *analysis)
+{
+    analysis->qps->context.capture_dropped =
+        analysis->counts.dropped || analysis->counts.mirror_lost || analysis->mirrors.gaps.missing;
+}
+
 G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
 {
     analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
@@ -101,6 +116,8 @@ G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t n
     int64_t clock_ns = analysis->events.clock.now_ns;
     if (clock_ns >= analysis->next_review_ns) {
         analysis->next_review_ns = clock_ns + REVIEW_NS;
+        analysis->counts.mirror_lost += ibs_mirrors_review(&analysis->mirrors, &analysis->events);
+        ibs_sflow_review(&analysis->sflow, &analysis->events);
         ibs_qps_review(analysis->qps);
     }
     int64_t idle_ns = analysis->options.idle_ns;
@@ -143,12 +160,25 @@ IBS_INLINE void count_frame(struct ibs_analysis *analysis, const struct ibs_step
     counts->truncated += digest->flags & IBS_DIGEST_TRUNCATED;
 }
 
+G_GNUC_NO_INLINE static void feed_carrier(struct ibs_analysis *analysis, const struct ibs_dissection *packet)
+{
+    ibs_count_carrier(&analysis->counts, packet);
+    /* A BPF filter makes gaps of its own. */
+    if (ibs_is_numbered_by_mirror(packet) && !analysis->options.filtered) {
+        analysis->counts.mirror_numbers = true;
+        ibs_mirrors_feed(&analysis->mirrors, &analysis->events);
+        note_capture_loss(analysis);
+    }
+    if (packet->content == IBS_CONTENT_SFLOW)
+        ibs_sflow_feed_datagram(&analysis->sflow, &analysis->events, analysis->options.filtered);
+}
+
 static bool feed_dissected(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
                            const struct ibs_mad_view *mad, struct ibs_error *error)
 {
-    if (packet->dissection.content != IBS_CONTENT_RDMA)
+    if (digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC)
         return ibs_pauses_feed(analysis->pauses, packet, error);
-    if (packet->verdict.marks & IBS_MARK_DUPLICATE)
+    if (!(digest->flags & IBS_DIGEST_MAD) || packet->verdict.marks & IBS_MARK_DUPLICATE)
         return true;
     if (!ibs_management_admit(analysis->management, packet, mad, digest->fingerprint)) {
         analysis->counts.duplicates++;
@@ -211,6 +241,8 @@ static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet
     const struct ibs_flow *flow = NULL;
     move_clock(analysis, &packet->frame);
     analysis->events.packet = packet;
+    if (G_UNLIKELY(digest->flags & IBS_DIGEST_CARRIED))
+        feed_carrier(analysis, &packet->dissection);
     bool fed = feed_digest(analysis, &step, &flow) || ibs_qps_fail(error);
     if (flow)
         complete_verdict(packet, flow);
@@ -225,9 +257,54 @@ bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet,
 {
     struct ibs_digest digest;
     struct ibs_mad_view mad;
-    ibs_dissect(&packet->frame, &packet->dissection);
+    ibs_dissect(&packet->frame, analysis->digester.roce_port, &packet->dissection);
     ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest, &mad);
     return feed_packet(analysis, packet, &digest, &mad, error);
+}
+
+/* A sampled MAD is only counted: its request or its answer is not there. */
+static bool feed_sampled_rdma(struct ibs_analysis *analysis, struct ibs_packet *packet)
+{
+    struct ibs_digest digest;
+    struct ibs_mad_view mad;
+    ibs_digest_packet(&analysis->digester, &packet->frame, &packet->dissection, &digest, &mad);
+    digest.key.source_qp |= IBS_KEY_SAMPLED;
+    digest.hash = ibs_flow_key_hash(&analysis->digester, &digest.key);
+    const struct ibs_step step = {&digest, &packet->frame, packet->id, &packet->verdict, &analysis->qps->context};
+    if (!analysis->sflow.is_copy) {
+        struct ibs_sflow_sample sample = ibs_sample_of(packet->frame.bytes + packet->dissection.outer.sample);
+        const struct ibs_sampling how = {ibs_sflow_sampler(&analysis->sflow, &sample), sample.rate, sample.is_dropped};
+        const struct ibs_flow *flow = ibs_qps_feed_sample(analysis->qps, &step, &how);
+        if (!flow)
+            return false;
+        ibs_sflow_feed_rdma(&analysis->sflow, &analysis->events, &sample);
+        count_oddities(analysis, &step);
+        complete_verdict(packet, flow);
+        packet->verdict.requester = 0; /* its PSN has no place in a sequence */
+    } else {
+        packet->verdict.marks |= IBS_MARK_DUPLICATE;
+        count_oddities(analysis, &step);
+    }
+    analysis->counts.contents[IBS_CONTENT_RDMA]++;
+    analysis->counts.samples++;
+    return true;
+}
+
+bool ibs_analysis_feed_sample(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
+{
+    error->fault = IBS_FAULT_NONE;
+    if (!ibs_dissect_next_sample(&packet->frame, analysis->digester.roce_port, &packet->dissection))
+        return false;
+    packet->verdict = (struct ibs_verdict){0};
+    analysis->events.packet = packet;
+    bool fed =
+        packet->dissection.content != IBS_CONTENT_RDMA || feed_sampled_rdma(analysis, packet) || ibs_qps_fail(error);
+    if (packet->dissection.content == IBS_CONTENT_PFC_COUNTERS)
+        ibs_sflow_feed_counters(&analysis->sflow, &analysis->events);
+    ibs_stream_end_packet(&analysis->events);
+    if (packet->verdict.qp && analysis->events.listener.hear)
+        ibs_tell_packet(&analysis->events, packet, NULL);
+    return fed;
 }
 
 static bool feed_bare_mad(struct ibs_analysis *analysis, struct ibs_packet packet, struct ibs_error *error)
@@ -325,7 +402,7 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
                                                  const struct ibs_digested *next, struct ibs_error *error)
 {
     expect(analysis, next);
-    ibs_dissect(&packet->frame, &packet->dissection);
+    ibs_dissect(&packet->frame, analysis->digester.roce_port, &packet->dissection);
     return feed_packet(analysis, packet, next->digests, next->mads, error);
 }
 
@@ -402,6 +479,21 @@ static void catch_up(struct block *block, size_t index)
     ibs_analysis_count_fast_packets(block->analysis, &block->fast, index, totals);
 }
 
+IBS_INLINE void give_brief(const struct ibs_analysis *analysis, const struct ibs_packet *packet)
+{
+    if (!analysis->briefs.take)
+        return;
+    struct ibs_brief brief = ibs_brief_of(packet);
+    analysis->briefs.take(analysis->briefs.context, &brief, 1);
+}
+
+static bool feed_all_samples(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error)
+{
+    while (ibs_analysis_feed_sample(analysis, packet, error))
+        give_brief(analysis, packet);
+    return !error->fault;
+}
+
 static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
 {
     const struct ibs_digest *digest = &fast->digests[index];
@@ -417,10 +509,10 @@ static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
         packet.frame = fast->frames[index];
         struct ibs_digested next = ibs_digested_from(block->digested, index);
         fed = ibs_analysis_feed_digested(analysis, &packet, &next, block->error);
-        if (fed && analysis->briefs.take) {
-            struct ibs_brief brief = ibs_brief_of(&packet);
-            analysis->briefs.take(analysis->briefs.context, &brief, 1);
-        }
+        if (fed)
+            give_brief(analysis, &packet);
+        if (G_UNLIKELY(digest->content == IBS_CONTENT_SFLOW) && fed)
+            fed = feed_all_samples(analysis, &packet, block->error);
     } else {
         struct ibs_verdict verdict = {0};
         const struct ibs_step step = {digest, &fast->frames[index], fast->first + index, &verdict,
@@ -453,9 +545,9 @@ void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped)
 {
     if (dropped > analysis->counts.dropped)
         ibs_tell_drops(&analysis->events, dropped - analysis->counts.dropped);
-    analysis->qps->context.capture_dropped = dropped > 0;
     analysis->counts.dropped = dropped;
     analysis->counts.drops_known = true;
+    note_capture_loss(analysis);
 }
 
 void ibs_analysis_finish(struct ibs_analysis *analysis)
@@ -465,6 +557,8 @@ void ibs_analysis_finish(struct ibs_analysis *analysis)
     analysis->finished = true;
     ibs_stream_show_clock(&analysis->events);
     const struct ibs_capture_counts *counts = &analysis->counts;
+    analysis->counts.mirror_lost += ibs_mirrors_review(&analysis->mirrors, &analysis->events);
+    ibs_sflow_finish(&analysis->sflow, &analysis->events);
     ibs_management_finish(analysis->management);
     ibs_qps_finish(analysis->qps);
     ibs_pauses_finish(analysis->pauses, counts->last_ns - counts->first_ns);

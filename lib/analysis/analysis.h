@@ -9,6 +9,7 @@
 
 struct ibs_analysis_options {
     bool verify_crc;
+    uint16_t roce_port;                  /* as for ibs_dissect() */
     bool filtered;                       /* a BPF filter dropped packets first, and loss verdicts say so */
     bool without_capture;                /* it is fed events alone, so that a lack of RDMA is no finding */
     int64_t idle_ns;                     /* forget QPs and other state that stay idle for this long; 0: never */
@@ -20,12 +21,18 @@ struct ibs_analysis_options {
 
 struct ibs_capture_counts {
     uint64_t frames;                      /* and bare MADs */
-    uint64_t contents[IBS_CONTENT_COUNT]; /* frames, by enum ibs_content */
+    uint64_t contents[IBS_CONTENT_COUNT]; /* frames, by enum ibs_content; RDMA's has sFlow's samples too */
+    uint64_t samples;                     /* those */
     uint64_t log_lines;                   /* that have a time */
     uint64_t truncated, malformed, duplicates;
     uint64_t bad_icrc, bad_vcrc; /* with verify_crc */
     uint64_t dropped;            /* by the capture, with `drops_known` */
-    bool drops_known;
+    uint64_t mirror_lost;        /* with `mirror_numbers` */
+    uint64_t mirrored_others;    /* frames of a mirror that are not RDMA */
+    const char *unread_tunnel;   /* the commonest, if one is in the majority; as in struct ibs_outer_headers */
+    uint64_t unread_tunnel_lead;
+    uint16_t unread_tunnel_type;
+    bool drops_known, mirror_numbers;
     uint8_t time_digits;
     int64_t first_ns, last_ns; /* the earliest and the latest */
 };
@@ -43,13 +50,18 @@ void ibs_analysis_give_briefs(struct ibs_analysis *analysis, struct ibs_brief_ta
  * Fails past a stated limit; the results then cover the frames before. */
 bool ibs_analysis_feed(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
 
-/* The same in two stages, of which the first (lib/analysis/digest/) can run on other threads. */
+/* After a frame that is an sFlow datagram, or after one of its samples: makes the packet the next sample, and takes
+ * that. False past the last and for any other frame, and with `error->fault` past a limit. */
+bool ibs_analysis_feed_sample(struct ibs_analysis *analysis, struct ibs_packet *packet, struct ibs_error *error);
+
+/* ibs_analysis_feed() in two stages, of which the first (lib/analysis/digest/) can run on other threads. */
 struct ibs_digested;
 const struct ibs_digester *ibs_analysis_digester(const struct ibs_analysis *analysis);
 /* Takes the first of `next`, and prepares for those after it. */
 bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, struct ibs_packet *packet,
                                 const struct ibs_digested *next, struct ibs_error *error);
-/* For frames whose verdicts nobody needs, which can take the fast path unless the listener wants every packet. */
+/* For frames whose verdicts nobody needs, which can take the fast path unless the listener wants every packet. It
+ * takes the samples of sFlow datagrams too. */
 bool ibs_analysis_feed_block(struct ibs_analysis *analysis, ibs_frame_id first, const struct ibs_frame *frames,
                              const struct ibs_digested *digested, struct ibs_error *error);
 

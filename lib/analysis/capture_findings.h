@@ -8,5 +8,7 @@
 void ibs_tell_drops(struct ibs_event_stream *events, uint64_t count);
 /* The counts must last as long as the stream. */
 void ibs_tell_no_rdma(struct ibs_event_stream *events, const struct ibs_capture_counts *counts, bool filtered);
+/* Keeps what that needs to know of a frame with IBS_DIGEST_CARRIED. */
+void ibs_count_carrier(struct ibs_capture_counts *counts, const struct ibs_dissection *packet);
 
 #endif

@@ -250,3 +250,15 @@ GPtrArray *ibs_aging_sorted(const struct ibs_aging_table *table, size_t offset, 
     g_ptr_array_sort(members, compare);
     return members;
 }
+
+void *ibs_aging_obtain(struct ibs_aging_table *table, const void *key)
+{
+    void *item = ibs_aging_find(table, key);
+    if (item) {
+        ibs_aging_keep(table, item);
+        return item;
+    }
+    if (ibs_aging_is_full(table))
+        ibs_aging_remove(table, ibs_aging_oldest(table));
+    return ibs_aging_add(table, key, 0);
+}

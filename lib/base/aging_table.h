@@ -47,6 +47,8 @@ IBS_INLINE void *ibs_aging_guess(const struct ibs_aging_table *table, uint32_t h
 /* The key must be new and the table not full. The item is the newest, and zero after its key. */
 void *ibs_aging_add(struct ibs_aging_table *table, const void *key, int64_t now_ns);
 void *ibs_aging_add_hashed(struct ibs_aging_table *table, const void *key, uint32_t hash, int64_t now_ns);
+/* Finds it or adds it, in the place of the oldest where the table is full. Either way it is kept. */
+void *ibs_aging_obtain(struct ibs_aging_table *table, const void *key);
 void ibs_aging_remove(struct ibs_aging_table *table, void *item);
 /* Makes it the newest. */
 void ibs_aging_touch(struct ibs_aging_table *table, void *item, int64_t now_ns);

@@ -21,7 +21,7 @@ struct ibs_frame ibs_frame_snap(const struct ibs_frame *frame, uint32_t snap_len
 struct ibs_frame ibs_frame_unwrap_mirror(const struct ibs_frame *frame, const struct ibs_dissection *dissection)
 {
     struct ibs_frame packet = ibs_erf_payload(frame);
-    if (dissection->tunnel != IBS_TUNNEL_SWITCH_MIRROR || dissection->lrh == IBS_ABSENT)
+    if (dissection->tunnel != IBS_TUNNEL_SWITCH_MIRROR || dissection->lrh == IBS_ABSENT || dissection->outer.sample)
         return *frame;
     uint32_t wrapping = (uint32_t)(dissection->lrh - dissection->link);
     if (packet.captured < wrapping + IBS_VCRC_SIZE)

@@ -49,7 +49,7 @@ struct ibs_reviser ibs_held_reviser(struct ibs_held_packets *held)
 bool ibs_held_take(struct ibs_held_packets *held, struct ibs_packet *packet)
 {
     struct ibs_verdict *verdict = &packet->verdict;
-    if (verdict->qp && !(verdict->marks & IBS_MARK_SOURCE_QP_KNOWN))
+    if (verdict->qp && !(verdict->marks & IBS_MARK_SOURCE_QP_KNOWN) && !packet->dissection.outer.sample)
         verdict->open_questions |= held->questions & IBS_ASKS_SOURCE_QP;
     if (G_LIKELY(!verdict->open_questions && !held->queue.head))
         return false;

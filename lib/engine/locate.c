@@ -1,6 +1,7 @@
 #include "lib/engine/locate.h"
 
 #include "lib/base/clock.h"
+#include "lib/engine/mirror_views.h"
 #include "lib/engine/read_ahead.h"
 
 enum {
@@ -12,6 +13,8 @@ enum {
 struct reader {
     const char *paths[2];
     uint32_t file, point;
+    bool has_view;
+    struct ibs_view_choice view;
     int64_t first_ns;
     uint64_t frames; /* that the survey read; a file that is still growing must not give the join more */
     struct ibs_inputs *inputs;
@@ -67,11 +70,15 @@ static void close_reader(struct run *run, struct reader *reader)
 
 static const struct ibs_batch *next_batch(const struct run *run, struct reader *reader)
 {
-    if (reader->ahead)
-        return ibs_read_ahead_next(reader->ahead);
-    ibs_inputs_fill(reader->inputs, &reader->own);
-    ibs_batch_digest(&reader->own, ibs_paths_digester(run->paths), false);
-    return &reader->own;
+    const struct ibs_digester *digester = ibs_paths_digester(run->paths);
+    struct ibs_batch *batch = reader->ahead ? ibs_read_ahead_next(reader->ahead) : &reader->own;
+    if (!reader->ahead) {
+        ibs_inputs_fill(reader->inputs, batch);
+        ibs_batch_digest(batch, digester, false);
+    }
+    if (reader->has_view)
+        ibs_view_choice_apply(&reader->view, digester->roce_port, batch);
+    return batch;
 }
 
 static void tell_progress(const struct run *run, double share)
@@ -220,7 +227,13 @@ static bool add_points(struct run *run)
                                            !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)))
                 return ibs_fail(run->error, IBS_FAULT_UNUSABLE,
                                 "%s is no plain file, and each capture is read twice: save it first", path);
-            run->readers[file] = (struct reader){{path}, file, .point = points};
+            const char *view = options->views[file];
+            run->readers[file] = (struct reader){{path}, file, points, .has_view = *view != '\0'};
+            if (*view && !ibs_view_choice_parse(view, &run->readers[file].view))
+                return ibs_fail(run->error, IBS_FAULT_UNUSABLE,
+                                "'%s' names no mirror: after @ come the switch's address, an ERSPAN session, and "
+                                "ingress or egress, any of them, between commas",
+                                view);
         }
         ibs_paths_add_point(run->paths, options->names[first], file - first);
     }

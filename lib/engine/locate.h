@@ -7,6 +7,7 @@
 struct ibs_locate_options {
     const char *const *files;       /* point by point, and for each as ibs_sort_by_first_time() leaves them */
     const char *const *names;       /* of the point of each file */
+    const char *const *views;       /* for each file, as for ibs_view_choice_parse(); "" for all of it */
     const char *bpf;                /* or NULL */
     struct ibs_messenger messenger; /* hears of damaged files but the last, and of points that share no packet */
     /* Optional: told the share that is done, from 0 to 1. */

@@ -22,7 +22,7 @@ struct ibs_scan {
     struct ibs_held_briefs held_briefs;
     struct ibs_log_input log;
     struct ibs_error error;
-    bool ended;
+    bool ended, is_in_datagram;
     double progress;
     int64_t now_ns;
     int64_t batch_time_ns, batch_arrival_us; /* a stream's clock runs on from the last frame's time, since it came */
@@ -92,6 +92,7 @@ void ibs_scan_stop(struct ibs_scan *scan)
     if (scan->ended)
         return;
     scan->ended = true;
+    scan->is_in_datagram = false;
     scan->batch = NULL;
     ibs_log_input_end(&scan->log, &scan->options.messenger);
     if (scan->options.sources)
@@ -249,8 +250,20 @@ static struct ibs_digested rest_of_batch(const struct ibs_scan *scan)
     return ibs_digested_from(&(struct ibs_digested){batch->digests, batch->mads, batch->block.frame_count}, scan->at);
 }
 
+/* IBS_SCAN_PAUSE where the sFlow datagram in hand has no more. */
+G_GNUC_NO_INLINE static enum ibs_scan_step next_sample(struct ibs_scan *scan)
+{
+    struct ibs_error error;
+    scan->is_in_datagram = ibs_analysis_feed_sample(scan->analysis, &scan->packet, &error);
+    if (error.fault)
+        return fail_at_limit(scan, &error);
+    return scan->is_in_datagram ? IBS_SCAN_PACKET : IBS_SCAN_PAUSE;
+}
+
 IBS_INLINE enum ibs_scan_step analyse_next(struct ibs_scan *scan)
 {
+    if (G_UNLIKELY(scan->is_in_datagram) && next_sample(scan) == IBS_SCAN_PACKET)
+        return IBS_SCAN_PACKET;
     enum ibs_scan_step step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan, false);
     if (step != IBS_SCAN_PACKET)
         return step;
@@ -267,6 +280,8 @@ IBS_INLINE enum ibs_scan_step analyse_next(struct ibs_scan *scan)
     struct ibs_error error;
     if (!ibs_analysis_feed_digested(scan->analysis, &scan->packet, &next, &error))
         return fail_at_limit(scan, &error);
+    if (G_UNLIKELY(scan->packet.dissection.content == IBS_CONTENT_SFLOW) && next_sample(scan) == IBS_SCAN_END)
+        return IBS_SCAN_END;
     return IBS_SCAN_PACKET;
 }
 
@@ -302,6 +317,8 @@ static bool feed_rest_of_batch(struct ibs_scan *scan, struct ibs_error *error)
 
 enum ibs_scan_step ibs_scan_next_block(struct ibs_scan *scan)
 {
+    while (scan->is_in_datagram)
+        next_sample(scan);
     enum ibs_scan_step step;
     do {
         step = scan->batch ? IBS_SCAN_PACKET : next_batch(scan, true);

@@ -38,7 +38,8 @@ struct ibs_scan;
 struct ibs_scan *ibs_scan_open(const struct ibs_scan_options *options, struct ibs_error *error);
 void ibs_scan_close(struct ibs_scan *scan);
 
-/* The next frame, RDMA or not, analysed. The packet is valid until the next call. */
+/* The next frame, RDMA or not, analysed. In the place of an sFlow datagram that has samples come those, each with
+ * the datagram's frame and id. The packet is valid until the next call. */
 enum ibs_scan_step ibs_scan_next(struct ibs_scan *scan, const struct ibs_packet **packet);
 /* The same for a whole block of frames, and much faster, for callers that want only the totals. Never IBS_SCAN_PACKET.
  */

@@ -90,7 +90,9 @@
       "Capture again with a snap length of 400 bytes or more, and see that no mirror truncates.") \
     X(RECEIVER_DROP, receiver_drop, WARNING, "Packets dropped at the receiver", \
       "On that host, read the adapter's rx_discards_phy and its PCIe bandwidth; if the last point is a mirror, also " \
-      "the link behind it. If it counts ICRC errors, the packets came damaged: run stats --verify-crc on each capture.")
+      "the link behind it. If it counts ICRC errors, the packets came damaged: run stats --verify-crc on each capture.") \
+    X(SWITCH_DROP, switch_drop, WARNING, "Packets dropped by a switch", \
+      "Look the reason up in that switch's log of drops, and check its routes, VLANs and ACLs for these addresses.")
 /* clang-format on */
 
 #endif

@@ -22,7 +22,8 @@ uint64_t ibs_subject_id(const struct ibs_subject *subject)
     case IBS_ABOUT_AGENT:
         return ibs_hash_bytes(0, &subject->agent.peer, sizeof subject->agent.peer);
     case IBS_ABOUT_QP:
-        return subject->qp.first_frame;
+        /* One sFlow datagram can be the first frame of several. */
+        return ibs_hash_word(subject->qp.row, 0) ^ subject->qp.first_frame;
     case IBS_ABOUT_SERVICE:
         return with_address(with_address(ibs_hash_word(0, subject->service.id), &subject->service.client),
                             &subject->service.server);
@@ -30,6 +31,10 @@ uint64_t ibs_subject_id(const struct ibs_subject *subject)
         return with_address(ibs_hash_word(0, (uint64_t)subject->priority.number), &subject->priority.sender);
     case IBS_ABOUT_NOTICES:
         return ibs_hash_bytes(0, &subject->notices, sizeof subject->notices);
+    case IBS_ABOUT_SWITCH_PORT:
+        return with_address(
+            ibs_hash_word(0, (uint64_t)subject->switch_port.number << 32 | subject->switch_port.towards),
+            &subject->switch_port.agent);
     default:
         return 0;
     }
@@ -50,6 +55,15 @@ static void append_service(GString *text, const struct ibs_subject *subject)
         ibs_append_labelled(text, " port ", (uint64_t)subject->service.port);
     else if (subject->service.id)
         ibs_append_hex(g_string_append(text, " service "), subject->service.id, SERVICE_ID_DIGITS);
+}
+
+static void append_switch_port(GString *text, const struct ibs_switch_port_subject *port)
+{
+    ibs_append_address(g_string_append(text, "switch "), &port->agent);
+    if (port->number)
+        ibs_append_labelled(text, " port ", port->number);
+    if (port->towards)
+        ibs_append_labelled(text, " towards port ", port->towards);
 }
 
 void ibs_append_subject(GString *text, const struct ibs_subject *subject)
@@ -75,6 +89,9 @@ void ibs_append_subject(GString *text, const struct ibs_subject *subject)
         break;
     case IBS_ABOUT_SERVICE:
         append_service(text, subject);
+        break;
+    case IBS_ABOUT_SWITCH_PORT:
+        append_switch_port(text, &subject->switch_port);
         break;
     case IBS_ABOUT_NOTICES:
         ibs_append_notice_source(text, &subject->notices);

@@ -14,6 +14,7 @@ enum ibs_subject_kind {
     IBS_ABOUT_SERVICE,  /* as one client asked for it */
     IBS_ABOUT_PRIORITY, /* that a sender pauses */
     IBS_ABOUT_NOTICES,  /* of one source */
+    IBS_ABOUT_SWITCH_PORT,
 };
 
 enum {
@@ -30,6 +31,14 @@ struct ibs_port_subject {
     uint64_t guid;                /* of its node; 0: unknown */
     const struct ibs_port *cable; /* or NULL */
     char *const *name;            /* where the map keeps the node's name, which can change; or NULL */
+};
+
+/* As sFlow names it. A number is an ifIndex, and 0 is unknown. */
+struct ibs_switch_port_subject {
+    struct ibs_address agent;
+    struct ibs_address source, destination; /* these and `dest_qp`: of the packet that it dropped this time */
+    uint32_t dest_qp;
+    uint32_t number, towards;
 };
 
 struct ibs_subject {
@@ -57,6 +66,7 @@ struct ibs_subject {
             int number; /* or IBS_ALL_PRIORITIES */
         } priority;
         struct ibs_notice_source notices;
+        struct ibs_switch_port_subject switch_port;
     };
 };
 

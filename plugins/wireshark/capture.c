@@ -12,6 +12,9 @@ struct position {
 struct capture {
     struct ibs_analysis *analysis; /* NULL while no file is open */
     struct plugin_verdicts *verdicts;
+    struct plugin_verdicts *sample_verdicts; /* of sFlow's samples, counted through the file */
+    GHashTable *samples_before;              /* by frame number, of a datagram */
+    uint32_t samples;
     GHashTable *late_findings;    /* by frame number: a set */
     GHashTable *unshown_findings; /* the same by connection, until its next packet shows them in one pass */
     GPtrArray *findings;          /* NULL until the analysis is finished */
@@ -25,6 +28,7 @@ static struct capture capture;
 /* Wireshark does not announce the end when it reads the same file again, as it does after a change of preferences. */
 static struct position known_end;
 static plugin_boolean verify_crc;
+static unsigned roce_port;
 
 static void add_finding(GHashTable *sets, uint32_t number, enum ibs_finding_kind kind)
 {
@@ -50,14 +54,22 @@ static void revise(void *context G_GNUC_UNUSED, const struct ibs_revision *revis
     plugin_verdicts_revise(capture.verdicts, revision);
 }
 
+static uint16_t other_roce_port(void)
+{
+    return roce_port <= UINT16_MAX ? (uint16_t)roce_port : 0;
+}
+
 static void open_capture(void)
 {
     static const unsigned wanted = 1U << IBS_ON_FINDING;
     struct ibs_analysis_options options = {.verify_crc = verify_crc,
+                                           .roce_port = other_roce_port(),
                                            .listener = {hear, .wanted = &wanted},
                                            .reviser = {IBS_ASKS_IF_RESENT | IBS_ASKS_WHY, revise, NULL}};
     capture.analysis = ibs_analysis_new(&options);
     capture.verdicts = plugin_verdicts_new();
+    capture.sample_verdicts = plugin_verdicts_new();
+    capture.samples_before = g_hash_table_new(NULL, NULL);
     capture.late_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     capture.unshown_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
@@ -68,6 +80,8 @@ static void close_capture(void)
         return;
     ibs_analysis_free(capture.analysis);
     plugin_verdicts_free(capture.verdicts);
+    plugin_verdicts_free(capture.sample_verdicts);
+    g_hash_table_unref(capture.samples_before);
     g_hash_table_unref(capture.late_findings);
     g_hash_table_unref(capture.unshown_findings);
     if (capture.findings) {
@@ -98,6 +112,8 @@ void plugin_capture_register(module_t *preferences)
 {
     prefs_register_bool_preference(preferences, "verify_crc", "Verify the ICRC and the VCRC",
                                    "Mark the packets whose invariant or variant CRC is wrong", &verify_crc);
+    prefs_register_uint_preference(preferences, "roce_port", "Another UDP port of RoCE v2",
+                                   "Read RoCE v2 on this port too, beside 4791; 0 for none", 10, &roce_port);
     register_cleanup_routine(close_capture);
     register_postseq_cleanup_routine(plugin_capture_finish);
 }
@@ -114,15 +130,17 @@ static void feed(uint32_t frame, struct ibs_packet *packet, struct plugin_hindsi
     hindsight->findings = unshown ? *unshown : (struct ibs_finding_set){0};
     g_hash_table_remove(capture.unshown_findings, connection);
     if (capture.failed_frame) {
-        ibs_dissect(&packet->frame, &packet->dissection);
+        ibs_dissect(&packet->frame, other_roce_port(), &packet->dissection);
         packet->verdict = (struct ibs_verdict){0};
     }
+    if (packet->dissection.content == IBS_CONTENT_SFLOW)
+        g_hash_table_insert(capture.samples_before, GUINT_TO_POINTER(frame), GUINT_TO_POINTER(capture.samples));
     plugin_verdicts_keep(capture.verdicts, frame, &packet->verdict);
 }
 
 static void recall(uint32_t frame, struct ibs_packet *packet, struct plugin_hindsight *hindsight)
 {
-    ibs_dissect(&packet->frame, &packet->dissection);
+    ibs_dissect(&packet->frame, other_roce_port(), &packet->dissection);
     if (!capture.analysis)
         return;
     if (capture.latest.frame == known_end.frame && capture.latest.time_ns == known_end.time_ns)
@@ -144,6 +162,26 @@ void plugin_capture_analyse(const packet_info *pinfo, struct ibs_packet *packet,
         recall(pinfo->num, packet, hindsight);
     else
         feed(pinfo->num, packet, hindsight);
+}
+
+bool plugin_capture_next_sample(const packet_info *pinfo, struct ibs_packet *packet, uint32_t place)
+{
+    if (!PINFO_FD_VISITED(pinfo) && !capture.failed_frame) {
+        if (ibs_analysis_feed_sample(capture.analysis, packet, &capture.failure)) {
+            plugin_verdicts_keep(capture.sample_verdicts, ++capture.samples, &packet->verdict);
+            return true;
+        }
+        capture.failed_frame = capture.failure.fault ? pinfo->num : 0;
+        return false;
+    }
+    if (!ibs_dissect_next_sample(&packet->frame, other_roce_port(), &packet->dissection))
+        return false;
+    packet->verdict = (struct ibs_verdict){0};
+    if (capture.analysis) {
+        uint32_t before = GPOINTER_TO_UINT(g_hash_table_lookup(capture.samples_before, GUINT_TO_POINTER(pinfo->num)));
+        packet->verdict = plugin_verdicts_of(capture.sample_verdicts, before + 1 + place);
+    }
+    return true;
 }
 
 const char *plugin_capture_failure(uint32_t frame)

@@ -18,6 +18,8 @@ void plugin_capture_register(module_t *preferences);
 
 /* From `frame` it fills in the rest of the packet. */
 void plugin_capture_analyse(const packet_info *pinfo, struct ibs_packet *packet, struct plugin_hindsight *hindsight);
+/* After that, for an sFlow datagram: makes the packet each of its samples in turn, `place` counting them from 0. */
+bool plugin_capture_next_sample(const packet_info *pinfo, struct ibs_packet *packet, uint32_t place);
 /* The last frame has been read. */
 void plugin_capture_finish(void);
 

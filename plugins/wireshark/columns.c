@@ -91,6 +91,11 @@ void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet)
         return;
     GString *text = plugin_scratch();
     col_set_writable(pinfo->cinfo, -1, true);
+    if (packet->dissection.outer.sample) {
+        ibs_append_summary(text, packet, NULL);
+        col_append_sep_str(pinfo->cinfo, COL_INFO, "; ", text->str);
+        return;
+    }
     if (info_column == INFO_UNLESS_CARRIED && carries_protocol(pinfo, &packet->dissection)) {
         plugin_expert_append_marks(text, packet->verdict.marks);
         if (text->len)

@@ -21,9 +21,21 @@ static int protocol, tap;
 
 static bool is_shown(enum ibs_content content)
 {
-    return content == IBS_CONTENT_RDMA || content == IBS_CONTENT_PAUSE || content == IBS_CONTENT_PFC;
+    return content == IBS_CONTENT_RDMA || content == IBS_CONTENT_PAUSE || content == IBS_CONTENT_PFC ||
+           content == IBS_CONTENT_PFC_COUNTERS;
 }
 
+static void show(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, const struct ibs_packet *packet,
+                 const struct plugin_hindsight *hindsight)
+{
+    plugin_columns_fill(pinfo, packet);
+    if (have_tap_listener(tap))
+        tap_queue_packet(tap, pinfo, wmem_memdup(pinfo->pool, packet, sizeof *packet));
+    proto_item *item = plugin_tree_show(tree, tvb, pinfo, packet, hindsight);
+    plugin_expert_show(pinfo, item, packet, hindsight);
+}
+
+/* Each sample of an sFlow datagram has a tree of its own, and the first that shows has what is known of the frame. */
 static int dissect(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data G_GNUC_UNUSED)
 {
     struct ibs_packet packet = {0};
@@ -31,15 +43,16 @@ static int dissect(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *da
     if (!plugin_frame_of(tvb, pinfo, &packet.frame))
         return 0;
     plugin_capture_analyse(pinfo, &packet, &hindsight);
-    if (!is_shown(packet.dissection.content))
-        return 0;
-
-    plugin_columns_fill(pinfo, &packet);
-    if (have_tap_listener(tap))
-        tap_queue_packet(tap, pinfo, wmem_memdup(pinfo->pool, &packet, sizeof packet));
-    proto_item *item = plugin_tree_show(tree, tvb, pinfo, &packet, &hindsight);
-    plugin_expert_show(pinfo, item, &packet, &hindsight);
-    return (int)tvb_captured_length(tvb);
+    int taken = 0;
+    uint32_t samples = 0;
+    do {
+        if (!is_shown(packet.dissection.content))
+            continue;
+        show(tvb, pinfo, tree, &packet, &hindsight);
+        hindsight = (struct plugin_hindsight){0};
+        taken = (int)tvb_captured_length(tvb);
+    } while (packet.dissection.outer.sflow && plugin_capture_next_sample(pinfo, &packet, samples++));
+    return taken;
 }
 
 static void register_protocol(void)

@@ -232,7 +232,7 @@ static void add_headers(proto_tree *tree, const struct view *view, const struct 
 {
     struct ibs_header headers[IBS_MAX_HEADERS];
     size_t count = ibs_packet_headers(packet, headers) - 1; /* the last is the analysis */
-    proto_tree *outer = is_outer(headers[0].layout) ? add_outer_subtree(tree, view, headers) : tree;
+    proto_tree *outer = NULL;
     const uint8_t *payload = packet->dissection.bytes + packet->dissection.payload;
     bool payload_due = packet->dissection.content == IBS_CONTENT_RDMA;
     for (const struct ibs_header *header = headers; header < headers + count; header++) {
@@ -240,6 +240,8 @@ static void add_headers(proto_tree *tree, const struct view *view, const struct 
             add_payload(tree, view, &packet->dissection);
             payload_due = false;
         }
+        if (!outer && is_outer(header->layout))
+            outer = add_outer_subtree(tree, view, header);
         struct names names = own_name(header->layout);
         struct ibs_item item = ibs_header_item(header, IBS_SHOW_SECRETS);
         if (item.shape == IBS_SHAPE_LIST)

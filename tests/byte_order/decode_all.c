@@ -53,11 +53,9 @@ static void print_header(const struct ibs_header *header)
     }
 }
 
-static void print_frame(const struct ibs_frame *frame)
+static void print_packet(struct ibs_dissection packet)
 {
-    struct ibs_dissection packet;
     struct ibs_address source, destination;
-    ibs_dissect(frame, &packet);
     ibs_dissection_addresses(&packet, &source, &destination);
     printf("%s ", ibs_content_key(packet.content));
     print_bytes(source.bytes, sizeof source.bytes);
@@ -71,6 +69,15 @@ static void print_frame(const struct ibs_frame *frame)
     size_t count = ibs_dissection_headers(&packet, headers);
     for (size_t i = 0; i < count; i++)
         print_header(&headers[i]);
+}
+
+static void print_frame(const struct ibs_frame *frame)
+{
+    struct ibs_dissection packet;
+    ibs_dissect(frame, 0, &packet);
+    do
+        print_packet(packet);
+    while (ibs_dissect_next_sample(frame, 0, &packet));
 }
 
 /* Of little-endian pcap, as the samples are. */

@@ -47,7 +47,7 @@ def test_json_of_a_known_exchange(ibscope, write_capture):
     assert stats["capture"] == {
         "frames": 5, "rdma_frames": 4, "truncated": 0, "malformed": 0, "duplicates": 0, "bad_icrc": None,
         "bad_vcrc": None, "dropped": None, "first_time": "2023-11-14T22:13:20.000000Z", "duration_ns": 40_000,
-        "other_frames": {"arp": 1}}
+        "mirror_lost": None, "samples": 0, "other_frames": {"arp": 1}}
     writer, responder = stats["qps"]
     want = {"address": link.HOST_A, "qpn": 17, "peer_qpn": 1017, "packets": 3, "payload_bytes": 2500,
             "wire_bytes": sum(map(len, frames[:3])), "duration_ns": 20_000, "goodput_bits_per_second": 10**9,

@@ -99,6 +99,8 @@ static bool feed_both(struct ibs_analysis *general, struct ibs_analysis *fast, s
         frames[count++] = input->packet.frame;
         g_ptr_array_add(copies, g_steal_pointer(&input->copy));
         g_assert_true(ibs_analysis_feed(general, &input->packet, &error));
+        while (ibs_analysis_feed_sample(general, &input->packet, &error))
+            continue;
     }
     if (!count)
         return false;

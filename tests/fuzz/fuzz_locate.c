@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct seen seen[POINTS];
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
-    struct ibs_paths *paths = ibs_paths_new();
+    struct ibs_paths *paths = ibs_paths_new(0);
     for (uint32_t point = 0; point < POINTS; point++) {
         ibs_paths_add_point(paths, (char[]){(char)('a' + point), 0}, 1);
         seen[point].count = 0;

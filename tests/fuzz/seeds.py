@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import job_logs, link, logs, mad, nvidia, paths, pcap, transport
+from support import job_logs, link, logs, mad, nvidia, paths, pcap, switches, transport
 from support.conversation import Conversation
 from support.go_back_n import Model
 
@@ -41,23 +41,14 @@ def rmpp_transfer():
     return [request, segment(1, 3, 2 * 220 + 68), ack, segment(2, 1, 0), segment(2, 1, 0), segment(3, 5, 68)]
 
 
-def tunnelled(frame):
-    def outer(protocol, payload):
-        header = link.ip_header("198.51.100.1", "198.51.100.2", protocol, len(payload))
-        return link.ethernet(link.ETHERTYPE_IPV4, header + payload)
-
-    vxlan = b"\x08" + bytes(7) + frame
-    return [outer(link.PROTOCOL_UDP, link.udp_header(1024, 4789, len(vxlan)) + vxlan),
-            outer(47, struct.pack(">HHI", 0x1000, 0x88BE, 1) + b"\x10" + bytes(7) + frame),
-            outer(47, struct.pack(">HHI", 0x1000, 0x22EB, 1) + b"\x20" + bytes(11) + frame)]
-
-
 def built():
     write = transport.write(0x11, 7, 10)[0]
     yield rmpp_transfer(), pcap.ERF
     yield nvidia.samples(), pcap.ERF
-    yield [link.roce_v1(write), link.roce_v2(transport.cnp(0x11), ecn=3), *tunnelled(link.roce_v2(write)),
+    yield [link.roce_v1(write), link.roce_v2(transport.cnp(0x11), ecn=3),
            link.ethernet(0x8808, struct.pack(">HH8H", 0x101, 8, *range(8)))], pcap.ETHERNET
+    yield switches.tunnel_examples(), pcap.ETHERNET
+    yield [switches.udp(6343, datagram) for datagram in switches.sflow_examples()], pcap.ETHERNET
     yield [link.roce_v2(transport.dc(transport.ACK, 0x11, 7, lead + transport.aeth(transport.NAK_REMOTE_ACCESS)))
            for lead in (b"", transport.word(3))], pcap.ETHERNET
     for service in transport.RC, transport.UC, transport.DC, transport.UD, transport.XRC:
@@ -147,6 +138,15 @@ def locate():
         yield encode([record for record, _ in passings], link_type, 96, hidden.__next__)
 
 
+def tunnels():
+    return switches.tunnel_examples() + [switches.udp(9995, datagram) for datagram in switches.sflow_examples()]
+
+
+def sflow():
+    datagrams = switches.sflow_examples()
+    return (encode(run, pcap.ETHERNET, 1500) for run in (datagrams, *zip(datagrams)))
+
+
 def reader():
     def through(data, *command):
         return subprocess.run(command, input=data, capture_output=True, check=True).stdout
@@ -179,7 +179,7 @@ def job_log():
 
 
 TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files,
-                                            opensm_log, job_log, locate)}
+                                            opensm_log, job_log, locate, tunnels, sflow)}
 
 
 def write(target, folder):

@@ -26,7 +26,7 @@ static void assert_same_digest(const struct ibs_frame *plain, const struct ibs_f
     memset(&full, 0, sizeof full);
     ibs_digest_frames(&digester, frames, 2, quick, mads);
     struct ibs_dissection packet;
-    ibs_dissect(frame, &packet);
+    ibs_dissect(frame, 0, &packet);
     ibs_digest_packet(&digester, frame, &packet, &full, mads);
     assert_int_not_equal(quick[0].shape, IBS_SHAPE_ODD);
     assert_memory_equal(&quick[1], &full, sizeof full);
@@ -59,7 +59,7 @@ static void plain_loops_agree_with_the_dissector(void **state)
     const char *const paths[] = {CAPTURES "/roce/vlan.pcap", CAPTURES "/roce/immediate.pcap",
                                  CAPTURES "/roce/snaplen96.pcap", CAPTURES "/mad/badkeys.pcap"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    ibs_digester_init(&digester, false);
+    ibs_digester_init(&digester, false, 0);
     for (int i = 0; i < 20; i++)
         try_damaged(&ack_frame, &ack_frame, random);
 

@@ -1,4 +1,4 @@
-/* What must hold for every sample, however it is cut short or split into blocks. */
+/* What must hold for every sample, however it is cut short or split into blocks. An argument names other captures. */
 #include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -22,12 +22,13 @@ enum {
 };
 
 static const struct ibs_analysis_options options = {.verify_crc = true};
+static const char *pattern = CAPTURES "/*/*.pcap";
 
 static int find_samples(void **state)
 {
     static glob_t samples;
     *state = &samples;
-    return glob(CAPTURES "/*/*.pcap", 0, NULL, &samples);
+    return glob(pattern, 0, NULL, &samples);
 }
 
 static int free_samples(void **state)
@@ -89,31 +90,42 @@ static void analyse(struct run *run, struct ibs_packet *packet)
     ibs_append_summary(run->text, packet, NULL);
 }
 
+static void check_cut(const struct run *run, const struct ibs_packet *packet, const struct ibs_dissection *whole)
+{
+    struct ibs_header headers[IBS_MAX_HEADERS];
+    for (size_t count = ibs_packet_headers(packet, headers); count > 0; count--)
+        read_fields(&headers[count - 1]);
+
+    const struct ibs_dissection *cut = &packet->dissection;
+    assert_true(cut->content == whole->content || cut->content == IBS_CONTENT_CUT);
+    if (strstr(run->text->str, "[malformed"))
+        fail_msg("cut at %u of %u bytes: %s", packet->frame.captured, packet->frame.length, run->text->str);
+    if (cut->content == IBS_CONTENT_RDMA) {
+        assert_false(cut->malformed);
+        assert_true(cut->truncated || packet->frame.captured >= whole->end);
+        assert_int_equal(cut->payload_length, whole->payload_length);
+        assert_int_equal(cut->wire_length, whole->wire_length);
+    }
+}
+
 static void cut_at_every_length(void *context, const struct ibs_frame *frame)
 {
     struct run *run = context;
     struct ibs_dissection whole;
-    ibs_dissect(frame, &whole);
+    ibs_dissect(frame, 0, &whole);
     for (uint32_t length = 0; length <= frame->captured; length++) {
         struct ibs_packet packet = {.frame = *frame};
         packet.frame.captured = length;
         packet.frame.bytes = memcpy(run->guard - length, frame->bytes, length);
         g_string_truncate(run->text, 0);
         analyse(run, &packet);
+        check_cut(run, &packet, &whole);
 
-        struct ibs_header headers[IBS_MAX_HEADERS];
-        for (size_t count = ibs_packet_headers(&packet, headers); count > 0; count--)
-            read_fields(&headers[count - 1]);
-
-        const struct ibs_dissection *cut = &packet.dissection;
-        assert_true(cut->content == whole.content || cut->content == IBS_CONTENT_CUT);
-        if (strstr(run->text->str, "[malformed"))
-            fail_msg("cut at %u of %u bytes: %s", length, frame->length, run->text->str);
-        if (cut->content == IBS_CONTENT_RDMA) {
-            assert_false(cut->malformed);
-            assert_true(cut->truncated || length >= whole.end);
-            assert_int_equal(cut->payload_length, whole.payload_length);
-            assert_int_equal(cut->wire_length, whole.wire_length);
+        struct ibs_error error;
+        for (struct ibs_dissection sample = whole; ibs_analysis_feed_sample(run->analysis, &packet, &error);) {
+            assert_true(ibs_dissect_next_sample(frame, 0, &sample));
+            ibs_append_summary(run->text, &packet, NULL);
+            check_cut(run, &packet, &sample);
         }
     }
 }
@@ -213,8 +225,9 @@ static void results_do_not_depend_on_where_blocks_end(void **state)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    pattern = argc > 1 ? argv[1] : pattern;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_packet_is_not_read_past_its_end_nor_called_malformed),
         cmocka_unit_test(nor_is_a_dc_packet_which_no_sample_has),

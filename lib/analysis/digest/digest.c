@@ -1,6 +1,7 @@
 #include "lib/analysis/digest/digest.h"
 
 #include "dissectors/opcode.h"
+#include "dissectors/tunnel.h"
 #include "lib/analysis/digest/parts.h"
 #include "lib/base/memory.h"
 
@@ -64,11 +65,12 @@ static struct ibs_opcode_rule rule_of(const struct ibs_opcode *opcode)
     return rule;
 }
 
-void ibs_digester_init(struct ibs_digester *digester, bool verify_crc)
+void ibs_digester_init(struct ibs_digester *digester, bool verify_crc, uint16_t roce_port)
 {
     digester->seed = ibs_hash_seed() | 1;
     digester->second_seed = ibs_hash_seed() | 1;
     digester->verify_crc = verify_crc;
+    digester->roce_port = roce_port;
     for (size_t opcode = 0; opcode < G_N_ELEMENTS(digester->rules); opcode++)
         digester->rules[opcode] = rule_of(&ibs_opcodes[opcode]);
     if (verify_crc)
@@ -118,8 +120,8 @@ static struct envelope envelope_of(const struct ibs_digester *digester, const st
         const uint8_t *grh = packet->bytes + packet->network;
         envelope.address_kind = IBS_ADDRESS_GID;
         envelope.dscp = packet->network_kind == IBS_NETWORK_IPV6 ? (uint8_t)ibs_ipv6_dscp(grh) : 0;
-        envelope.hosts = hash_gids(digester, ibs_grh_sgid(grh), ibs_grh_dgid(grh));
-        envelope.gids = (uint32_t)(ibs_grh_sgid(grh) - packet->bytes);
+        envelope.hosts = hash_gids(digester, ibs_grh_sgid(grh), ibs_dissection_destination_gid(packet));
+        envelope.gids = packet->outer.final_segment ? 0 : (uint32_t)(ibs_grh_sgid(grh) - packet->bytes);
     }
     return envelope;
 }
@@ -171,7 +173,9 @@ static void digest_datagram(const struct ibs_digester *digester, const struct ib
 
 static uint16_t check_crcs(const struct ibs_digester *digester, const struct ibs_dissection *packet)
 {
-    if (packet->truncated || packet->malformed)
+    /* Nothing defines the ICRC over IPv6's extension headers, which routers add and change. */
+    bool has_extensions = packet->network_kind == IBS_NETWORK_IPV6 && packet->udp != packet->network + ibs_ipv6_size;
+    if (packet->truncated || packet->malformed || has_extensions)
         return 0;
     const uint8_t *end = packet->bytes + packet->end;
     uint16_t flags = ibs_icrc(packet) != ibs_le32(end - IBS_ICRC_SIZE) ? IBS_DIGEST_BAD_ICRC : 0;
@@ -215,7 +219,9 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
                        const struct ibs_dissection *packet, struct ibs_digest *digest, struct ibs_mad_view *mad)
 {
     if (packet->content != IBS_CONTENT_RDMA) {
-        *digest = (struct ibs_digest){.time_ns = frame->time_ns, .content = packet->content};
+        bool is_carried = packet->outer.is_mirrored || packet->outer.unread || packet->outer.sflow;
+        *digest = (struct ibs_digest){
+            .time_ns = frame->time_ns, .flags = is_carried ? IBS_DIGEST_CARRIED : 0, .content = packet->content};
         return;
     }
     const uint8_t *bth = packet->bytes + packet->bth;
@@ -229,6 +235,10 @@ void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_fra
         digest_oddities(digester, packet, digest);
     if (digest->flags & IBS_DIGEST_MAD)
         view_mad(packet, frame->time_ns, mad);
+    if (G_UNLIKELY(ibs_is_numbered_by_mirror(packet))) {
+        digest->flags |= IBS_DIGEST_CARRIED;
+        digest->shape = digest->shape ? IBS_SHAPE_NUMBERED : IBS_SHAPE_ODD;
+    }
     uint16_t bad_crcs = digester->verify_crc ? check_crcs(digester, packet) : 0;
     if (bad_crcs) {
         digest->flags |= bad_crcs;
@@ -240,6 +250,6 @@ void ibs_digest_frame(const struct ibs_digester *digester, const struct ibs_fram
                       struct ibs_mad_view *mad)
 {
     struct ibs_dissection packet;
-    ibs_dissect(frame, &packet);
+    ibs_dissect(frame, digester->roce_port, &packet);
     ibs_digest_packet(digester, frame, &packet, digest, mad);
 }

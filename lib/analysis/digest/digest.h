@@ -18,7 +18,8 @@ enum {
     IBS_QPN_BITS = 24,
     IBS_QPN_MASK = (1 << IBS_QPN_BITS) - 1,
     IBS_KEY_HAS_SOURCE = 1 << IBS_QPN_BITS,
-    IBS_KEY_SOURCE_CUT = 2 << IBS_QPN_BITS
+    IBS_KEY_SOURCE_CUT = 2 << IBS_QPN_BITS,
+    IBS_KEY_SAMPLED = 4 << IBS_QPN_BITS /* sFlow's samples of a QP have a flow of their own */
 };
 
 enum ibs_digest_flag {
@@ -33,6 +34,8 @@ enum ibs_digest_flag {
     IBS_DIGEST_HEADERS_CUT = 1 << 8, /* `word` is unknown */
     IBS_DIGEST_MAD = 1 << 9,
     IBS_DIGEST_FILTERED = 1 << 10, /* dropped by a BPF filter: nothing else holds */
+    IBS_DIGEST_CARRIED =
+        1 << 11, /* what brought it needs a look: a mirror's number, a tunnel that is not read, or sFlow */
 };
 
 enum ibs_violation {
@@ -63,6 +66,7 @@ enum ibs_shape {
     IBS_SHAPE_LAST,
     IBS_SHAPE_READ_DATA,
     IBS_SHAPE_READ_END,
+    IBS_SHAPE_NUMBERED, /* any of those, from a mirror whose sequence has to be followed */
 };
 
 IBS_INLINE bool ibs_shape_is_reply(enum ibs_shape shape)
@@ -81,7 +85,7 @@ struct ibs_digest {
     uint16_t interface;
     uint16_t payload_length;
     uint16_t flags;     /* enum ibs_digest_flag */
-    uint16_t gids;      /* where the two GIDs lie in the frame, or 0 */
+    uint16_t gids;      /* where the two GIDs lie side by side in the frame, or 0 */
     uint16_t host_pair; /* a hash that both directions share; only where the frames are sharded */
     uint8_t opcode;
     uint8_t shape;   /* enum ibs_shape */
@@ -94,7 +98,8 @@ struct ibs_digest {
 /* Its digest is not enough. */
 IBS_INLINE bool ibs_digest_needs_dissection(const struct ibs_digest *digest)
 {
-    return digest->flags & IBS_DIGEST_MAD || digest->content == IBS_CONTENT_PAUSE || digest->content == IBS_CONTENT_PFC;
+    return digest->flags & (IBS_DIGEST_MAD | IBS_DIGEST_CARRIED) || digest->content == IBS_CONTENT_PAUSE ||
+           digest->content == IBS_CONTENT_PFC;
 }
 
 /* What the opcode table means for the digest, in a form that needs no branch. */
@@ -113,11 +118,12 @@ struct ibs_opcode_rule {
 struct ibs_digester {
     uint64_t seed, second_seed; /* odd */
     bool verify_crc;
+    uint16_t roce_port; /* as for ibs_dissect() */
     struct ibs_opcode_rule rules[256];
     struct ibs_vcrc_tables vcrc;
 };
 
-void ibs_digester_init(struct ibs_digester *digester, bool verify_crc);
+void ibs_digester_init(struct ibs_digester *digester, bool verify_crc, uint16_t roce_port);
 /* `mad` is filled in where the digest has IBS_DIGEST_MAD. */
 void ibs_digest_packet(const struct ibs_digester *digester, const struct ibs_frame *frame,
                        const struct ibs_dissection *packet, struct ibs_digest *digest, struct ibs_mad_view *mad);

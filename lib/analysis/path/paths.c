@@ -28,10 +28,10 @@ static void free_placed(void *placed)
     g_free(placed);
 }
 
-struct ibs_paths *ibs_paths_new(void)
+struct ibs_paths *ibs_paths_new(uint16_t roce_port)
 {
     struct ibs_paths *paths = g_new0(struct ibs_paths, 1);
-    ibs_digester_init(&paths->digester, false);
+    ibs_digester_init(&paths->digester, false, roce_port);
     ibs_aging_init(&paths->flows, sizeof(struct ibs_flow_key), sizeof(struct ibs_path_flow), MOST_FLOWS);
     paths->lanes = g_ptr_array_new_with_free_func(g_free);
     paths->lanes_by_ends = g_hash_table_new(hash_ends, have_same_ends);

@@ -96,7 +96,8 @@ struct ibs_paths;
 struct ibs_digest;
 struct ibs_path_flow;
 
-struct ibs_paths *ibs_paths_new(void);
+/* `roce_port` is as for ibs_dissect(). */
+struct ibs_paths *ibs_paths_new(uint16_t roce_port);
 void ibs_paths_free(struct ibs_paths *paths);
 /* All of them, before the survey. Files are numbered through all points, in this order. */
 void ibs_paths_add_point(struct ibs_paths *paths, const char *name, uint32_t file_count);

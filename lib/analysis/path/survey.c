@@ -67,7 +67,7 @@ static struct ibs_path_flow *add_flow(struct ibs_paths *paths, const struct ibs_
                                       const struct ibs_digest *digest)
 {
     struct ibs_dissection packet;
-    ibs_dissect(frame, &packet);
+    ibs_dissect(frame, paths->digester.roce_port, &packet);
     struct ibs_path_flow *flow = ibs_aging_add_hashed(&paths->flows, &digest->key, digest->hash, 0);
     flow->index = paths->flows.count;
     flow->lane = lane_of(paths, &packet);
@@ -99,7 +99,7 @@ static void take_sample(struct ibs_paths *paths, struct ibs_path_flow *flow, con
 {
     struct ibs_site *site = paths->surveyed;
     struct ibs_dissection packet;
-    ibs_dissect(frame, &packet);
+    ibs_dissect(frame, paths->digester.roce_port, &packet);
     if (udp_source_port_of(&packet) != flow->udp_source_port)
         flow->udp_source_port = IBS_UNKNOWN;
     /* CNPs that are all alike would only crowd the others out. */
@@ -216,10 +216,10 @@ void ibs_survey_end(struct ibs_paths *paths, uint64_t dropped)
         ibs_analysis_set_drops(paths->analysis, dropped);
     ibs_analysis_finish(paths->analysis);
     const struct ibs_capture_counts *counts = ibs_analysis_counts(paths->analysis);
-    site->point.packets = counts->contents[IBS_CONTENT_RDMA];
+    site->point.packets = counts->contents[IBS_CONTENT_RDMA] - counts->samples;
     site->point.first_ns = MIN(counts->first_ns, IBS_CLOCK_LATEST_NS);
     site->point.last_ns = MIN(counts->last_ns, IBS_CLOCK_LATEST_NS);
-    site->point.dropped = dropped;
+    site->point.dropped = dropped + counts->mirror_lost;
     site->copy_gap_ns = counts->duplicates ? IBS_CLOSE_COPY_GAP_NS : IBS_UNKNOWN;
     if (counts->duplicates * 100 > site->point.packets * LEAST_PERCENT_OF_COPIES)
         site->copy_gap_ns = IBS_COPY_GAP_NS;

@@ -55,6 +55,8 @@ bool ibs_late_review(struct ibs_flow *flow, struct ibs_qp_context *context);
 /* refusals.c: fatal NAKs, and atomics that were answered. `request` may be NULL. */
 void ibs_refusal_note(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_run *request,
                       enum ibs_nak_code code);
+/* For a packet that has no sequence to go by: counts it if it is a NAK, and notes one that is fatal. */
+void ibs_refusal_count_alone(struct ibs_flow *responder, const struct ibs_step *step);
 void ibs_atomic_note_answered(struct ibs_flow *responder, const struct ibs_step *step);
 void ibs_atomic_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
 
@@ -80,6 +82,9 @@ void ibs_coverage_review_sample(struct ibs_qp_context *context, bool ended);
 bool ibs_coverage_review(struct ibs_flow *flow, struct ibs_qp_context *context);
 /* This one is for every flow, also without `faults`. */
 void ibs_coverage_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
+
+/* samples.c: what sFlow sampled, in place of any sequence. */
+void ibs_sample_note(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_sampling *how);
 
 /* questions.c: verdicts that wait for later packets. */
 void ibs_flow_ask(struct ibs_flow *flow, const struct ibs_step *step, enum ibs_question question, uint32_t topic);

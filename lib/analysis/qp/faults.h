@@ -87,6 +87,7 @@ struct ibs_flow_faults {
     struct ibs_qp_counters counters;
     GArray *questions; /* see questions.c; or NULL */
     GArray *setbacks;  /* struct ibs_setback, the oldest first; or NULL */
+    GArray *samplers;  /* see samples.c; or NULL */
 
     struct {
         enum ibs_retry_cause cause;

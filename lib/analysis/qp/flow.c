@@ -3,10 +3,19 @@
 
 #include "dissectors/link.h"
 
+void ibs_step_dissect(const struct ibs_step *step, struct ibs_dissection *packet)
+{
+    const struct ibs_packet *in_hand = step->context->events->packet;
+    if (in_hand)
+        *packet = in_hand->dissection;
+    else
+        ibs_dissect(step->frame, step->context->roce_port, packet);
+}
+
 int32_t ibs_step_source_port(const struct ibs_step *step)
 {
     struct ibs_dissection packet;
-    ibs_dissect(step->frame, &packet);
+    ibs_step_dissect(step, &packet);
     return packet.udp == IBS_ABSENT ? IBS_UNKNOWN : (int32_t)ibs_udp_source_port(packet.bytes + packet.udp);
 }
 

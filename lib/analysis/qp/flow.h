@@ -134,7 +134,8 @@ struct ibs_flow {
 /* What all flows share. */
 struct ibs_qp_context {
     struct ibs_event_stream *events;
-    bool capture_dropped; /* by its own word */
+    uint16_t roce_port;
+    bool capture_dropped; /* by its own word, or its mirror's */
     /* Whether the capture is a sample. */
     struct {
         const uint64_t *packets; /* all RDMA packets so far */
@@ -154,6 +155,13 @@ struct ibs_step {
     struct ibs_qp_context *context;
 };
 
+/* How sFlow came by a packet. */
+struct ibs_sampling {
+    uint64_t sampler; /* stands for the place */
+    uint32_t rate;    /* 0: it stands for no others */
+    bool is_dropped;
+};
+
 IBS_INLINE int32_t ibs_psn_distance(uint32_t psn, int64_t from)
 {
     return (int32_t)((psn - (uint32_t)from) << 8) / 256;
@@ -171,6 +179,7 @@ IBS_INLINE void ibs_flow_count_packet(struct ibs_flow *flow, const struct ibs_di
     flow->last_ns = digest->time_ns;
 }
 
+void ibs_step_dissect(const struct ibs_step *step, struct ibs_dissection *packet);
 /* IBS_UNKNOWN where the packet has no UDP header. */
 int32_t ibs_step_source_port(const struct ibs_step *step);
 struct ibs_flow_faults *ibs_flow_faults(struct ibs_flow *flow);

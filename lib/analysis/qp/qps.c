@@ -9,7 +9,8 @@ struct ibs_qps *ibs_qps_new(const struct ibs_digester *digester, struct ibs_even
 {
     struct ibs_qps *qps = g_new0(struct ibs_qps, 1);
     ibs_flow_table_init(&qps->table, digester);
-    qps->context = (struct ibs_qp_context){events, .sample.packets = packets, .under_review = g_ptr_array_new()};
+    qps->context = (struct ibs_qp_context){events, digester->roce_port, .sample.packets = packets,
+                                           .under_review = g_ptr_array_new()};
     ibs_candidates_init(&qps->candidates);
     ibs_copies_init(&qps->copies);
     return qps;
@@ -24,6 +25,7 @@ static void free_contents(struct ibs_flow *flow)
     if (flow->faults) {
         g_clear_pointer(&flow->faults->questions, g_array_unref);
         g_clear_pointer(&flow->faults->setbacks, g_array_unref);
+        g_clear_pointer(&flow->faults->samplers, g_array_unref);
         g_clear_pointer(&flow->faults->missed.holes, g_array_unref);
     }
     g_clear_pointer(&flow->faults, g_free);
@@ -106,7 +108,7 @@ static uint32_t connection_of_reverse(const struct ibs_qps *qps, const struct ib
     const struct ibs_path *back = flow->path->reverse;
     struct ibs_flow_key key =
         ibs_flow_key_of(qps->table.digester, &back->source, &back->destination, flow->key.source_qp & IBS_QPN_MASK);
-    key.source_qp = IBS_KEY_HAS_SOURCE | (flow->key.dest_qp & IBS_QPN_MASK);
+    key.source_qp = IBS_KEY_HAS_SOURCE | (flow->key.source_qp & IBS_KEY_SAMPLED) | (flow->key.dest_qp & IBS_QPN_MASK);
     const struct ibs_flow *reverse = find_between(qps, &key, &back->source, &back->destination);
     return reverse ? reverse->connection : 0;
 }
@@ -116,7 +118,7 @@ G_GNUC_NO_INLINE static struct ibs_flow *open_flow(struct ibs_qps *qps, const st
     struct ibs_dissection packet;
     struct ibs_address source;
     struct ibs_address destination;
-    ibs_dissect(step->frame, &packet);
+    ibs_step_dissect(step, &packet);
     ibs_dissection_addresses(&packet, &source, &destination);
     struct ibs_flow *flow = ibs_flow_table_add(&qps->table, &step->digest->key, &source, &destination);
     if (flow && flow->key.source_qp & IBS_KEY_HAS_SOURCE) {
@@ -144,7 +146,7 @@ G_GNUC_NO_INLINE static void describe_flow(struct ibs_flow *flow, const struct i
     }
 
     struct ibs_dissection packet;
-    ibs_dissect(step->frame, &packet);
+    ibs_step_dissect(step, &packet);
     const uint8_t *bytes = packet.bytes;
     flow->udp_source_port = ibs_step_source_port(step);
     flow->vlan = (int16_t)(packet.vlan == IBS_ABSENT ? IBS_UNKNOWN : (int)ibs_vlan_id(bytes + packet.vlan));
@@ -242,26 +244,16 @@ G_GNUC_NO_INLINE static void count_datagram(struct ibs_flow *flow, const struct 
     step->verdict->marks |= opcode->traits & IBS_OP_CONSUMES_RECEIVE ? IBS_MARK_CONSUMES_RECEIVE : 0;
 }
 
-/* A NAK is counted, and one that is fatal speaks for itself. Why the others were sent does not show. */
+/* Why a NAK that is not fatal was sent does not show. */
 G_GNUC_NO_INLINE static void count_dc_response(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     flow->payload_bytes += step->verdict->new_bytes = digest->message == IBS_READ ? digest->payload_length : 0;
-    if (digest->opcode != IBS_DC_ACK || digest->payload_length)
-        return;
-    enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
-    if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
-        step->verdict->marks |= IBS_MARK_RNR_NAK;
-        ibs_flow_faults(flow)->counters.rnr_naks_sent++;
-    } else if (ibs_syndrome_kind(digest->word) == IBS_AETH_NAK && code < IBS_NAK_CODES) {
-        step->verdict->marks |= IBS_MARK_NAK;
-        ibs_flow_faults(flow)->counters.naks_sent[code]++;
-        if (code != IBS_NAK_SEQUENCE)
-            ibs_refusal_note(flow, step, NULL, code);
-    }
+    ibs_refusal_count_alone(flow, step);
 }
 
-IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct ibs_step *step)
+/* What a packet shows without any other. */
+IBS_INLINE void note_oddities(struct ibs_flow *flow, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
@@ -272,6 +264,13 @@ IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct
         ibs_bad_crc_note(flow, step);
     if (G_UNLIKELY(digest->violation))
         ibs_flow_violate(flow, step, digest->violation);
+}
+
+IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    note_oddities(flow, step);
     if (G_UNLIKELY(digest->flags & IBS_DIGEST_UNSOUND || opcode->transport != flow->transport))
         return;
     if (G_UNLIKELY(opcode->transport == IBS_UD || opcode->transport == IBS_DC)) {
@@ -285,7 +284,8 @@ IBS_INLINE void analyse(struct ibs_qps *qps, struct ibs_flow *flow, const struct
     }
 }
 
-struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
+/* NULL past the limit. */
+IBS_INLINE struct ibs_flow *flow_of(struct ibs_qps *qps, const struct ibs_step *step)
 {
     const struct ibs_digest *digest = step->digest;
     struct ibs_flow *flow;
@@ -301,6 +301,28 @@ struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
         return NULL;
     if (G_UNLIKELY(!(flow->flags & IBS_FLOW_DESCRIBED)))
         describe_flow(flow, step);
+    return flow;
+}
+
+struct ibs_flow *ibs_qps_feed_sample(struct ibs_qps *qps, const struct ibs_step *step, const struct ibs_sampling *how)
+{
+    struct ibs_flow *flow = flow_of(qps, step);
+    if (!flow)
+        return NULL;
+    if (!flow->connection)
+        flow->connection = ++qps->last_connection;
+    note_oddities(flow, step);
+    ibs_sample_note(flow, step, how);
+    ibs_flow_count_packet(flow, step->digest);
+    return flow;
+}
+
+struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    struct ibs_flow *flow = flow_of(qps, step);
+    if (G_UNLIKELY(!flow))
+        return NULL;
     if (G_UNLIKELY(ibs_copies_is_copy(&qps->copies, flow, digest))) {
         ibs_coverage_note_copy(flow, step);
         return flow;

@@ -23,6 +23,8 @@ void ibs_qps_free(struct ibs_qps *qps);
 
 /* Takes an RDMA packet, and returns its flow; NULL past the limit on QPs. */
 struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
+/* The same for one that sFlow sampled, which must be the stream's packet in hand. Its key has IBS_KEY_SAMPLED. */
+struct ibs_flow *ibs_qps_feed_sample(struct ibs_qps *qps, const struct ibs_step *step, const struct ibs_sampling *how);
 /* Starts to fetch from memory the flow of a packet whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
 /* Tells what the passing of time has decided. */

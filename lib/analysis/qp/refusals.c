@@ -65,6 +65,26 @@ void ibs_refusal_note(struct ibs_flow *flow, const struct ibs_step *step, const 
     ibs_step_tell(step, &evidence);
 }
 
+void ibs_refusal_count_alone(struct ibs_flow *responder, const struct ibs_step *step)
+{
+    const struct ibs_digest *digest = step->digest;
+    const struct ibs_opcode *opcode = &ibs_opcodes[digest->opcode];
+    /* Of DC's replies, only a bare ACK is sure to have its AETH where it is read. */
+    if (opcode->transport == IBS_DC ? digest->opcode != IBS_DC_ACK || digest->payload_length
+                                    : !opcode->offsets[IBS_AETH])
+        return;
+    enum ibs_nak_code code = (enum ibs_nak_code)ibs_syndrome_value(digest->word);
+    if (ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK) {
+        step->verdict->marks |= IBS_MARK_RNR_NAK;
+        ibs_flow_faults(responder)->counters.rnr_naks_sent++;
+    } else if (ibs_syndrome_kind(digest->word) == IBS_AETH_NAK && code < IBS_NAK_CODES) {
+        step->verdict->marks |= IBS_MARK_NAK;
+        ibs_flow_faults(responder)->counters.naks_sent[code]++;
+        if (code != IBS_NAK_SEQUENCE)
+            ibs_refusal_note(responder, step, NULL, code);
+    }
+}
+
 void ibs_atomic_note_answered(struct ibs_flow *responder, const struct ibs_step *step)
 {
     responder->path->answered_atomic = true;

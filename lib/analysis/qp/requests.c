@@ -13,7 +13,7 @@ enum {
 G_GNUC_NO_INLINE static uint32_t read_end_address(const struct ibs_step *step)
 {
     struct ibs_dissection packet;
-    ibs_dissect(step->frame, &packet);
+    ibs_step_dissect(step, &packet);
     const uint8_t *reth = packet.bytes + packet.bth + ibs_opcodes[step->digest->opcode].offsets[IBS_RETH];
     return (uint32_t)ibs_reth_virtual_address(reth) + step->digest->word;
 }

@@ -18,6 +18,11 @@ struct ibs_tally {
     uint64_t count, bytes;
 };
 
+/* The traffic that sFlow's samples stand for; all 0 without any. */
+struct ibs_qp_estimate {
+    uint64_t packets, wire_bytes, payload_bytes;
+};
+
 /* What is 0 for most QPs. The analysis counts in this, and the row has a copy. */
 struct ibs_qp_counters {
     uint64_t retransmitted_packets, reordered_packets, missed_by_capture;
@@ -27,6 +32,8 @@ struct ibs_qp_counters {
     uint64_t ecn_marked_packets, cnps_sent, fecn_packets, becn_packets;
     uint64_t protocol_violations, bad_icrc;
     uint64_t atomics_answered; /* as a responder */
+    uint64_t switch_drops;
+    struct ibs_qp_estimate estimate;
 };
 
 struct ibs_qp_row {

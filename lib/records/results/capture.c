@@ -13,6 +13,7 @@ struct ibs_schema ibs_schema_for(const struct ibs_analysis *analysis, const stru
 }
 
 IBS_READER(read_drops, struct ibs_capture_counts, (cell->number = it->dropped, it->drops_known))
+IBS_READER(read_mirror_loss, struct ibs_capture_counts, (cell->number = it->mirror_lost, it->mirror_numbers))
 IBS_READER(read_start, struct ibs_capture_counts, it->frames > 0 && ibs_cell_set_signed(cell, it->first_ns))
 IBS_READER(read_duration, struct ibs_capture_counts,
            it->frames > 0 && ibs_cell_set_signed(cell, it->last_ns - it->first_ns))
@@ -41,6 +42,8 @@ const struct ibs_column ibs_capture_columns[] = {
     {"bad_icrc",    IBS_UNIT_COUNT,       COUNTS(bad_icrc), .traits = IBS_COLUMN_NEEDS_CRC},
     {"bad_vcrc",    IBS_UNIT_COUNT,       COUNTS(bad_vcrc), .traits = IBS_COLUMN_NEEDS_CRC},
     {"dropped",     IBS_UNIT_COUNT,       .read = read_drops},
+    {"mirror_lost", IBS_UNIT_COUNT,       .read = read_mirror_loss},
+    {"samples",     IBS_UNIT_COUNT,       COUNTS(samples)},
     {"first_time",  IBS_UNIT_TIME,        .read = read_start},
     {"duration_ns", IBS_UNIT_NANOSECONDS, .read = read_duration},
     {"other_frames", IBS_UNIT_MAP,        .read = read_other_frames, frame_counts},

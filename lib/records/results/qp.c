@@ -18,7 +18,35 @@ IBS_NUMBER_READER(read_tally, struct ibs_tally, it->count)
 IBS_TEXT_READER(read_transport, enum ibs_transport, *it == IBS_NO_TRANSPORT ? NULL : ibs_transport_key(*it))
 IBS_TEXT_READER(read_pairing, enum ibs_pairing, ibs_pairing_key(*it))
 IBS_READER(read_duration, struct ibs_qp_row, ibs_cell_set_signed(cell, it->last_ns - it->first_ns))
-IBS_READER(read_goodput, struct ibs_qp_row, ibs_cell_set_bit_rate(cell, it->payload_bytes, it->last_ns - it->first_ns))
+
+/* Samples alone have no rate. */
+static bool read_goodput(const void *record, struct ibs_cell *cell)
+{
+    const struct ibs_qp_row *row = record;
+    return !row->counters.estimate.packets && !row->counters.switch_drops &&
+           ibs_cell_set_bit_rate(cell, row->payload_bytes, row->last_ns - row->first_ns);
+}
+
+/* A switch may hold a sample back for a second, and a few samples say little of the time that they span. */
+static bool read_estimated_rate(const void *record, struct ibs_cell *cell)
+{
+    enum {
+        FEWEST_SAMPLES = 10
+    };
+    const struct ibs_qp_row *row = record;
+    int64_t duration_ns = row->last_ns - row->first_ns;
+    return row->counters.estimate.packets && row->packets >= FEWEST_SAMPLES && duration_ns >= IBS_SECOND_NS &&
+           ibs_cell_set_bit_rate(cell, row->counters.estimate.payload_bytes, duration_ns);
+}
+
+/* It can be 0, as for a QP that sends only ACKs. */
+static bool read_estimated_payload(const void *member, struct ibs_cell *cell)
+{
+    const struct ibs_qp_estimate *estimate =
+        (const void *)((const char *)member - offsetof(struct ibs_qp_estimate, payload_bytes));
+    cell->number = estimate->payload_bytes;
+    return estimate->packets > 0;
+}
 
 static bool read_idle(const void *record, struct ibs_cell *cell)
 {
@@ -69,6 +97,7 @@ static const struct ibs_column nak_columns[] = {
     {0},
 };
 
+#define ESTIMATE(member) ROW(counters.estimate.member), .traits = IBS_COLUMN_NONZERO | IBS_COLUMN_OPTIONAL
 #define OF_QP .traits = IBS_COLUMN_OF_QP
 const struct ibs_column ibs_qp_columns[] = {
     {"address",                 IBS_UNIT_ADDRESS,         ROW(address)},
@@ -113,6 +142,11 @@ const struct ibs_column ibs_qp_columns[] = {
     {"vlan",                    IBS_UNIT_IDENTIFIER,      ROW(vlan), OF_QP},
     {"sl",                      IBS_UNIT_IDENTIFIER,      ROW(sl), OF_QP},
     {"mtu",                     IBS_UNIT_IDENTIFIER,      ROW(mtu), OF_QP},
+    {"switch_drops",            IBS_UNIT_COUNT,           ROW(counters.switch_drops), SHOWN("DROPPED", 2)},
+    {"estimated_packets",       IBS_UNIT_COUNT,           ESTIMATE(packets)},
+    {"estimated_wire_bytes",    IBS_UNIT_BYTES,           ESTIMATE(wire_bytes)},
+    {"estimated_payload_bytes", IBS_UNIT_BYTES,           ROW(counters.estimate.payload_bytes), read_estimated_payload, .traits = IBS_COLUMN_OPTIONAL},
+    {"estimated_bits_per_second", IBS_UNIT_BITS_PER_SECOND, .read = read_estimated_rate, .traits = IBS_COLUMN_OPTIONAL},
     {0},
 };
 /* clang-format on */

@@ -1,9 +1,11 @@
 /* The summary line: what the packet is, its transport fields, then the analysis's verdicts in brackets. */
 #include "lib/records/summary/summary.h"
+#include "lib/events/subject.h"
 
 #include "dissectors/link.h"
 #include "dissectors/mad/mad.h"
 #include "dissectors/opcode.h"
+#include "dissectors/sflow.h"
 #include "dissectors/transport.h"
 #include "lib/records/summary/ipoib.h"
 #include "lib/records/summary/mad.h"
@@ -141,6 +143,15 @@ static void append_other(GString *text, const struct ibs_packet *packet)
 {
     const struct ibs_dissection *dissection = &packet->dissection;
     ibs_append(text, ibs_content_label(dissection->content));
+    if (dissection->outer.unread)
+        g_string_append_printf(text, " (%s)", dissection->outer.unread);
+    if (dissection->outer.pfc_counters) {
+        const uint8_t *counters = dissection->bytes + dissection->outer.pfc_counters;
+        ibs_append_labelled(text, ", sent ", ibs_pfc_counters_requests(counters));
+        ibs_append_labelled(text, ", received ", ibs_pfc_counters_indications(counters));
+    }
+    if (dissection->control == IBS_ABSENT && dissection->outer.sample)
+        return;
     if (dissection->control == IBS_ABSENT) {
         ibs_append(text, ", ");
         ibs_append_count(text, packet->frame.length, "byte");
@@ -212,19 +223,38 @@ static void append_verdict(GString *text, const struct ibs_packet *packet, const
                     verdict->request, files);
 }
 
+G_GNUC_NO_INLINE static void append_sample(GString *text, const struct ibs_dissection *packet)
+{
+    struct ibs_sflow_sample sample = ibs_sample_of(packet->bytes + packet->outer.sample);
+    struct ibs_subject place = {
+        IBS_ABOUT_SWITCH_PORT, .switch_port = {ibs_sflow_datagram_of(packet).agent,
+                                               .number = packet->outer.pfc_counters ? sample.source : sample.input_port,
+                                               .towards = sample.output_port}};
+    ibs_append(text, " [");
+    if (sample.rate)
+        g_string_append_printf(text, "1 in %u ", sample.rate);
+    ibs_append_subject(g_string_append(text, sample.is_dropped ? "dropped at " : "at "), &place);
+    const char *reason = ibs_name_of(ibs_drop_reasons, sample.drop_reason);
+    if (sample.is_dropped && reason)
+        g_string_append_printf(text, ": %s", reason);
+    else if (sample.is_dropped)
+        ibs_append_labelled(text, ": reason ", sample.drop_reason);
+    ibs_append_char(text, ']');
+}
+
 void ibs_append_summary(GString *text, const struct ibs_packet *packet, const char *const *files)
 {
     uint32_t size = 0;
     const uint8_t *mad = ibs_dissection_mad(&packet->dissection, &size);
-    if (!mad && packet->dissection.content != IBS_CONTENT_RDMA) {
+    if (!mad && packet->dissection.content != IBS_CONTENT_RDMA)
         append_other(text, packet);
-        return;
-    }
-    if (packet->verdict.reassembled)
+    else if (packet->verdict.reassembled)
         ibs_append_mad_summary(text, packet->verdict.reassembled, packet->verdict.reassembled_size);
     else if (mad && size >= ibs_mad_size)
         ibs_append_mad_summary(text, mad, size);
     else
         append_transport(text, packet);
+    if (G_UNLIKELY(packet->dissection.outer.sample))
+        append_sample(text, &packet->dissection);
     append_verdict(text, packet, files);
 }

@@ -2,7 +2,7 @@
 import re
 import subprocess
 
-from support import job_logs, paths, program
+from support import job_logs, paths, pcap, program, switches
 
 FOLDER = paths.ROOT / "tests/baselines"
 LIBRARY = paths.BUILD / "lib/libibscope.so"
@@ -34,6 +34,8 @@ def json_keys(ibscope):
                 found.update(key_paths(document, command))
     for name in "three_taps", "bad_ecmp_path":
         found.update(key_paths(ibscope.json("locate", *sorted(paths.CAPTURES.glob(f"paths/{name}.*.pcap"))), "locate"))
+    others = [switches.ip(132, bytes(40)), switches.ip(50, bytes(40))]  # kinds of frame that no sample has
+    found.update(key_paths(ibscope.json("stats", "-", stdin=pcap.encode(others)), "stats"))
     for lines in job_logs.samples():
         found.update(key_paths(ibscope.json("explain", "-", stdin="\n".join(lines).encode()), "explain"))
     return found
