@@ -44,10 +44,8 @@ static enum cli_status save(const char *path, const GString *page)
 static void take_briefs(void *context, const struct ibs_brief *briefs, size_t count)
 {
     struct cli_report *report = context;
-    for (size_t i = 0; i < count; i++) {
-        ibs_timeline_feed(report->timeline, &briefs[i]);
-        ibs_traces_feed(report->traces, &briefs[i]);
-    }
+    ibs_courses_feed(report->courses, briefs, count);
+    ibs_traces_feed(report->traces, briefs, count);
 }
 
 static void read_all(struct cli_report *report)
@@ -65,10 +63,8 @@ static void read_all(struct cli_report *report)
 static enum cli_status make_report(struct cli_input *input, const char *path)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(input);
-    struct cli_report report = {.input = input,
-                                .chosen = cli_chosen_new(input),
-                                .timeline = g_new0(struct ibs_timeline, 1),
-                                .traces = ibs_traces_new()};
+    struct cli_report report = {
+        .input = input, .chosen = cli_chosen_new(input), .courses = ibs_courses_new(), .traces = ibs_traces_new()};
     enum cli_status status = CLI_FAILED;
     read_all(&report);
     if (cli_input_has_results(input)) {
@@ -80,7 +76,7 @@ static enum cli_status make_report(struct cli_input *input, const char *path)
         status = save(path, page);
     }
     ibs_traces_free(report.traces);
-    g_free(report.timeline);
+    ibs_courses_free(report.courses);
     cli_chosen_free(report.chosen);
     return status;
 }

@@ -25,20 +25,26 @@ function scaled(value, units, figures = 3) {
     return `${Number(value.toPrecision(figures))} ${units[index][0]}`;
 }
 
+// The fabric's node at each address that the page mentions.
+const namedNodes = new Map();
+const hostText = (address) => namedNodes.has(address) ? `${namedNodes.get(address).name} (${address})` : address;
+
 const TIME_UNITS = [["ns", 1000], ["\u00b5s", 1000], ["ms", 1000], ["s"]];
 const FORMATS = {
-    count: (value) => value.toLocaleString("en-US"),
+    count: new Intl.NumberFormat("en-US").format,
     bytes: (value) => scaled(value, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"].map((name) => [name, 1024])),
     ns: (value, figures) => scaled(value, TIME_UNITS, figures),
     rate: (value) => scaled(value, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"].map((name) => [name, 1000])),
     real: (value) => value.toLocaleString("en-US", {maximumFractionDigits: value < 100 ? 2 : 0}),
     hex: (value) => `0x${value.toString(16)}`,
+    address: hostText,
     id: String,
     text: String,
 };
 
 const counted = (count, noun) => `${FORMATS.count(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
+const shortened = (name, letters) => name.length > letters ? `${name.slice(0, letters - 1)}\u2026` : name;
 const naturalOrder = new Intl.Collator("en", {numeric: true}).compare;
 
 function leftOut(kept, total, what, command) {

@@ -1,9 +1,5 @@
-/* The data of the report's map of the fabric. */
+/* The fabric's nodes, links and changes, as data for the page's script. */
 #include "cli/report/report.h"
-
-enum {
-    MOST_NODES = 2000
-};
 
 struct map {
     struct ibs_json *json;
@@ -19,18 +15,18 @@ struct map {
 static void write_node(struct map *map, const struct ibs_node *node)
 {
     struct ibs_json *json = map->json;
-    if (map->places[node->index] || map->drawn->len == MOST_NODES || json->text->len >= map->limit)
+    if (map->places[node->index] || json->text->len >= map->limit)
         return;
     g_ptr_array_add(map->drawn, (void *)node);
     map->places[node->index] = map->drawn->len;
     uint32_t lid = ibs_node_main_port(node)->lid;
-    ibs_json_begin_object(json, NULL);
-    cli_report_name(json, "name", node->name);
-    ibs_json_string(json, "type", ibs_node_type_key(node->type));
-    ibs_json_hex64(json, "guid", node->guid);
-    ibs_json_number_or_null(json, "lid", lid != 0, lid);
-    ibs_json_number(json, "tier", map->tiers[node->index]);
-    ibs_json_end_object(json);
+    ibs_json_begin_array(json, NULL);
+    cli_report_name(json, NULL, node->name);
+    ibs_json_string(json, NULL, ibs_node_type_key(node->type));
+    ibs_json_hex64(json, NULL, node->guid);
+    ibs_json_number_or_null(json, NULL, lid != 0, lid);
+    ibs_json_number(json, NULL, map->tiers[node->index]);
+    ibs_json_end_array(json);
 }
 
 static void mark_port(struct map *map, GHashTable *set, const struct ibs_port *port)
@@ -42,13 +38,13 @@ static void mark_port(struct map *map, GHashTable *set, const struct ibs_port *p
     }
 }
 
-/* The ends of troubled links come first, then switches, so that a fabric too large to draw loses healthy hosts. */
+/* The ends of troubled links come first, then switches, so that a fabric too large to list loses healthy hosts. */
 static void write_nodes(struct map *map)
 {
     g_autoptr(GArray) degraded = ibs_fabric_degraded_links(map->fabric);
     g_autoptr(GPtrArray) nodes = ibs_fabric_sorted_nodes(map->fabric);
     const struct ibs_change *change = NULL;
-    map->limit = map->json->text->len + CLI_REPORT_NODES_BYTES;
+    map->limit = cli_report_limit(map->json->text, CLI_REPORT_NODES_BYTES);
     ibs_json_number(map->json, "node_count", nodes->len);
     ibs_json_begin_array(map->json, "nodes");
     for (guint i = 0; i < degraded->len; i++)
@@ -93,28 +89,56 @@ static bool is_first_end(const struct map *map, const struct ibs_port *port)
     return here < there || (here == there && port->number < port->peer->number);
 }
 
+static bool is_healthy_trunk(const struct map *map, const struct ibs_port *port)
+{
+    return map->tiers[port->node->index] && map->tiers[port->peer->node->index] &&
+           g_str_equal(state_of(map, port), "up");
+}
+
+/* Healthy links between switches come last, so that every host can be looked up. */
 static void write_links(struct map *map)
 {
     size_t count = 0;
-    map->limit = map->json->text->len + CLI_REPORT_LINKS_BYTES;
+    map->limit = cli_report_limit(map->json->text, CLI_REPORT_LINKS_BYTES);
     ibs_json_begin_array(map->json, "links");
-    for (guint i = 0; i < map->drawn->len; i++) {
-        const struct ibs_node *node = map->drawn->pdata[i];
-        for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
-            count += is_first_end(map, port);
-            if (is_first_end(map, port) && map->json->text->len < map->limit)
-                write_link(map, port);
+    for (int is_trunk = 0; is_trunk <= 1; is_trunk++) {
+        for (guint i = 0; i < map->drawn->len; i++) {
+            const struct ibs_node *node = map->drawn->pdata[i];
+            for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
+                if (!is_first_end(map, port) || is_healthy_trunk(map, port) != is_trunk)
+                    continue;
+                count++;
+                if (map->json->text->len < map->limit)
+                    write_link(map, port);
+            }
         }
     }
     ibs_json_end_array(map->json);
     ibs_json_number(map->json, "link_count", count);
 }
 
+/* Each is the address, and the place of its node. */
+static void write_addresses(struct map *map, const struct cli_report_names *names)
+{
+    map->limit = cli_report_limit(map->json->text, CLI_REPORT_ADDRESSES_BYTES);
+    ibs_json_begin_array(map->json, "addresses");
+    for (guint i = 0; i < names->addresses->len && map->json->text->len < map->limit; i++) {
+        const struct ibs_port *port = g_hash_table_lookup(names->ports, names->addresses->pdata[i]);
+        if (!map->places[port->node->index])
+            continue;
+        ibs_json_begin_array(map->json, NULL);
+        ibs_json_string(map->json, NULL, names->addresses->pdata[i]);
+        ibs_json_number(map->json, NULL, map->places[port->node->index] - 1);
+        ibs_json_end_array(map->json);
+    }
+    ibs_json_end_array(map->json);
+}
+
 static void write_managers(struct map *map)
 {
     const struct ibs_manager *manager = NULL;
     size_t count = 0;
-    map->limit = map->json->text->len + CLI_REPORT_NOTES_BYTES;
+    map->limit = cli_report_limit(map->json->text, CLI_REPORT_NOTES_BYTES);
     ibs_json_begin_array(map->json, "managers");
     for (; (manager = ibs_fabric_manager(map->fabric, count)); count++) {
         const char *state = ibs_manager_state_key(manager->state);
@@ -132,7 +156,7 @@ static void write_changes(struct map *map, int64_t origin_ns)
     struct ibs_json *json = map->json;
     const struct ibs_change *change = NULL;
     size_t count = 0;
-    map->limit = json->text->len + CLI_REPORT_NOTES_BYTES;
+    map->limit = cli_report_limit(json->text, CLI_REPORT_NOTES_BYTES);
     ibs_json_begin_array(json, "changes");
     for (; (change = ibs_fabric_change(map->fabric, count)); count++) {
         if (json->text->len >= map->limit)
@@ -148,7 +172,7 @@ static void write_changes(struct map *map, int64_t origin_ns)
     ibs_json_number(json, "change_count", count + ibs_fabric_changes_omitted(map->fabric));
 }
 
-void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis)
+void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis, const struct cli_report_names *names)
 {
     const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(analysis));
     g_autofree uint32_t *tiers = ibs_fabric_tiers(fabric);
@@ -165,6 +189,7 @@ void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysi
     ibs_json_string(json, "gaps", text->str);
     write_nodes(&map);
     write_links(&map);
+    write_addresses(&map, names);
     write_managers(&map);
     write_changes(&map, ibs_analysis_counts(analysis)->first_ns);
     ibs_json_end_object(json);

@@ -1,13 +1,14 @@
-/* The page itself. Its heading and findings are plain HTML, so that they show where a viewer blocks scripts. */
+/* The page itself: its heading, which is plain HTML, and the order of its parts. */
 #include "cli/input/signals.h"
-#include "cli/render/prose.h"
 #include "cli/report/report.h"
 #include "cli/stats/overview.h"
 
 enum {
-    FILES_NAMED = 3
+    FILES_NAMED = 3,
+    FILES_IN_COMMAND = 20
 };
 
+#define END_OF_HEADER "</header>\n<nav></nav>\n<main>\n"
 #define FILTER_CAVEAT "<p class=\"caveat\">A BPF filter dropped packets before the analysis.</p>\n"
 
 static const unsigned char style[] = {
@@ -18,19 +19,22 @@ static const unsigned char style[] = {
 /* clang-format off */
 static const unsigned char script[] = {
 #include "embedded/elements.js.inc"
-#include "embedded/axes.js.inc"
+#include "embedded/plot.js.inc"
+#include "embedded/search.js.inc"
 #include "embedded/tables.js.inc"
 #include "embedded/timeline.js.inc"
 #include "embedded/traces.js.inc"
 #include "embedded/latency.js.inc"
+#include "embedded/pairs.js.inc"
+#include "embedded/map.js.inc"
 #include "embedded/fabric.js.inc"
+#include "embedded/panels.js.inc"
 #include "embedded/paths.js.inc"
 #include "embedded/report.js.inc"
     0};
 /* clang-format on */
 
-/* Every argument is escaped. */
-G_GNUC_PRINTF(2, 3) static void append_markup(GString *page, const char *format, ...)
+void cli_report_markup(GString *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -39,13 +43,12 @@ G_GNUC_PRINTF(2, 3) static void append_markup(GString *page, const char *format,
     ibs_append(page, markup);
 }
 
-/* Without their folders, which a reader of the report has no use for. */
-static char *title_of(const char *const *names)
+static char *title_of(char *const *names)
 {
     GString *title = g_string_new(NULL);
     size_t count = g_strv_length((char **)names);
     for (size_t i = 0; i < MIN(count, FILES_NAMED); i++) {
-        g_autofree char *name = g_str_equal(names[i], "-") ? g_strdup("standard input") : g_path_get_basename(names[i]);
+        const char *name = g_str_equal(names[i], "-") ? "standard input" : names[i];
         ibs_append(title, i ? ", " : "");
         ibs_append_escaped(title, name, strlen(name));
     }
@@ -67,28 +70,29 @@ static char *script_digest(void)
 static void append_head(GString *page, const char *title)
 {
     g_autofree char *digest = script_digest();
-    append_markup(page,
-                  "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                  "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                  "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
-                  "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
-                  "<link rel=\"icon\" href=\"data:,\">\n<title>%s: ibscope report</title>\n",
-                  digest, title);
+    cli_report_markup(page,
+                      "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+                      "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
+                      "<link rel=\"icon\" href=\"data:,\">\n<title>%s: ibscope report</title>\n",
+                      digest, title);
     g_string_append_printf(page, "<style>\n%s</style>\n</head>\n", (const char *)style);
 }
 
-static void append_damage(GString *page, const struct ibs_error *error)
+static void append_damage(GString *page, const struct ibs_error *error, struct cli_report_names *names)
 {
+    g_autoptr(GString) words = cli_report_reword(names, error->message);
     g_autoptr(GString) message = g_string_new(NULL);
-    ibs_append_escaped(message, error->message, strlen(error->message));
-    append_markup(page, "<p class=\"caveat\">The capture was not read to its end: %s</p>\n", message->str);
+    ibs_append_escaped(message, words->str, words->len);
+    cli_report_markup(page, "<p class=\"caveat\">The capture was not read to its end: %s</p>\n", message->str);
 }
 
-static void append_caveats(GString *page, const struct cli_input *input)
+static void append_caveats(GString *page, const struct cli_input *input, struct cli_report_names *names)
 {
     const struct ibs_error *error = ibs_scan_error(cli_input_scan(input));
     if (error->fault != IBS_FAULT_NONE) {
-        append_damage(page, error);
+        append_damage(page, error, names);
     } else if (cli_stop_requested() && !ibs_scan_is_stream(cli_input_scan(input))) {
         ibs_append(page, "<p class=\"caveat\">The capture was not read to its end: ibscope was interrupted.</p>\n");
     }
@@ -103,12 +107,13 @@ static void append_caveats(GString *page, const struct cli_input *input)
 static void begin_page(GString *page, const char *title, const char *overview)
 {
     append_head(page, title);
-    append_markup(page, "<body>\n<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
-                  overview);
+    cli_report_markup(page, "<body>\n<header>\n<p class=\"brand\">ibscope report</p>\n<h1>%s</h1>\n<p>%s.</p>\n", title,
+                      overview);
 }
 
-static void append_header(GString *page, const struct cli_input *input, const char *title)
+static void append_header(GString *page, const struct cli_input *input, struct cli_report_names *names)
 {
+    g_autofree char *title = title_of(names->files);
     const struct ibs_capture_counts *counts = ibs_analysis_counts(cli_input_analysis(input));
     g_autoptr(GString) overview = g_string_new(NULL);
     cli_append_capture_overview(overview, input);
@@ -119,67 +124,8 @@ static void append_header(GString *page, const struct cli_input *input, const ch
     if (cli_input_files(input))
         ibs_append(overview, ". In tables and plots, 2:40 is frame 40 of the second file, in the order of their times");
     begin_page(page, title, overview->str);
-    append_caveats(page, input);
-}
-
-static void append_finding(GString *page, const struct ibs_finding *finding, const char *const *files)
-{
-    const struct ibs_finding_type *type = &ibs_finding_types[finding->kind];
-    const char *severity = ibs_severity_key(finding->severity);
-    guint named = finding->subjects ? finding->subjects->len : 0;
-    g_autoptr(GString) evidence = g_string_new(type->key);
-    if (finding->frame) {
-        ibs_append(evidence, ", ");
-        cli_append_frame(evidence, finding->frame, files);
-    }
-    append_markup(page,
-                  "<article class=\"finding %s\">\n<h3><span class=\"badge\">%s</span> %s <small>%s</small></h3>\n"
-                  "<p>%s</p>\n<ul>",
-                  severity, severity, type->title, evidence->str, finding->message);
-    for (guint i = 0; i < named; i++)
-        append_markup(page, "<li>%s</li>", (const char *)finding->subjects->pdata[i]);
-    if (finding->subject_count > named)
-        append_markup(page, "<li>and %" G_GUINT64_FORMAT " more</li>", finding->subject_count - named);
-    ibs_append(page, "</ul>\n");
-    if (finding->advice && *finding->advice)
-        append_markup(page, "<p><b>Check next:</b> %s</p>\n", finding->advice);
-    ibs_append(page, "</article>\n");
-}
-
-/* A trap is no finding, yet a reader who stops here must hear of it. */
-static void append_notice_hint(GString *page, const struct ibs_analysis *analysis)
-{
-    uint64_t notices = ibs_management_notice_totals(ibs_analysis_management(analysis))->notices;
-    if (notices == 0)
-        return;
-    ibs_append(page, "<p>The fabric also sent <a href=\"#management\">");
-    ibs_append_count(page, notices, "notice");
-    ibs_append(page, "</a> of its own.</p>\n");
-}
-
-/* Ends the header. `analysis` is NULL for several points. */
-static void append_findings(GString *page, const GPtrArray *findings, const char *const *files,
-                            const struct ibs_analysis *analysis)
-{
-    size_t limit = page->len + CLI_REPORT_FINDINGS_BYTES;
-    guint shown = 0;
-    ibs_append(page, "</header>\n<nav></nav>\n<main>\n<section id=\"findings\">\n<h2>Findings</h2>\n");
-    for (; shown < findings->len; shown++) {
-        size_t start = page->len;
-        append_finding(page, findings->pdata[shown], files);
-        if (page->len > limit) {
-            g_string_truncate(page, start);
-            break;
-        }
-    }
-    if (findings->len == 0)
-        ibs_append(page, "<p class=\"finding\">None.</p>\n");
-    if (analysis)
-        append_notice_hint(page, analysis);
-    if (shown < findings->len)
-        append_markup(page, "<p class=\"left-out\">Left out: %u further findings, which ibscope %s lists.</p>\n",
-                      findings->len - shown, analysis ? "stats" : "locate");
-    ibs_append(page, "</section>\n");
+    append_caveats(page, input, names);
+    ibs_append(page, END_OF_HEADER);
 }
 
 /* Ends what shows without scripts. */
@@ -199,34 +145,53 @@ static void end_page(struct ibs_json *json)
     g_string_append_printf(json->text, "</script>\n<script>%s</script>\n</body>\n</html>\n", (const char *)script);
 }
 
+/* The inputs as a shell takes them, for the commands that the page suggests. */
+static void write_operands(struct ibs_json *json, const struct cli_input *input, char *const *files)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool are_files = !ibs_scan_is_stream(cli_input_scan(input)) && g_strv_length((char **)files) <= FILES_IN_COMMAND;
+    for (size_t i = 0; are_files && files[i]; i++) {
+        bool is_plain = g_regex_match_simple("^\\w[\\w./+-]*\\z", files[i], G_REGEX_RAW, 0);
+        g_autofree char *quoted = g_shell_quote(files[i]);
+        g_string_append_printf(text, is_plain ? " %s" : " ./%s", is_plain ? files[i] : quoted);
+    }
+    ibs_json_string(json, "operands", are_files ? text->str + 1 : "FILE...");
+}
+
 void cli_report_page(GString *page, const struct cli_report *report)
 {
     const struct ibs_analysis *analysis = cli_input_analysis(report->input);
-    g_autofree char *title = title_of(cli_input_names(report->input));
-    append_header(page, report->input, title);
-    append_findings(page, report->findings, cli_input_files(report->input), analysis);
-    struct ibs_json json = begin_data(page, cli_input_files(report->input));
-    cli_report_tables(&json, report);
-    cli_report_plots(&json, report);
-    cli_report_fabric(&json, analysis);
+    struct cli_report_names names;
+    cli_report_names_init(&names, cli_input_names(report->input),
+                          ibs_management_fabric(ibs_analysis_management(analysis)));
+    append_header(page, report->input, &names);
+    cli_report_findings(page, report->findings, &names, analysis);
+    struct ibs_json json = begin_data(page, cli_report_several_files(&names));
+    write_operands(&json, report->input, names.files);
+    g_autoptr(GArray) qps = cli_report_tables(&json, report, &names);
+    cli_report_fabric(&json, analysis, &names);
+    cli_report_plots(&json, report, qps);
     end_page(&json);
+    cli_report_names_clear(&names);
 }
 
 void cli_report_path_page(GString *page, const struct cli_points *points, bool filtered)
 {
-    const char *const *files = (const char *const *)points->files;
-    g_autofree char *title = title_of(files);
+    struct cli_report_names names;
+    cli_report_names_init(&names, (const char *const *)points->files, NULL);
+    g_autofree char *title = title_of(names.files);
     g_autofree char *overview = g_strdup_printf("The same traffic at %u points. Times count from the first packet that "
                                                 "two of them share",
                                                 points->located->points->len);
     begin_page(page, title, overview);
     if (points->error.fault)
-        append_damage(page, &points->error);
-    ibs_append(page, filtered ? FILTER_CAVEAT : "");
+        append_damage(page, &points->error, &names);
+    ibs_append(page, filtered ? FILTER_CAVEAT END_OF_HEADER : END_OF_HEADER);
     g_autoptr(GPtrArray) findings = cli_points_findings(points);
-    append_findings(page, findings, files, NULL);
-    struct ibs_json json = begin_data(page, files);
-    cli_report_path_tables(&json, points);
+    cli_report_findings(page, findings, &names, NULL);
+    struct ibs_json json = begin_data(page, cli_report_several_files(&names));
+    cli_report_path_tables(&json, points, &names);
     cli_report_paths(&json, points->located);
     end_page(&json);
+    cli_report_names_clear(&names);
 }

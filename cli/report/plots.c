@@ -2,49 +2,110 @@
 #include "cli/report/report.h"
 
 enum {
-    TROUBLED_PLOTS = 6,
-    HEALTHY_PLOTS = 2
+    BYTE_STEPS = 10 * 1000, /* finer than a plot can show, and short as text */
 };
 
+#define AT(member) offsetof(struct ibs_traffic, member)
+static const struct series {
+    const char *key;
+    size_t offset;
+    bool is_bytes;
+} series[] = {
+    {"packets", AT(packets), false},
+    {"wire", AT(wire_bytes), true},
+    {"payload", AT(payload_bytes), true},
+    {"resent", AT(retransmitted_packets), false},
+    {"nak", AT(naks), false},
+    {"rnr", AT(rnr_naks), false},
+    {"marked", AT(congested_packets), false},
+    {"cnp", AT(cnps), false},
+    {"pause", AT(pause_frames), false},
+    {"trap", AT(notices), false},
+};
+
+static uint64_t figure_of(const struct ibs_timeline *timeline, int64_t number, size_t offset)
+{
+    return *(const uint64_t *)((const char *)ibs_timeline_bin(timeline, number) + offset);
+}
+
+static uint64_t greatest_figure(const struct ibs_timeline *timeline, size_t offset)
+{
+    uint64_t greatest = 0;
+    for (int64_t number = timeline->first; number <= timeline->last; number++)
+        greatest = MAX(greatest, figure_of(timeline, number, offset));
+    return greatest;
+}
+
+/* An array for each series that is not all zeros. Bytes count in units of `byte_unit`, rounded up. */
 static void write_timeline(struct ibs_json *json, const struct ibs_timeline *timeline, int64_t origin_ns)
 {
-    ibs_json_begin_object(json, "timeline");
+    uint64_t byte_unit = greatest_figure(timeline, AT(wire_bytes)) / BYTE_STEPS + 1;
     ibs_json_signed(json, "start_ns", timeline->first * timeline->bin_ns - origin_ns);
     ibs_json_signed(json, "bin_ns", timeline->bin_ns);
-    ibs_json_begin_array(json, "bins");
-    for (int64_t number = timeline->first; timeline->bin_ns && number <= timeline->last; number++) {
-        const struct ibs_traffic *bin = ibs_timeline_bin(timeline, number);
-        ibs_json_begin_object(json, NULL);
-        ibs_json_number(json, "packets", bin->packets);
-        ibs_json_number(json, "wire", bin->wire_bytes);
-        ibs_json_number(json, "payload", bin->payload_bytes);
-        ibs_json_number(json, "resent", bin->retransmitted_packets);
-        ibs_json_number(json, "nak", bin->naks);
-        ibs_json_number(json, "rnr", bin->rnr_naks);
-        ibs_json_number(json, "congestion", bin->congested_packets + bin->cnps);
-        ibs_json_number(json, "pause", bin->pause_frames);
-        ibs_json_number(json, "trap", bin->notices);
-        ibs_json_end_object(json);
+    ibs_json_signed(json, "first_ns", timeline->first_ns - origin_ns);
+    ibs_json_signed(json, "last_ns", timeline->last_ns - origin_ns);
+    ibs_json_number(json, "byte_unit", byte_unit);
+    for (const struct series *one = series; one < series + G_N_ELEMENTS(series); one++) {
+        if (greatest_figure(timeline, one->offset) == 0)
+            continue;
+        uint64_t unit = one->is_bytes ? byte_unit : 1;
+        ibs_json_begin_array(json, one->key);
+        for (int64_t number = timeline->first; number <= timeline->last; number++)
+            ibs_json_number(json, NULL, (figure_of(timeline, number, one->offset) + unit - 1) / unit);
+        ibs_json_end_array(json);
     }
-    ibs_json_end_array(json);
+}
+
+static void write_total(struct ibs_json *json, const struct ibs_timeline *total, int64_t origin_ns)
+{
+    if (total->bin_ns == 0)
+        return;
+    ibs_json_begin_object(json, "timeline");
+    write_timeline(json, total, origin_ns);
     ibs_json_end_object(json);
 }
 
-static void write_trace(struct ibs_json *json, const struct ibs_trace *trace, const struct ibs_qp_row *row,
-                        int64_t origin_ns)
+static void write_courses(struct ibs_json *json, const struct cli_report *report, const GArray *qps, int64_t origin_ns)
 {
+    const struct ibs_qps *rows = ibs_analysis_qps(cli_input_analysis(report->input));
+    size_t limit = cli_report_limit(json->text, CLI_REPORT_COURSES_BYTES);
+    ibs_json_begin_array(json, "courses");
+    for (guint i = 0; i < qps->len && json->text->len < limit; i++) {
+        struct ibs_qp_row row;
+        const struct ibs_timeline *course = ibs_course_of(report->courses, g_array_index(qps, uint32_t, i));
+        if (!course || !ibs_qps_row(rows, g_array_index(qps, uint32_t, i), &row))
+            continue;
+        ibs_json_begin_object(json, NULL);
+        ibs_json_number(json, "qp", row.id);
+        if (course->first_ns > row.first_ns)
+            ibs_json_bool(json, "starts_late", true);
+        write_timeline(json, course, origin_ns);
+        ibs_json_end_object(json);
+    }
+    ibs_json_end_array(json);
+}
+
+/* Without `is_whole`, only the packets around its first trouble. */
+static void write_trace(struct ibs_json *json, const struct cli_report *report, uint32_t id, bool is_whole)
+{
+    const struct ibs_analysis *analysis = cli_input_analysis(report->input);
+    int64_t origin_ns = ibs_analysis_counts(analysis)->first_ns;
+    struct ibs_qp_row row;
+    struct ibs_trace trace;
+    if (!ibs_qps_row(ibs_analysis_qps(analysis), id, &row) || !ibs_trace_of(report->traces, id, is_whole, &trace))
+        return;
     ibs_json_begin_object(json, NULL);
-    ibs_json_address(json, "address", &row->address);
-    ibs_json_number_or_null(json, "qpn", row->qpn != IBS_UNKNOWN, (uint64_t)row->qpn);
-    ibs_json_address(json, "peer_address", &row->peer_address);
-    ibs_json_number(json, "peer_qpn", row->peer_qpn);
-    ibs_json_number(json, "packets", trace->packets);
-    ibs_json_number(json, "retransmitted_packets", row->counters.retransmitted_packets);
-    ibs_json_number(json, "wait_ns", row->counters.retry_ns + row->counters.rnr_wait_ns);
-    ibs_json_bool(json, "troubled", trace->troubled);
+    ibs_json_number(json, "qp", id);
+    ibs_json_number(json, "packets", trace.packets);
+    ibs_json_number(json, "retry_ns", row.counters.retry_ns);
+    ibs_json_number(json, "rnr_wait_ns", row.counters.rnr_wait_ns);
+    ibs_json_bool(json, "troubled", trace.troubled);
+    ibs_json_bool(json, "whole", is_whole);
+    if (trace.starts_late)
+        ibs_json_signed(json, "sampled_from_ns", trace.sampled_from_ns - origin_ns);
     ibs_json_begin_array(json, "points");
-    for (guint i = 0; i < trace->points->len; i++) {
-        const struct ibs_point *point = &g_array_index(trace->points, struct ibs_point, i);
+    for (guint i = 0; i < trace.points->len; i++) {
+        const struct ibs_point *point = &g_array_index(trace.points, struct ibs_point, i);
         ibs_json_begin_array(json, NULL);
         ibs_json_signed(json, NULL, point->time_ns - origin_ns);
         ibs_json_signed(json, NULL, point->psn);
@@ -54,22 +115,25 @@ static void write_trace(struct ibs_json *json, const struct ibs_trace *trace, co
     }
     ibs_json_end_array(json);
     ibs_json_end_object(json);
+    g_array_unref(trace.points);
 }
 
-static void write_traces(struct ibs_json *json, const struct cli_report *report, int64_t origin_ns)
+static void write_worst_traces(struct ibs_json *json, const struct cli_report *report)
 {
-    const struct ibs_qps *qps = ibs_analysis_qps(cli_input_analysis(report->input));
     g_autoptr(GArray) worst = ibs_traces_worst(report->traces);
-    size_t plots = 0;
+    size_t limit = cli_report_limit(json->text, CLI_REPORT_TRACES_BYTES);
     ibs_json_begin_array(json, "traces");
-    for (guint i = 0; i < worst->len; i++) {
-        const struct ibs_trace *trace = &g_array_index(worst, struct ibs_trace, i);
-        struct ibs_qp_row row;
-        if (plots < (trace->troubled ? TROUBLED_PLOTS : HEALTHY_PLOTS) && ibs_qps_row(qps, trace->qp, &row)) {
-            write_trace(json, trace, &row, origin_ns);
-            plots++;
-        }
-    }
+    for (guint i = 0; i < worst->len && json->text->len < limit; i++)
+        write_trace(json, report, g_array_index(worst, uint32_t, i), true);
+    ibs_json_end_array(json);
+}
+
+static void write_first_troubles(struct ibs_json *json, const struct cli_report *report, const GArray *qps)
+{
+    size_t limit = cli_report_limit(json->text, CLI_REPORT_CLOSE_UPS_BYTES);
+    ibs_json_begin_array(json, "first_troubles");
+    for (guint i = 0; i < qps->len && json->text->len < limit; i++)
+        write_trace(json, report, g_array_index(qps, uint32_t, i), false);
     ibs_json_end_array(json);
 }
 
@@ -124,10 +188,12 @@ static void write_latencies(struct ibs_json *json, const struct cli_report *repo
     ibs_json_end_array(json);
 }
 
-void cli_report_plots(struct ibs_json *json, const struct cli_report *report)
+void cli_report_plots(struct ibs_json *json, const struct cli_report *report, const GArray *qps)
 {
     int64_t origin_ns = ibs_analysis_counts(cli_input_analysis(report->input))->first_ns;
-    write_timeline(json, report->timeline, origin_ns);
-    write_traces(json, report, origin_ns);
+    write_total(json, ibs_courses_total(report->courses), origin_ns);
     write_latencies(json, report);
+    write_worst_traces(json, report);
+    write_courses(json, report, qps, origin_ns);
+    write_first_troubles(json, report, qps);
 }

@@ -1,104 +1,95 @@
 // PSN against time for one requester. A steady climb is health; a step back is a retry, and a level stretch a stall.
 
-// In the order of enum ibs_point_kind, which is also the order of drawing.
+// In the order of enum ibs_point_kind, which is also the order of drawing. An RNR NAK and a NAK often share a PSN and an
+// instant, so the first is a ring that leaves room for the second.
 const POINT_KINDS = [
     {tone: "data", label: "Request", radius: 2},
     {tone: "response", label: "ACK or response", radius: 1.6, answers: true},
     {tone: "disorder", label: "After a gap, or out of order", radius: 3},
     {tone: "resent", label: "Retransmission", radius: 2.2},
-    {tone: "rnr", label: "RNR NAK", radius: 3.5, answers: true},
-    {tone: "nak", label: "NAK", radius: 3.5, answers: true},
+    {tone: "rnr ring", label: "RNR NAK", radius: 6, answers: true},
+    {tone: "nak", label: "NAK", radius: 3, answers: true},
 ];
-const FIRST_TROUBLE_KIND = 2;
+const [FIRST_TROUBLE_KIND, RNR_KIND] = [2, 4];
 const PSN_RANGE = 2 ** 24;
-const CLOSE_UP_POINTS = 40;
+const CLOSE_UP_POINTS = 24;
+const [TROUBLED_PLOTS, HEALTHY_PLOTS] = [6, 2];
 
 const psnText = (psn) => String((psn % PSN_RANGE + PSN_RANGE) % PSN_RANGE);
 
-function paddedRange(values) {
+function paddedRange(values, share) {
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    const margin = Math.max((high - low) * 0.02, 1);
+    const margin = Math.max((high - low) * share, 1);
     return [low - margin, high + margin];
 }
 
-// Calls `zoom` with the times between which the pointer was dragged.
-function enableBrush({root, x, bottom}, zoom) {
-    const brush = svg("rect", {class: "brush", y: 0, height: bottom, width: 0});
-    const position = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(root.getScreenCTM().inverse()).x;
-    let anchor = null;
-    const span = (event) => [anchor, position(event)].sort((a, b) => a - b);
-    const cancel = () => {
-        anchor = null;
-        brush.setAttribute("width", 0);
-    };
-    fill(root, {
-        class: "zoomable",
-        pointerdown: (event) => {
-            anchor = position(event);
-            root.setPointerCapture(event.pointerId);
-        },
-        pointermove: (event) => {
-            const [from, to] = span(event);
-            if (anchor !== null) fill(brush, {x: from, width: to - from}, []);
-        },
-        pointerup: (event) => {
-            const [from, to] = span(event);
-            if (anchor !== null && to - from > 4) zoom(x.invert(from), x.invert(to));
-            cancel();
-        },
-        pointercancel: cancel,
-    }, [brush]);
+const timeRange = (points) => paddedRange(points.map(({from}) => from), 0.03);
+
+function drawPoints(shown, {x, y}, sampledFrom) {
+    const requests = shown.filter(({kind}) => !POINT_KINDS[kind].answers);
+    const line = (points) => svg("polyline", {class: "path", points: points.map(({from, level}) => `${x(from)},${y(level)}`).join(" ")});
+    return [
+        line(requests.filter(({from}) => from < sampledFrom)), line(requests.filter(({from}) => from >= sampledFrom)),
+        [...shown].sort((a, b) => a.kind - b.kind).map(({from, level, kind}) => svg("circle", {
+            class: `mark tone-${POINT_KINDS[kind].tone}`, cx: x(from), cy: y(level),
+            r: POINT_KINDS[kind].radius * (shown.length < 200 ? 1.3 : 1),
+        })),
+    ];
 }
 
-function pointsPlot(points, zoom) {
-    const [low, high] = paddedRange(points.map((point) => point.psn));
-    const frame = plotFrame({width: 580, height: 260, name: "PSN against time"},
-        timeAxis(...paddedRange(points.map((point) => point.time))), {low, high, label: psnText});
-    const requests = points.filter(({kind}) => !POINT_KINDS[kind].answers);
-    frame.root.append(svg("polyline",
-        {class: "path", points: requests.map(({time, psn}) => `${frame.x(time)},${frame.y(psn)}`).join(" ")}));
-    for (const {time, psn, kind, frameNumber} of [...points].sort((a, b) => a.kind - b.kind)) {
-        const {tone, label, radius} = POINT_KINDS[kind];
-        const r = points.length < 200 ? radius * 1.4 : radius;
-        frame.root.append(svg("circle", {class: `mark tone-${tone}`, cx: frame.x(time), cy: frame.y(psn), r},
-            tooltip(`${label}, PSN ${psnText(psn)}\nframe ${frameNumber}, at ${FORMATS.ns(time, 12)}`)));
-    }
-    enableBrush(frame, zoom);
-    return frame.root;
+function pointsPlot(points, {sampled_from_ns = -Infinity}, start) {
+    return plot({
+        name: "PSN against time", height: 270, items: points, start, across: timeAxis(...timeRange(points)),
+        up: (shown) => {
+            const [low, high] = paddedRange(shown.map(({level}) => level), 0.04);
+            return {low, high, title: "PSN", label: psnText};
+        },
+        draw: (shown, frame) => drawPoints(shown, frame, sampled_from_ns),
+        describe: ({from, level, kind, frame}) =>
+            `${POINT_KINDS[kind].label}, PSN ${psnText(level)}, frame ${frame}, at ${timeText(from)}`,
+    });
 }
 
-function traceRemark(trace) {
+function wholeRemark(trace) {
     const sampled = trace.points.length < trace.packets;
     return remark([
         counted(trace.packets, "packet") + (sampled ? `, of which ${FORMATS.count(trace.points.length)} are drawn` : ""),
-        trace.retransmitted_packets && `${FORMATS.count(trace.retransmitted_packets)} resent`,
-        trace.wait_ns && `${FORMATS.ns(trace.wait_ns)} lost`,
+        trace.retry_ns && `${FORMATS.ns(trace.retry_ns)} lost to retries`,
     ].filter(Boolean).join("; "));
 }
 
-// The whole goes beside a close-up, at first of the first trouble, then of whatever is dragged over.
-function tracePlot(trace) {
-    const points = trace.points.map(([time, psn, kind, frameNumber]) => ({time, psn, kind, frameNumber}));
-    const closeUp = html("div", {class: "close-up"});
-    const show = (shown, caption) => shown.length && closeUp.replaceChildren(remark(caption), pointsPlot(shown, zoom));
-    const zoom = (from, to) => show(points.filter(({time}) => time >= from && time <= to), "Close-up");
-    const trouble = points.findIndex(({kind}) => kind >= FIRST_TROUBLE_KIND);
-    const start = Math.max(trouble - CLOSE_UP_POINTS, 0);
-    const end = (address, qpn) => `${address} QP ${qpn === null ? "?" : FORMATS.hex(qpn)}`;
-    show(points.slice(start, start + 2 * CLOSE_UP_POINTS),
-        trouble < 0 ? "Close-up of the start" : `Close-up of the first trouble, frame ${points[trouble].frameNumber}`);
-    return html("div", {class: "trace"},
-        html("h3", {}, `${end(trace.address, trace.qpn)} \u2192 ${end(trace.peer_address, trace.peer_qpn)}`),
-        html("div", {class: "pair"}, html("div", {class: "whole"}, traceRemark(trace), pointsPlot(points, zoom)), closeUp));
+// The whole, where it was sampled, goes beside a close-up of the first trouble.
+function traceBlocks(trace, qp) {
+    const inOrder = trace.points.map(([time, level, kind, frame]) => ({from: time, to: time, level, kind, frame}));
+    const points = [...inOrder].sort((a, b) => a.from - b.from);
+    const trouble = inOrder.find(({kind}) => kind >= FIRST_TROUBLE_KIND);
+    const cursor = points.indexOf(trouble);
+    const view = timeRange(points.slice(Math.max(cursor - CLOSE_UP_POINTS, 0), cursor + CLOSE_UP_POINTS + 1));
+    const has = (wanted) => points.some(({kind}) => kind === wanted);
+    return [
+        has(RNR_KIND) && html("p", {class: "receiver"}, `The receiver, ${qp.to}, was not ready`,
+            trace.rnr_wait_ns > 0 && `: the sender waited ${FORMATS.ns(trace.rnr_wait_ns)}`, "."),
+        "sampled_from_ns" in trace && html("p", {class: "left-out"},
+            `This plot starts late, at ${FORMATS.ns(trace.sampled_from_ns, 6)}`,
+            trouble?.from < trace.sampled_from_ns && ", but for the packets around the first trouble", "."),
+        legend(POINT_KINDS.filter((_, kind) => has(kind))),
+        html("div", {class: "pair"},
+            trace.whole && html("div", {class: "whole"}, wholeRemark(trace), pointsPlot(points, trace)),
+            html("div", {class: "close-up"},
+                remark(trouble ? `Close-up of the first trouble: frame ${trouble.frame}, at ${FORMATS.ns(trouble.from, 6)}`
+                    : "Close-up of the start"),
+                pointsPlot(points, trace, {view, cursor}))),
+    ];
 }
 
-function tracePlots(traces) {
-    if (traces.length === 0) return null;
-    const present = POINT_KINDS.filter((_, kind) => traces.some(({points}) => points.some((point) => point[2] === kind)));
-    const which = traces[0].troubled ? "The QPs with the most trouble first, six at most" : "The busiest QPs; none had trouble";
+function worstTraces(traces, qps) {
+    const known = traces.filter(({qp}) => qps.has(qp));
+    if (known.length === 0) return null;
+    const shown = known.filter(({troubled}, index) => index < (troubled ? TROUBLED_PLOTS : HEALTHY_PLOTS));
+    const which = known[0].troubled ? "The QPs with the most trouble first" : "The busiest QPs; none had trouble";
     return [
-        remark(`${which}. A step down is a retry, and a level stretch a stall. Drag across a plot to zoom.`),
-        legend(present),
-        traces.map(tracePlot),
+        remark(`${which}. A step down is a retry, and a level stretch a stall. Any other opens from its row above.`),
+        shown.map((trace) => html("div", {class: "trace"}, html("h3", {}, qpLink(qps.get(trace.qp))),
+            traceBlocks(trace, qps.get(trace.qp)))),
     ];
 }

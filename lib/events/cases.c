@@ -212,6 +212,7 @@ static struct ibs_finding *finding_of(const struct ibs_case *whole, bool filtere
                                   .message = message_of(whole, filtered),
                                   .advice = total->advice,
                                   .subjects = g_ptr_array_new_with_free_func(g_free),
+                                  .about = g_array_new(FALSE, FALSE, sizeof(struct ibs_subject)),
                                   .subject_count = whole->subject_count,
                                   .udp_source_ports =
                                       whole->udp_ports ? g_ptr_array_copy(whole->udp_ports, NULL, NULL) : NULL};
@@ -221,6 +222,7 @@ static struct ibs_finding *finding_of(const struct ibs_case *whole, bool filtere
         /* The message has the figures of a lone QP already. */
         if ((whole->subject_count > 1 || total->subject.kind != IBS_ABOUT_QP) && !total->diagnosis->lists_bare_subjects)
             total->diagnosis->tell(g_string_append(text, ": "), &whole->worst[i]);
+        g_array_append_val(finding.about, whole->worst[i].subject);
         g_ptr_array_add(finding.subjects, g_string_free(text, FALSE));
     }
     return g_memdup2(&finding, sizeof finding);

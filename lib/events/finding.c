@@ -31,6 +31,8 @@ void ibs_finding_free(void *item)
     struct ibs_finding *finding = item;
     g_free(finding->message);
     g_ptr_array_unref(finding->subjects);
+    if (finding->about)
+        g_array_unref(finding->about);
     if (finding->udp_source_ports)
         g_ptr_array_unref(finding->udp_source_ports);
     g_free(finding);

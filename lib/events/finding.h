@@ -66,6 +66,7 @@ struct ibs_finding {
     char *message;               /* what happened, with the evidence */
     const char *advice;          /* static */
     GPtrArray *subjects;         /* char *: the worst QPs or ports, IBS_FINDING_SUBJECTS at most */
+    GArray *about;               /* the same as struct ibs_subject, valid while the analysis lasts; or NULL */
     uint64_t subject_count;      /* all of them */
     GPtrArray *udp_source_ports; /* numbers, not pointers, in rising order; or NULL */
 };

@@ -1,25 +1,25 @@
-/* Traffic over the whole of a capture, in a fixed number of bins that widen as it grows. All zeros is an empty one. */
+/* Traffic over time, in a fixed number of bins that widen as it grows. */
 #ifndef IBS_ANALYSIS_SERIES_TIMELINE_H
 #define IBS_ANALYSIS_SERIES_TIMELINE_H
 
 #include "lib/analysis/series/traffic.h"
 
-enum {
-    IBS_TIMELINE_BINS = 512
-};
-
 struct ibs_timeline {
-    int64_t bin_ns;      /* 0 while it is empty */
-    int64_t first, last; /* the bins in use; bin N starts at N * bin_ns since 1970 */
-    struct ibs_traffic bins[IBS_TIMELINE_BINS];
+    int64_t bin_ns;            /* 0 while it is empty */
+    int64_t first, last;       /* the bins in use; bin N starts at N * bin_ns since 1970 */
+    int64_t first_ns, last_ns; /* of the earliest and the latest packet, so the outer bins are partial */
+    int64_t mask;
+    struct ibs_traffic bins[];
 };
 
-/* Takes any frame, in any order of time. */
-void ibs_timeline_feed(struct ibs_timeline *timeline, const struct ibs_brief *brief);
+/* `bins` is a power of two. Free it with g_free(). */
+struct ibs_timeline *ibs_timeline_new(unsigned bins);
+/* The bin of a packet at that time, which may come in any order. It holds until the next call. */
+struct ibs_traffic *ibs_timeline_reach(struct ibs_timeline *timeline, int64_t time_ns);
 
 static inline const struct ibs_traffic *ibs_timeline_bin(const struct ibs_timeline *timeline, int64_t number)
 {
-    return &timeline->bins[number % IBS_TIMELINE_BINS];
+    return &timeline->bins[number & timeline->mask];
 }
 
 #endif

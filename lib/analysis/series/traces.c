@@ -7,7 +7,13 @@
 enum {
     TRACED = 32,
     RING = 1 << 16,
+    RING_AHEAD = 32,
     PSN_BITS = 24,
+    POINTS_OF_A_KIND = 512,
+    /* On each side of a first trouble. Once the pool is spent, the trouble is kept alone. */
+    BESIDE_TRACED = 256,
+    BESIDE_OTHERS = 24,
+    CLOSE_UP_POOL = 1 << 19,
 };
 
 /* A trouble outweighs any number of good packets. */
@@ -15,31 +21,38 @@ struct score {
     uint64_t trouble, packets;
 };
 
+struct close_up {
+    uint32_t count;
+    struct ibs_point points[];
+};
+
 struct requester {
     struct score score;
     int64_t psn;
     uint64_t latest; /* the number of its latest point in the ring, from 1 */
-    uint32_t place;  /* 1 + its index among the traced, or 0 */
+    struct close_up *close_up;
+    uint16_t place;         /* 1 + its index among the traced, or 0 */
+    uint16_t close_up_room; /* for further points */
 };
 
 /* Every `stride`th point, and the latest. */
 struct sample {
     uint64_t seen, stride;
     size_t count;
-    struct ibs_point points[IBS_POINTS_OF_A_KIND], latest;
+    struct ibs_point points[POINTS_OF_A_KIND], latest;
 };
 
 struct traced {
     uint32_t qp;
     struct sample samples[IBS_POINT_KINDS];
-    size_t close_count, close_limit;
-    struct ibs_point close[2 * IBS_POINTS_BESIDE_TROUBLE];
+    bool starts_late;
+    int64_t from_ns;
 };
 
 struct ibs_traces {
     GArray *requesters; /* by id */
     struct score least; /* no traced QP scores less */
-    size_t count;
+    size_t count, close_up_points;
     struct traced traced[TRACED];
     uint64_t points;
     struct {
@@ -49,10 +62,16 @@ struct ibs_traces {
     const struct ibs_point *recalled[RING];
 };
 
+static void clear_requester(void *requester)
+{
+    g_free(((struct requester *)requester)->close_up);
+}
+
 struct ibs_traces *ibs_traces_new(void)
 {
     struct ibs_traces *traces = g_new0(struct ibs_traces, 1);
     traces->requesters = g_array_new(FALSE, TRUE, sizeof(struct requester));
+    g_array_set_clear_func(traces->requesters, clear_requester);
     return traces;
 }
 
@@ -87,9 +106,9 @@ static void sample(struct traced *traced, const struct ibs_point *point)
     struct sample *sample = &traced->samples[point->kind];
     sample->latest = *point;
     sample->stride = MAX(sample->stride, 1);
-    if (sample->seen++ % sample->stride != 0)
+    if (sample->seen++ & (sample->stride - 1))
         return;
-    if (sample->count == IBS_POINTS_OF_A_KIND) {
+    if (sample->count == POINTS_OF_A_KIND) {
         sample->count /= 2;
         sample->stride *= 2;
         for (size_t i = 0; i < sample->count; i++)
@@ -98,35 +117,45 @@ static void sample(struct traced *traced, const struct ibs_point *point)
     sample->points[sample->count++] = *point;
 }
 
-/* Until the first trouble, `close` is a ring of the latest points; then it fills up. */
-static void take(struct traced *traced, const struct ibs_point *point)
+/* Fills `recalled` with its latest points, the latest first, and returns how many. */
+static size_t recall(struct ibs_traces *traces, const struct requester *requester, size_t most)
 {
-    sample(traced, point);
-    if (traced->close_limit == 0 && point->kind >= IBS_POINT_OUT_OF_ORDER) {
-        traced->close_count = MIN(traced->close_count, IBS_POINTS_BESIDE_TROUBLE);
-        traced->close_limit = traced->close_count + IBS_POINTS_BESIDE_TROUBLE;
-    }
-    if (traced->close_limit == 0)
-        traced->close[traced->close_count++ % IBS_POINTS_BESIDE_TROUBLE] = *point;
-    else if (traced->close_count < traced->close_limit)
-        traced->close[traced->close_count++] = *point;
+    size_t count = 0;
+    uint64_t number = requester->latest;
+    for (; count < most && number > 0 && traces->points - number < RING; number = traces->ring[number % RING].previous)
+        traces->recalled[count++] = &traces->ring[number % RING].point;
+    return count;
+}
+
+/* Its latest point is its first trouble. */
+static void begin_close_up(struct ibs_traces *traces, struct requester *requester)
+{
+    uint16_t beside = requester->place ? BESIDE_TRACED : BESIDE_OTHERS;
+    if (traces->close_up_points >= CLOSE_UP_POOL)
+        beside = 0;
+    size_t count = recall(traces, requester, beside + 1U);
+    traces->close_up_points += count + beside;
+    requester->close_up_room = beside;
+    requester->close_up = g_malloc(sizeof(struct close_up) + (count + beside) * sizeof(struct ibs_point));
+    requester->close_up->count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++)
+        requester->close_up->points[i] = *traces->recalled[count - 1 - i];
 }
 
 static void start_tracing(struct ibs_traces *traces, uint32_t id, size_t place)
 {
     struct traced *traced = &traces->traced[place];
+    struct requester *requester = requester_of(traces, id);
     traced->qp = id;
-    traced->close_count = traced->close_limit = 0;
     for (struct sample *sample = traced->samples; sample < traced->samples + IBS_POINT_KINDS; sample++)
         sample->seen = sample->stride = sample->count = 0;
-    requester_of(traces, id)->place = (uint32_t)place + 1;
+    requester->place = (uint16_t)(place + 1);
 
-    size_t count = 0;
-    uint64_t number = requester_of(traces, id)->latest;
-    for (; number > 0 && traces->points - number < RING; number = traces->ring[number % RING].previous)
-        traces->recalled[count++] = &traces->ring[number % RING].point;
+    size_t count = recall(traces, requester, RING);
+    traced->starts_late = count < requester->score.packets;
+    traced->from_ns = traces->recalled[count - 1]->time_ns;
     while (count > 0)
-        take(traced, traces->recalled[--count]);
+        sample(traced, traces->recalled[--count]);
 }
 
 static void contend(struct ibs_traces *traces, uint32_t id)
@@ -175,7 +204,7 @@ static void advance(struct requester *requester, uint32_t psn, enum ibs_point_ki
     requester->score.trouble += trouble[kind];
 }
 
-void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *brief)
+static void take(struct ibs_traces *traces, const struct ibs_brief *brief)
 {
     uint32_t id = ibs_is_traffic(brief) ? brief->requester : 0;
     if (id == 0)
@@ -186,15 +215,28 @@ void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *brief)
     enum ibs_point_kind kind = kind_of(brief->marks, brief->is_request);
     advance(requester, brief->psn, kind);
 
-    struct ibs_point point = {brief->time_ns, requester->psn, brief->frame, kind};
     size_t slot = ++traces->points % RING;
-    traces->ring[slot].point = point;
+    struct ibs_point *point = &traces->ring[slot].point;
+    __builtin_prefetch(&traces->ring[(slot + RING_AHEAD) % RING], 1);
+    *point = (struct ibs_point){brief->time_ns, requester->psn, brief->frame, kind};
     traces->ring[slot].previous = requester->latest;
     requester->latest = traces->points;
+    if (requester->close_up_room > 0) {
+        requester->close_up_room--;
+        requester->close_up->points[requester->close_up->count++] = *point;
+    } else if (kind >= IBS_POINT_OUT_OF_ORDER && !requester->close_up) {
+        begin_close_up(traces, requester);
+    }
     if (requester->place)
-        take(&traces->traced[requester->place - 1], &point);
+        sample(&traces->traced[requester->place - 1], point);
     else
         contend(traces, id);
+}
+
+void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *briefs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        take(traces, &briefs[i]);
 }
 
 static int by_frame(const void *left, const void *right)
@@ -204,12 +246,14 @@ static int by_frame(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static GArray *points_of(const struct traced *traced)
+/* Either may be NULL. */
+static GArray *points_of(const struct traced *traced, const struct close_up *close_up)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(struct ibs_point));
-    if (traced->close_limit)
-        g_array_append_vals(points, traced->close, (guint)traced->close_count);
-    for (const struct sample *sample = traced->samples; sample < traced->samples + IBS_POINT_KINDS; sample++) {
+    if (close_up)
+        g_array_append_vals(points, close_up->points, close_up->count);
+    for (size_t kind = 0; traced && kind < IBS_POINT_KINDS; kind++) {
+        const struct sample *sample = &traced->samples[kind];
         g_array_append_vals(points, sample->points, (guint)sample->count);
         g_array_append_vals(points, &sample->latest, sample->seen > 0);
     }
@@ -222,26 +266,31 @@ static GArray *points_of(const struct traced *traced)
     return g_array_set_size(points, kept);
 }
 
-static int worst_first(const void *a, const void *b, void *traces)
+bool ibs_trace_of(const struct ibs_traces *traces, uint32_t qp, bool is_whole, struct ibs_trace *trace)
 {
-    return compare_scores(requester_of(traces, ((const struct ibs_trace *)b)->qp)->score,
-                          requester_of(traces, ((const struct ibs_trace *)a)->qp)->score);
+    const struct requester *requester = qp < traces->requesters->len ? requester_of(traces, qp) : NULL;
+    if (!requester || (is_whole ? !requester->place : !requester->close_up))
+        return false;
+    const struct traced *traced = is_whole ? &traces->traced[requester->place - 1] : NULL;
+    *trace = (struct ibs_trace){.packets = requester->score.packets,
+                                .troubled = requester->score.trouble > 0,
+                                .starts_late = traced && traced->starts_late,
+                                .sampled_from_ns = traced ? traced->from_ns : 0,
+                                .points = points_of(traced, requester->close_up)};
+    return true;
 }
 
-static void clear_trace(void *trace)
+static int worst_first(const void *a, const void *b, void *traces)
 {
-    g_array_unref(((struct ibs_trace *)trace)->points);
+    return compare_scores(requester_of(traces, *(const uint32_t *)b)->score,
+                          requester_of(traces, *(const uint32_t *)a)->score);
 }
 
 GArray *ibs_traces_worst(const struct ibs_traces *traces)
 {
-    GArray *worst = g_array_new(FALSE, FALSE, sizeof(struct ibs_trace));
-    g_array_set_clear_func(worst, clear_trace);
-    for (const struct traced *traced = traces->traced; traced < traces->traced + traces->count; traced++) {
-        struct score score = requester_of(traces, traced->qp)->score;
-        struct ibs_trace trace = {traced->qp, score.packets, score.trouble > 0, points_of(traced)};
-        g_array_append_val(worst, trace);
-    }
+    GArray *worst = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t place = 0; place < traces->count; place++)
+        g_array_append_val(worst, traces->traced[place].qp);
     g_array_sort_with_data(worst, worst_first, (void *)traces);
     return worst;
 }

@@ -2,7 +2,8 @@
  *
  * Which QPs are the worst is known only at the end, so a few dozen are traced at a time, and a worse one takes the
  * place of the least bad; what it sent just before comes from a ring of the latest packets. Each kind of point is
- * thinned on its own, so that rare troubles outlast common packets, and the first trouble keeps all its neighbours. */
+ * thinned on its own, so that rare troubles outlast common packets.
+ * Traced or not, a QP keeps its first trouble with the packets around it. */
 #ifndef IBS_ANALYSIS_SERIES_TRACES_H
 #define IBS_ANALYSIS_SERIES_TRACES_H
 
@@ -29,24 +30,22 @@ struct ibs_point {
 };
 
 struct ibs_trace {
-    uint32_t qp;      /* the requester's row */
     uint64_t packets; /* its requests and their responses, sampled or not */
     bool troubled;
-    GArray *points; /* struct ibs_point, by frame */
-};
-
-enum {
-    IBS_POINTS_OF_A_KIND = 512,
-    IBS_POINTS_BESIDE_TROUBLE = 256, /* on each side */
+    bool starts_late; /* before `sampled_from_ns`, it has at most the packets around its first trouble */
+    int64_t sampled_from_ns;
+    GArray *points; /* struct ibs_point, by frame; the caller's to free */
 };
 
 struct ibs_traces;
 
 struct ibs_traces *ibs_traces_new(void);
 void ibs_traces_free(struct ibs_traces *traces);
-/* Takes any frame. Datagrams have no sequence to plot. */
-void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *brief);
-/* A new array of struct ibs_trace: the most troubled first, then the busiest. */
+/* Takes any frames. Datagrams have no sequence to plot. */
+void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *briefs, size_t count);
+/* A new array of the uint32_t ids of the sampled requesters: the most troubled first, then the busiest. */
 GArray *ibs_traces_worst(const struct ibs_traces *traces);
+/* The packets around a requester's first trouble and, if `is_whole`, its samples. False where it has none. */
+bool ibs_trace_of(const struct ibs_traces *traces, uint32_t qp, bool is_whole, struct ibs_trace *trace);
 
 #endif

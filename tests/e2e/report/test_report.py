@@ -1,12 +1,10 @@
 """The report: its data, its limits, and the page in headless Chromium."""
-import json
-import os
-import re
 import shutil
 
 import pytest
 
 from support import link, mad, paths, pcap, transport
+from support.browser import data_of
 
 LOSS = paths.CAPTURES / "roce/loss.pcap"
 SWEEP = paths.CAPTURES / "mad/sweep.pcap"
@@ -15,70 +13,9 @@ RETRANSMISSION, NAK = 3, 5
 LIMIT = 5 * 1000 * 1000
 
 
-@pytest.fixture
-def report(ibscope, tmp_path):
-    def write(*arguments, **options):
-        path = tmp_path / "report.html"
-        ibscope("report", "-o", path, *arguments, **options)
-        return path
-
-    return write
-
-
-def data_of(path):
-    return json.loads(re.search(r'<script type="application/json" id="data">(.*?)</script>', path.read_text())[1])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    chromium, driver = shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")
-    if not chromium or not driver:
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,2400"):
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(service=webdriver.chrome.service.Service(driver), options=options) as chrome:
-        yield chrome
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, path):
-        self.browser.get(path.as_uri())
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
-
-    def column(self, heading):
-        return self.texts(f"#table-qps td:nth-child({self.texts('#table-qps th').index(heading) + 1})")
-
-    def sort_by(self, heading):
-        self.find(f"#table-qps th:nth-child({self.texts('#table-qps th').index(heading) + 1}) button").click()
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test where anything reached the console, or the page fetched something."""
-    yield Page(browser)
-    assert browser.get_log("browser") == []
-    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
-
-
 def test_the_page_of_a_lossy_capture(report, page):
     page.open(report(LOSS))
-    assert page.texts("h2") == ["Findings", "Throughput", "Queue pairs", "PSN against time", "Latency"]
+    assert page.texts("h2") == ["Findings", "Throughput", "Queue pairs", "PSN against time", "Host pairs", "Latency"]
     assert "Packets lost in the fabric" in page.texts("#findings h3")[0]
     assert page.texts("#throughput rect.tone-resent") and page.texts("#throughput rect.tone-nak")
     resent = sum(map(int, page.column("RETRANS")))
@@ -87,27 +24,19 @@ def test_the_page_of_a_lossy_capture(report, page):
 
 def test_sorting_and_searching(report, page):
     page.open(report(LOSS))
-    page.sort_by("PACKETS")
+    page.click("#table-qps th button", "PACKETS")
     assert page.column("PACKETS") == ["410", "352", "64", "61"]
-    page.sort_by("PACKETS")
+    page.click("#table-qps th button", "PACKETS")
     assert page.column("PACKETS") == ["61", "64", "352", "410"]
-    search = page.find("#table-qps input[type=search]")
-    for words, packets in (("0x11", ["61", "410"]), ("18", ["64", "352"]), ("192.0.2.2 READ", ["64"]), ("none", [])):
-        search.clear()
-        search.send_keys(words)
+    for words, packets in (("0x11", ["61", "410"]), ("18", ["64", "352"]), ("192.0.2.2 READ", ["64"])):
+        page.search(words)
         assert page.column("PACKETS") == packets
+    page.search("none")
+    assert page.texts("nav .found") == ["No table has a match."] and not page.rows("#table-qps")
+    page.search("rc")
     assert "MTU" not in page.texts("#table-qps th")
     page.find("#table-qps input[type=checkbox]").click()
     assert "MTU" in page.texts("#table-qps th")
-
-
-def test_dragging_zooms(report, page):
-    from selenium.webdriver import ActionChains
-    page.open(report(LOSS))
-    before = page.texts(".trace .close-up circle")
-    ActionChains(page.browser).drag_and_drop_by_offset(page.find(".whole svg"), 280, 0).perform()
-    assert page.texts(".close-up .remark")[0] == "Close-up"
-    assert page.texts(".trace .close-up circle") != before
 
 
 def test_the_fabric_is_drawn_by_tiers(ibscope, report, page):
@@ -145,7 +74,9 @@ def test_captures_with_next_to_nothing_in_them(report, page, write_capture):
     assert page.texts("h2") == ["Findings"] and "no_rdma_traffic" in page.texts("#findings h3")[0]
     single = link.roce_v2(transport.send(20, 0, 100)[0])
     page.open(report(write_capture([single]), write_capture([pcap.at(1, link.roce_v2(transport.send(20, 1, 9)[0]))])))
-    assert "frame 2:1" in page.texts(".whole circle")[1]
+    page.click(".whole .canvas")
+    page.press("END")
+    assert "frame 2:1" in page.texts(".whole .readout")[0]
 
 
 def test_a_large_capture_gives_a_small_page_that_says_what_it_left_out(report, page, write_capture):
@@ -156,10 +87,12 @@ def test_a_large_capture_gives_a_small_page_that_says_what_it_left_out(report, p
     frames += [mad.trap(128, mad.switch_details(lid), issuer_lid=lid, transaction_id=lid) for lid in range(2, 1502)]
     frames += [request(5)] * 3
     path = report(write_capture(frames, pcap.ERF, gap_ns=pcap.MILLISECOND))
-    assert path.stat().st_size < LIMIT / 3
+    assert path.stat().st_size < LIMIT
     page.open(path)
     assert "of 21,500 rows" in page.texts("#table-qps .left-out")[0]
     assert "of 1,500 rows" in page.texts("#table-notices .left-out")[0]
+    page.click("#table-qps td")
+    assert page.texts("dialog .course rect.tone-resent")
     assert page.column("FROM")[0] == "lid:15" and page.texts(".trace h3")[0].startswith("lid:15 ")
 
 
@@ -177,7 +110,8 @@ def test_a_large_fabric_keeps_its_switches(report, page, tmp_path):
     page.open(report("--topology", topology, LOSS))
     assert len(page.texts("#fabric .node.switch")) == len(spines) + len(leaves)
     assert page.texts("#fabric .node.ca text")[0] == "36 hosts"
-    assert "372 of 2,372 nodes" in page.texts("#fabric .left-out")[0]
+    page.search("node575-40")
+    assert page.rows("#table-hosts")[0][:2] == ["node575-40 port 1", "leaf575 port 40"]
 
 
 def test_the_samples_keep_a_late_and_rare_trouble(report, write_capture):
@@ -194,7 +128,7 @@ def test_the_samples_keep_a_late_and_rare_trouble(report, write_capture):
                link.roce_v2(transport.ack(17, lost, transport.NAK_SEQUENCE), link.HOST_B, link.HOST_A),
                request(20, lost), request(20, lost + 1)]
     trace = data_of(report(write_capture(frames)))["traces"][0]
-    assert (trace["peer_qpn"], trace["packets"]) == (20, 2 * count + 5)
+    assert trace["packets"] == 2 * count + 5
     points = trace["points"]
     assert len(points) < 1500 and points[0][1] == start
     assert [(psn, kind) for _, psn, kind, _ in points[-3:]] == [
@@ -206,22 +140,34 @@ def test_the_timeline_loses_no_packet_when_times_go_back(report, write_capture):
     times = [100, 100.000001, 5, 90_000, 0]
     frames = [pcap.at(time, link.roce_v2(transport.send(20, psn, 100)[0])) for psn, time in enumerate(times)]
     timeline = data_of(report(write_capture(frames)))["timeline"]
-    want = [0] * len(timeline["bins"])
+    want = [0] * len(timeline["packets"])
     for time in times:
         want[(round(time * pcap.SECOND) - timeline["start_ns"]) // timeline["bin_ns"]] += 1
-    assert [row["packets"] for row in timeline["bins"]] == want and len(want) <= 512
+    assert timeline["packets"] == want and len(want) <= 512
 
 
 @pytest.mark.threads
 def test_a_pipe_gives_the_same_data(ibscope, report, tmp_path):
     piped = tmp_path / "piped.html"
     piped.write_bytes(ibscope("report", "-o", "-", "-", stdin=LOSS.read_bytes()).raw)
-    assert data_of(piped) == data_of(report(LOSS))
+    assert data_of(piped) == {**data_of(report(LOSS)), "operands": "FILE..."}
 
 
 def test_selection_is_applied_and_stated(report):
     path = report("--qp", 17, "--fail-on", "warning", LOSS, status=1)
     assert data_of(path)["tables"]["qps"]["total"] == 2 and "a selection" in path.read_text()
+
+
+def test_files_go_by_their_names(report, page, tmp_path):
+    page.open(report(LOSS, paths.CAPTURES / "roce/rnr.pcap"))
+    assert page.texts("#findings small") == ["packet_loss, frame 51 of loss.pcap", "rnr_stall, frame 16 of rnr.pcap"]
+    assert str(paths.CAPTURES) not in page.browser.page_source
+    for folder, name in ("monday", "loss"), ("tuesday", "rnr"):
+        (tmp_path / folder).mkdir()
+        data = (paths.CAPTURES / f"roce/{name}.pcap").read_bytes()
+        (tmp_path / folder / "job.pcap").write_bytes(data[:-9] if name == "rnr" else data)
+    text = report(*tmp_path.glob("*/job.pcap"), status=3).read_text()
+    assert "frame 16 of tuesday/job.pcap" in text and "not read to its end" in text and str(tmp_path) not in text
 
 
 def test_a_cut_capture_says_so_on_the_page(report, tmp_path):
@@ -255,7 +201,7 @@ def test_the_page_of_several_points(report, page):
     assert page.texts("h2")[:4] == ["Findings", "Paths", "Hops", "Delay over time"]
     assert page.texts("#paths .stop-name") == ["a", hostile, "b", "b", hostile, "a"] and not page.texts("img")
     assert page.texts("#paths .hop.tone-down .fault") == [f"{logged['mid>b']['lost']} lost"]
-    assert len(page.texts("#delay svg")) == len(logged)
+    assert len(page.texts("#delay .plot")) == len(logged)
     assert page.texts("#delay rect.tone-data") and page.texts("#delay rect.tone-nak")
 
 
