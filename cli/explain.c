@@ -32,17 +32,19 @@ static void print_json(const struct cli_job_inputs *inputs)
     ibs_json_end_line(&json);
 }
 
-static enum cli_status run(char **names, bool json, const char *typed_top)
+static enum cli_status run(char **names, bool json, const char *typed_top, const char *typed_port)
 {
+    uint16_t roce_port;
     uint64_t top = USUAL_ROWS;
     if (!names[0])
         return cli_fail("no input: name the job's logs, or - for standard input; see 'ibscope explain --help'");
     if (g_strv_contains((const char *const *)names, "-") && isatty(STDIN_FILENO))
         return cli_fail("standard input is a terminal: pipe a log into it, or name a file");
-    if (!cli_parse_count("--top", typed_top, 0, UINT32_MAX, &top) || !cli_output_spares("-", names))
+    if (!cli_parse_count("--top", typed_top, 0, UINT32_MAX, &top) || !cli_parse_roce_port(typed_port, &roce_port) ||
+        !cli_output_spares("-", names))
         return CLI_FAILED;
     struct cli_job_inputs inputs;
-    enum cli_status status = cli_job_inputs_read(&inputs, names);
+    enum cli_status status = cli_job_inputs_read(&inputs, names, roce_port);
     if (status != CLI_FAILED && json)
         print_json(&inputs);
     else if (status != CLI_FAILED)
@@ -55,9 +57,11 @@ enum cli_status cli_explain(int argc, char **argv)
 {
     gboolean json = FALSE;
     g_autofree char *top = NULL;
+    g_autofree char *roce_port = NULL;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Write one JSON document", NULL},
         {"top", 0, 0, G_OPTION_ARG_STRING, &top, "Show N entries of each list in the text (default 10; 0: all)", "N"},
+        CLI_ROCE_PORT_OPTION(&roce_port),
         {0},
     };
     const struct cli_usage usage = {
@@ -70,5 +74,5 @@ enum cli_status cli_explain(int argc, char **argv)
         .options = options};
     g_auto(GStrv) names = NULL;
     enum cli_status status;
-    return cli_parse_options(&usage, NULL, argc, argv, &names, &status) ? run(names, json, top) : status;
+    return cli_parse_options(&usage, NULL, argc, argv, &names, &status) ? run(names, json, top, roce_port) : status;
 }

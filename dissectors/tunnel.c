@@ -70,3 +70,10 @@ struct ibs_mirror_view ibs_mirror_view_of(const struct ibs_dissection *packet)
     }
     return view;
 }
+
+struct ibs_address ibs_mirror_sender(const struct ibs_dissection *packet)
+{
+    const uint8_t *ip = packet->bytes + packet->outer.mirror_network;
+    return ibs_ipv4_version(ip) == 4 ? ibs_address_of(IBS_ADDRESS_IPV4, ibs_ipv4_source(ip))
+                                     : ibs_address_of(IBS_ADDRESS_GID, ibs_ipv6_source(ip));
+}

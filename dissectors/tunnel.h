@@ -2,7 +2,7 @@
 #ifndef IBS_DISSECTORS_TUNNEL_H
 #define IBS_DISSECTORS_TUNNEL_H
 
-#include "dissectors/dissect.h"
+#include "dissectors/address.h"
 
 enum {
     IBS_ERSPAN_ETHERNET = 0,
@@ -113,5 +113,7 @@ struct ibs_mirror_view {
 };
 
 struct ibs_mirror_view ibs_mirror_view_of(const struct ibs_dissection *packet);
+/* Of a packet with `outer.is_mirrored`. */
+struct ibs_address ibs_mirror_sender(const struct ibs_dissection *packet);
 
 #endif

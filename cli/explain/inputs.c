@@ -65,14 +65,19 @@ static enum cli_status read_log(struct ibs_job_log *log, struct ibs_job *job, co
     return result == IBS_READ_FAILED ? CLI_INPUT_DAMAGED : CLI_DONE;
 }
 
-static enum cli_status read_recording(struct ibs_job *job, struct cli_job_recording *recording, bool is_log)
+static enum cli_status read_recording(const struct cli_job_inputs *inputs, struct cli_job_recording *recording,
+                                      bool is_log)
 {
+    struct ibs_job *job = inputs->job;
     g_ptr_array_add(recording->files, NULL);
     ibs_sort_by_first_time((char **)recording->files->pdata);
     const char *const *files = (const char *const *)recording->files->pdata;
     g_autoptr(GArray) notes = g_array_new(FALSE, TRUE, sizeof(struct ibs_job_qp_note));
     struct ibs_scan_options options = {
-        .paths = files, .reads_logs = is_log, .analysis.listener = ibs_job_listener(notes), .messenger = cli_messenger};
+        .paths = files,
+        .reads_logs = is_log,
+        .analysis = {.roce_port = inputs->roce_port, .listener = ibs_job_listener(notes)},
+        .messenger = cli_messenger};
     struct ibs_error error;
     struct ibs_scan *scan = ibs_scan_open(&options, &error);
     if (scan) {
@@ -110,9 +115,10 @@ static void add_file(struct cli_job_inputs *inputs, GHashTable *by_key, char *ke
     g_ptr_array_add(recording->files, path);
 }
 
-enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names)
+enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names, uint16_t roce_port)
 {
-    *inputs = (struct cli_job_inputs){ibs_job_new(), .recordings = g_ptr_array_new_with_free_func(free_recording)};
+    *inputs =
+        (struct cli_job_inputs){ibs_job_new(), .recordings = g_ptr_array_new_with_free_func(free_recording), roce_port};
     /* Each host's capture has its own clock and so its own analysis, which the files of a ring share. */
     g_autoptr(GRegex) ring_number = g_regex_new("-\\d{8}(?=(\\.\\w+)*$)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -141,10 +147,10 @@ enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names)
     /* OpenSM's log comes first, since it names the hosts of LIDs. */
     struct cli_job_recording *logs = g_hash_table_lookup(by_key, "");
     if (logs)
-        status = cli_worse_status(status, read_recording(inputs->job, logs, true));
+        status = cli_worse_status(status, read_recording(inputs, logs, true));
     for (guint i = 0; i < inputs->recordings->len; i++)
         if (inputs->recordings->pdata[i] != logs)
-            status = cli_worse_status(status, read_recording(inputs->job, inputs->recordings->pdata[i], false));
+            status = cli_worse_status(status, read_recording(inputs, inputs->recordings->pdata[i], false));
     ibs_job_finish(inputs->job);
     if (!inputs->job->is_cut_short)
         return status;

@@ -14,11 +14,12 @@ struct cli_job_recording {
 struct cli_job_inputs {
     struct ibs_job *job;
     GPtrArray *recordings;
+    uint16_t roce_port;
     bool has_captures;
 };
 
 /* Reads them all, and reports what is wrong with any. After CLI_FAILED there is nothing to show. */
-enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names);
+enum cli_status cli_job_inputs_read(struct cli_job_inputs *inputs, char **names, uint16_t roce_port);
 void cli_job_inputs_clear(struct cli_job_inputs *inputs);
 
 #endif

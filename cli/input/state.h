@@ -13,12 +13,12 @@ struct cli_input {
     char *bpf;
     guint64 threads;
     char *typed_fail_on;
-    uint16_t roce_port;
     gboolean verify_crc, force;
     struct cli_live_options live;
     GArray *sources; /* struct ibs_event_source */
     size_t buffer_size;
     uint32_t snap_length;
+    uint16_t roce_port;
     bool is_live, watches, moves_files_aside, reads_logs, follows, queries_ports;
     struct cli_selection *selection;
     bool selective, selects_events;

@@ -402,7 +402,8 @@ G_GNUC_NO_INLINE bool ibs_analysis_feed_digested(struct ibs_analysis *analysis, 
                                                  const struct ibs_digested *next, struct ibs_error *error)
 {
     expect(analysis, next);
-    ibs_dissect(&packet->frame, analysis->digester.roce_port, &packet->dissection);
+    const struct ibs_frame frame = packet->frame; /* or clang's analyzer takes all of the packet to stay unwritten */
+    ibs_dissect(&frame, analysis->digester.roce_port, &packet->dissection);
     return feed_packet(analysis, packet, next->digests, next->mads, error);
 }
 

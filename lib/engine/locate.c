@@ -236,6 +236,9 @@ static bool add_points(struct run *run)
                                 view);
         }
         ibs_paths_add_point(run->paths, options->names[first], file - first);
+        for (uint32_t other = 0; other < first; other++)
+            if (g_str_equal(options->files[other], options->files[first]))
+                ibs_paths_share_files(run->paths, points, run->readers[other].point);
     }
     return points > 1 || ibs_fail(run->error, IBS_FAULT_UNUSABLE,
                                   "give captures from two points or more; for one point, use 'ibscope stats'");

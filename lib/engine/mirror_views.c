@@ -44,9 +44,7 @@ static bool view_of(const struct ibs_frame *frame, uint32_t roce_port, struct ib
     if (packet.content != IBS_CONTENT_RDMA || !packet.outer.is_mirrored)
         return false;
     struct ibs_mirror_view view = ibs_mirror_view_of(&packet);
-    const uint8_t *ip = packet.bytes + packet.outer.mirror_network;
-    own->sender = ibs_ipv4_version(ip) == 4 ? ibs_address_of(IBS_ADDRESS_IPV4, ibs_ipv4_source(ip))
-                                            : ibs_address_of(IBS_ADDRESS_GID, ibs_ipv6_source(ip));
+    own->sender = ibs_mirror_sender(&packet);
     own->session = packet.outer.erspan ? view.session : IBS_UNKNOWN;
     own->direction = view.direction;
     return true;

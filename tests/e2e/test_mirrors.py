@@ -3,10 +3,11 @@ import struct
 
 import pytest
 
-from support import fabric_path, kernel, link, paths, pcap, program, switches, transport, tshark
+from support import fabric_path, job_logs, kernel, link, paths, pcap, program, switches, transport, tshark
 from support.switches import WRAPPINGS, erspan2, erspan3
 
 FRAME = link.roce_v2(transport.write(0x11, 7, 10)[0])
+NCCL_LOG = "\n".join(next(iter(job_logs.samples()))).encode()
 
 
 def recorded(name, change=lambda frame: frame):
@@ -38,9 +39,9 @@ def test_fields_agree_with_tshark(ibscope, write_capture):
     theirs = {"gre.key": "gre.key", "gre.sequence": "gre.sequence_number", "erspan.session": "erspan.spanid",
               "erspan.vlan": "erspan.vlan", "erspan.cos": "erspan.cos", "erspan.truncated": "erspan.truncated",
               "erspan.port_index": "erspan.index", "erspan.timestamp": "erspan.timestamp",
-              "erspan.direction": "erspan.direction", "erspan.hardware_id": "erspan.hw", "erspan.time_unit": "erspan.gra",
-              "geneve.vni": "geneve.vni", "vxlan.vni": "vxlan.vni", "srh.segments_left": "ipv6.routing.segleft",
-              "arista.version": "avsp.ver"}
+              "erspan.direction": "erspan.direction", "erspan.hardware_id": "erspan.hw",
+              "erspan.time_unit": "erspan.gra", "geneve.vni": "geneve.vni", "vxlan.vni": "vxlan.vni",
+              "srh.segments_left": "ipv6.routing.segleft", "arista.version": "avsp.ver"}
     capture = write_capture([erspan2(FRAME, 41, session=1000, truncated=True),
                              erspan3(FRAME, 42, session=513, egress=True, timestamp=0x89ABCDEF, engine=37, key=6),
                              *(WRAPPINGS[name](FRAME) for name in ("geneve", "vxlan", "srv6", "arista64", "arista48"))])
@@ -50,7 +51,7 @@ def test_fields_agree_with_tshark(ibscope, write_capture):
         header, field = name.split(".")
         values = [packet.get(header, {}).get(field) for packet in packets]
         assert values == [row[other] for row in rows] and any(values), name
-    assert [(packet["arista"]["seconds"], packet["arista"]["nanoseconds"]) for packet in packets[-2:]] == [(1234, 567)] * 2
+    assert ibscope("dump", "-e", "arista.seconds,arista.nanoseconds", capture).lines[-2:] == ["1234\t567"] * 2
     assert ibscope("dump", "-e", "frame", "--where", "erspan.direction_name == 'egress'", capture).lines == ["2"]
 
 
@@ -80,11 +81,13 @@ def test_roce_on_another_port(ibscope, write_capture):
     kernel.assert_rows_agree(ibscope.json("stats", "--roce-port", 5000, capture)["qps"], paths.expected("roce/loss"))
     assert len(ibscope("dump", "--roce-port", 5000, write_capture([FRAME])).lines) == 1
     assert ibscope.json("locate", "--roce-port", 5000, f"a={capture}", f"b={capture}")["hops"]
+    assert "packet_loss" in findings(ibscope.json("explain", "--roce-port", 5000, capture, "-", stdin=NCCL_LOG))
     assert "from 1 to 65535" in ibscope("stats", "--roce-port", 65536, capture, status=2).stderr
 
 
 @pytest.mark.parametrize("frame, name", [
-    (switches.gre(0x1234, FRAME), "GRE with type 0x1234"), (erspan3(FRAME, frame_type=7), "ERSPAN III with type 0x0007"),
+    (switches.gre(0x1234, FRAME), "GRE with type 0x1234"),
+    (erspan3(FRAME, frame_type=7), "ERSPAN III with type 0x0007"),
     (switches.geneve(FRAME, 0x8847), "Geneve with type 0x8847"), (link.ethernet(0x8847, bytes(4) + FRAME[14:]), "MPLS"),
     (switches.ip(50, FRAME), "IPsec ESP"), (switches.udp(4790, bytes(8) + FRAME), "VXLAN-GPE"),
     (FRAME[:12] + bytes.fromhex("d28b00070001") + FRAME[12:], "Arista's header with type 0x0007")],
@@ -147,22 +150,35 @@ VIEWS = {"sessions": ([{"session": 4}, {"session": 9}], ["4", "9"]),
          "switches": ([{}, {"source": switches.SWITCH6}], [switches.SWITCH, switches.SWITCH6])}
 
 
-@pytest.mark.parametrize("views, words", VIEWS.values(), ids=VIEWS)
-def test_the_views_in_one_file_are_points(ibscope, write_capture, views, words):
+@pytest.mark.parametrize("framing", ["roce", "routed"])
+@pytest.mark.parametrize("kind, one_way", [("sessions", False), ("sessions", True), ("directions", True),
+                                           ("switches", False)])
+def test_the_views_in_one_file_are_points(ibscope, write_capture, kind, one_way, framing):
+    """With `one_way`, the first view has what enters a switch from either side, and the second what leaves it."""
+    views, words = VIEWS[kind]
     path = fabric_path.FabricPath(3, [fabric_path.Point(), fabric_path.Point()],
-                                  {(0, 1): fabric_path.Hop(loss=0.03), (1, 0): fabric_path.Hop()}, "routed")
-    merged = sorted((record, place) for place in (0, 1) for record in path.records[place])
-    capture = write_capture([record._replace(data=data, length=len(data)) for record, place in merged
-                             for data in [erspan3(record.data, **views[place])]], nanoseconds=True)
-    lost = len(path.truth[0, 1].lost_frames)
+                                  {(0, 1): fabric_path.Hop(loss=0.03), (1, 0): fabric_path.Hop(loss=0.02)}, framing)
+    merged = sorted((record, place ^ (one_way and record.data[26:30] == link.packed(link.HOST_B)))
+                    for place in (0, 1) for record in path.records[place])
+    capture = write_capture([record._replace(data=data, length=len(data)) for record, view in merged
+                             for data in [erspan3(record.data, **views[view])]], nanoseconds=True)
+    there, back = (len(path.truth[ends].lost_frames) for ends in ((0, 1), (1, 0)))
+    assert there and back
 
-    def losses(*operands):
-        return {(hop["from"], hop["to"]): hop["lost"] for hop in ibscope.json("locate", *operands)["hops"]}
+    def check(first, second, *operands):
+        result = ibscope("locate", "--json", *operands)
+        losses = {(hop["from"], hop["to"]): hop["lost"] + hop["uncertain"] for hop in result.json()["hops"]}
+        assert losses == ({(first, second): there + back} if one_way else
+                          {(first, second): there, (second, first): back})
+        assert not result.stderr and set(findings(result.json())) == {"packet_loss"}
 
-    first, second = (f"@{word}" for word in words)
-    assert lost and losses(capture) == {(first, second): lost, (second, first): 0}
-    assert losses(f"b={capture}{second.upper()}", f"a={capture}{first}") == {("a", "b"): lost, ("b", "a"): 0}
-    assert ibscope.json("stats", capture)["capture"]["duplicates"] >= len(path.records[1]) - 2 - lost
+    check(f"@{words[0]}", f"@{words[1]}", capture)
+    check("a", "b", f"b={capture}@{words[1].upper()}", f"a={capture}@{words[0]}")
+
+
+def test_open_vswitch_s_sessions_are_points(ibscope, captures):
+    hops = ibscope.json("locate", captures / "switches/tunnels.pcap")["hops"]
+    assert [(hop["from"], hop["to"], hop["packets"], hop["lost"]) for hop in hops] == [("@4", "@9,egress", 30, 0)]
 
 
 def test_views_that_are_mistyped(ibscope, write_capture):

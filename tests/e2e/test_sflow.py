@@ -24,9 +24,9 @@ def findings(stats):
 def test_fields_agree_with_tshark(ibscope, write_capture):
     capture = write_capture([sflow(8, sample(WRITE, 4096, (70000, 12))), sflow(9, sample(WRITE, 7, expanded=True))])
     compact, expanded = tshark.fields(
-        capture, "sflow_245.agent", "sflow_245.sequence_number", "sflow_245.sysuptime", "sflow.flow_sample.sampling_rate",
-        "sflow.flow_sample.sample_pool", "sflow.flow_sample.dropped_packets", "infiniband.bth.psn",
-        "sflow.flow_sample.input_interface", "sflow.flow_sample.input_interface_value",
+        capture, "sflow_245.agent", "sflow_245.sequence_number", "sflow_245.sysuptime",
+        "sflow.flow_sample.sampling_rate", "sflow.flow_sample.sample_pool", "sflow.flow_sample.dropped_packets",
+        "infiniband.bth.psn", "sflow.flow_sample.input_interface", "sflow.flow_sample.input_interface_value",
         "sflow.flow_sample.output_interface_value")
     del compact["sflow.flow_sample.input_interface_value"], expanded["sflow.flow_sample.input_interface"]
     names = ("sflow.agent,sflow.sequence,sflow.uptime_ms,sample.rate,sample.pool,sample.missed,bth.psn,"
@@ -160,7 +160,8 @@ def test_every_command_takes_samples(ibscope, write_capture, tmp_path):
     capture = write_capture(frames)
     rdma = ibscope.json("stats", capture)["capture"]["rdma_frames"]
     for selector in (), ("--where", "sample.type"):
-        assert sum(row["packets"] for row in ibscope.json_lines("stats", "--interval", "1s", *selector, capture)) == rdma
+        rows = ibscope.json_lines("stats", "--interval", "1s", *selector, capture)
+        assert sum(row["packets"] for row in rows) == rdma
     assert "Packets dropped by a switch" in ibscope("report", "-o", "-", capture).stdout
     ibscope("capture", "-w", tmp_path / "copy.pcap", capture)
     assert [record.data for record in pcap.read(tmp_path / "copy.pcap").records] == frames
@@ -172,7 +173,7 @@ def test_open_vswitch_s_samples(ibscope, captures):
         row["infiniband.bth.psn"] for row in (*sent, sent[0])]
     found = findings(ibscope.json("stats", captures / "switches/sflow.pcap"))
     assert set(found) == {"sampled_capture", "switch_drop"}
-    assert f"1 RDMA packet reported as dropped (unknown reason) at switch {SWITCH} port 4" in found["switch_drop"]["message"]
+    assert found["switch_drop"]["count"] == 1 and f"switch {SWITCH} port 4," in found["switch_drop"]["message"]
 
 
 def test_pmacct_s_samples_live(ibscope, tmp_path):

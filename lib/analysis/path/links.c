@@ -18,7 +18,7 @@ enum {
 /* What speaks for a lane running up (positive) or down. */
 struct votes {
     uint32_t timings;
-    int64_t by_hop_limit, by_marks;
+    int64_t by_hop_limit, by_marks, by_lag;
     double by_reverse, by_clock, by_hint, by_skew;
     struct ibs_timing latest;
     double latest_change;
@@ -45,6 +45,7 @@ static void take_match(struct pair *pair, const struct ibs_sample *low, const st
     if (!votes->timings++)
         g_array_append_val(pair->lanes, low->lane);
     votes->by_hop_limit += ibs_order(low->hop_limit, high->hop_limit);
+    votes->by_lag += (lag_ns > 0) - (lag_ns < 0);
     votes->by_marks += high->is_marked - low->is_marked;
     g_array_append_vals(pair->timings, &(struct ibs_timing){low->time_ns, lag_ns, .lane = low->lane}, 1);
 }
@@ -122,11 +123,28 @@ static unsigned order_by(double vote, unsigned proved)
     return vote == 0 ? 0 : IBS_ORDER_NOTED | proved | (vote < 0 ? IBS_ORDER_DOWN : 0);
 }
 
+/* Between two mirrors of one switch, both directions of the traffic may run the same way: from ingress to egress. Or 0.
+ */
+static double order_within_switch(const struct pair *pair, const struct votes *votes)
+{
+    const struct ibs_site *low = pair->low;
+    const struct ibs_site *high = pair->high;
+    if (!low->mirror.sender.kind || memcmp(&low->mirror.sender, &high->mirror.sender, sizeof low->mirror.sender) != 0)
+        return 0;
+    if (low->mirror.direction != high->mirror.direction && low->mirror.direction != IBS_MIRROR_EITHER &&
+        high->mirror.direction != IBS_MIRROR_EITHER)
+        return low->mirror.direction == IBS_MIRROR_INGRESS ? 1 : -1;
+    return low->recorder == high->recorder ? (double)votes->by_lag : 0;
+}
+
 /* Routers only lower the hop limit, and switches only set marks. */
-static unsigned proved_order(const struct votes *votes)
+static unsigned proved_order(const struct pair *pair, const struct votes *votes)
 {
     if (ABS(votes->by_hop_limit) * 2 > votes->timings)
         return order_by((double)votes->by_hop_limit, IBS_ORDER_PROVED);
+    double within_switch = order_within_switch(pair, votes);
+    if (within_switch != 0)
+        return order_by(within_switch, IBS_ORDER_PROVED);
     return order_by(votes->by_reverse != 0 ? votes->by_reverse : (double)votes->by_marks, IBS_ORDER_PROVED);
 }
 
@@ -188,7 +206,7 @@ static struct ibs_link *link_of(struct pair *pair)
     bool is_settled = true;
     for (guint i = 0; i < pair->lanes->len; i++) {
         struct votes *votes = &pair->votes[g_array_index(pair->lanes, uint32_t, i)];
-        votes->order = proved_order(votes);
+        votes->order = proved_order(pair, votes);
         is_settled &= votes->order != 0;
     }
     link->clock = fit_clock(pair, IBS_ORDER_PROVED);

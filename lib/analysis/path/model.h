@@ -4,6 +4,7 @@
 #define IBS_ANALYSIS_PATH_MODEL_H
 
 #include "dissectors/opcode.h"
+#include "dissectors/tunnel.h"
 #include "lib/analysis/digest/digest.h"
 #include "lib/analysis/path/clock_fit.h"
 #include "lib/analysis/path/paths.h"
@@ -46,6 +47,13 @@ struct ibs_site {
     GPtrArray *findings;           /* of its own analysis */
     const struct ibs_site *parent; /* through which its clock is known; NULL for a reference */
     uint32_t turns;                /* its packets in the join so far */
+    uint32_t recorder;             /* the first point whose files are this one's */
+    /* The mirror that sent all of its samples. */
+    struct {
+        struct ibs_address sender; /* of the kind IBS_ADDRESS_NONE where there is no such */
+        enum ibs_mirror_direction direction;
+        bool is_noted;
+    } mirror;
 };
 
 enum ibs_lane_order {

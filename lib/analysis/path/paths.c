@@ -84,9 +84,15 @@ void ibs_paths_add_point(struct ibs_paths *paths, const char *name, uint32_t fil
     ibs_append_escaped(printable, name, strlen(name));
     site->point =
         (struct ibs_capture_point){g_string_free(printable, FALSE), paths->site_count++, .file_count = file_count};
+    site->recorder = site->point.index;
     site->samples = g_array_new(FALSE, FALSE, sizeof(struct ibs_sample));
     site->earlier_losses = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(paths->located.points, &site->point);
+}
+
+void ibs_paths_share_files(struct ibs_paths *paths, uint32_t point, uint32_t earlier)
+{
+    paths->sites[point].recorder = paths->sites[earlier].recorder;
 }
 
 const struct ibs_digester *ibs_paths_digester(const struct ibs_paths *paths)

@@ -101,6 +101,8 @@ struct ibs_paths *ibs_paths_new(uint16_t roce_port);
 void ibs_paths_free(struct ibs_paths *paths);
 /* All of them, before the survey. Files are numbered through all points, in this order. */
 void ibs_paths_add_point(struct ibs_paths *paths, const char *name, uint32_t file_count);
+/* The two are views in the same files, and so have one clock. */
+void ibs_paths_share_files(struct ibs_paths *paths, uint32_t point, uint32_t earlier);
 /* For the frames of both readings. */
 const struct ibs_digester *ibs_paths_digester(const struct ibs_paths *paths);
 

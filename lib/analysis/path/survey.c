@@ -94,12 +94,24 @@ static void thin_out(struct ibs_site *site, guint most)
     g_array_set_size(site->samples, kept);
 }
 
+static void note_mirror(struct ibs_site *site, const struct ibs_dissection *packet)
+{
+    struct ibs_address sender = packet->outer.is_mirrored ? ibs_mirror_sender(packet) : (struct ibs_address){0};
+    enum ibs_mirror_direction direction = ibs_mirror_view_of(packet).direction;
+    bool differs = site->mirror.is_noted && memcmp(&sender, &site->mirror.sender, sizeof sender) != 0;
+    site->mirror.sender = differs ? (struct ibs_address){0} : sender;
+    site->mirror.direction =
+        site->mirror.is_noted && direction != site->mirror.direction ? IBS_MIRROR_EITHER : direction;
+    site->mirror.is_noted = true;
+}
+
 static void take_sample(struct ibs_paths *paths, struct ibs_path_flow *flow, const struct ibs_frame *frame,
                         const struct ibs_digest *digest, uint64_t identity)
 {
     struct ibs_site *site = paths->surveyed;
     struct ibs_dissection packet;
     ibs_dissect(frame, paths->digester.roce_port, &packet);
+    note_mirror(site, &packet);
     if (udp_source_port_of(&packet) != flow->udp_source_port)
         flow->udp_source_port = IBS_UNKNOWN;
     /* CNPs that are all alike would only crowd the others out. */
