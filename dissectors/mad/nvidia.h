@@ -95,7 +95,8 @@ extern const struct ibs_name ibs_register_names[];
 #define IBS_PPCNT_LANE(lane, WIRE) \
     WIRE(ppcnt, phy_raw_errors_lane##lane, IBS_BYTES(40 + 8 * (lane), 8), COUNTER, "Bit errors on lane " #lane)
 #define IBS_PPCNT_BER(WIRE, name, byte, label) \
-    WIRE(ppcnt, name##_ber_coef,      IBS_HOST_MASK(byte, 0xF), NUMBER, label " is this, times ten to the minus magnitude") \
+    WIRE(ppcnt, name##_ber_coef,      IBS_HOST_MASK(byte, 0xF), NUMBER, \
+         label " is this, times ten to the minus magnitude") \
     WIRE(ppcnt, name##_ber_magnitude, IBS_BYTES((byte) + 2, 1), NUMBER, label ", its magnitude")
 #define IBS_PPCNT_PHYSICAL_FIELDS(WIRE, DERIVED) \
     IBS_PPCNT_SELECTOR_FIELDS(WIRE##_AGAIN) \
@@ -112,7 +113,7 @@ extern const struct ibs_name ibs_register_names[];
 
 #define IBS_MTMP_FIELDS(WIRE, DERIVED) \
     WIRE(mtmp, sensor_index,    IBS_HOST_MASK(0, 0xFFF), NUMBER, "Sensor (from 64: the modules)") \
-    WIRE(mtmp, temperature,     IBS_BYTES(6, 2),  NUMBER, "Temperature, in eighths of a degree Celsius, two's complement") \
+    WIRE(mtmp, temperature,     IBS_BYTES(6, 2),  NUMBER, "Temperature, in units of 0.125 C, two's complement") \
     WIRE(mtmp, max_temperature, IBS_BYTES(10, 2), NUMBER, "Highest temperature, likewise") \
     WIRE(mtmp, temperature_threshold_hi, IBS_BYTES(14, 2), NUMBER, "High threshold of the warning, likewise") \
     WIRE(mtmp, temperature_threshold_lo, IBS_BYTES(18, 2), NUMBER, "Low threshold of the warning, likewise")
@@ -120,13 +121,15 @@ extern const struct ibs_name ibs_register_names[];
 #define IBS_NVIDIA_LAYOUTS(LAYOUT) \
     LAYOUT(general_info, 80, "general_info", "NVIDIA GeneralInfo", IBS_GENERAL_INFO_FIELDS) \
     LAYOUT(ar_info, 20, "ar_info", "NVIDIA AdaptiveRoutingInfo", IBS_AR_INFO_FIELDS) \
-    LAYOUT(ar_lft_entry, 4, "ar_linear_forwarding_table.entries", "Adaptive forwarding entry", IBS_AR_LFT_ENTRY_FIELDS) \
+    LAYOUT(ar_lft_entry, 4, "ar_linear_forwarding_table.entries", "Adaptive forwarding entry", \
+           IBS_AR_LFT_ENTRY_FIELDS) \
     LAYOUT(ar_lft, 64, "ar_linear_forwarding_table", "NVIDIA ARLinearForwardingTableSX", IBS_AR_LFT_FIELDS) \
     LAYOUT(temp_sensing, 12, "temp_sensing", "NVIDIA TemperatureSensing", IBS_TEMP_SENSING_FIELDS) \
     LAYOUT(smp_register, 64, "access_register", "NVIDIA AccessRegister, in an SMP", IBS_SMP_REGISTER_FIELDS) \
     LAYOUT(gmp_register, 224, "access_register", "NVIDIA AccessRegister, in class 0x0a", IBS_GMP_REGISTER_FIELDS) \
     LAYOUT(smp_register_bytes, 44, "access_register.data", "Another register, in an SMP", IBS_REGISTER_BYTES_FIELDS) \
-    LAYOUT(gmp_register_bytes, 220, "access_register.data", "Another register, in class 0x0a", IBS_REGISTER_BYTES_FIELDS) \
+    LAYOUT(gmp_register_bytes, 220, "access_register.data", "Another register, in class 0x0a", \
+           IBS_REGISTER_BYTES_FIELDS) \
     LAYOUT(ppcnt, IBS_PPCNT_HEADER_SIZE, "access_register.data", "PPCNT", IBS_PPCNT_FIELDS) \
     LAYOUT(ppcnt_physical, 140, "access_register.data", "PPCNT, physical layer statistics", IBS_PPCNT_PHYSICAL_FIELDS) \
     LAYOUT(mtmp, 20, "access_register.data", "MTMP", IBS_MTMP_FIELDS)

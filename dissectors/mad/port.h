@@ -147,7 +147,8 @@ extern const struct ibs_name ibs_port_capability2_names[];
     WIRE(port_info_extended, ndr_fec_mode_enabled, IBS_BYTES(20, 2), HEX,   "FEC modes enabled at NDR")
 
 #define IBS_MLNX_FEC_MODES(WIRE, speed, label, byte) \
-    WIRE(mlnx_ext_port_info, speed##_fec_mode_supported, IBS_BYTES((byte) + 2, 2), HEX, "FEC modes supported at " label) \
+    WIRE(mlnx_ext_port_info, speed##_fec_mode_supported, IBS_BYTES((byte) + 2, 2), HEX, \
+         "FEC modes supported at " label) \
     WIRE(mlnx_ext_port_info, speed##_fec_mode_enabled, IBS_BYTES(byte, 2), HEX, "FEC modes enabled at " label)
 #define IBS_MLNX_EXT_PORT_INFO_FIELDS(WIRE, DERIVED) \
     WIRE(mlnx_ext_port_info, state_change_enable, IBS_BYTES(3, 1),  HEX,   "State change enable") \
@@ -159,7 +160,8 @@ extern const struct ibs_name ibs_port_capability2_names[];
     WIRE(mlnx_ext_port_info, sharp_node_enabled, IBS_BITS(0, 1, 1), BIT, "The SHARP node is on") \
     WIRE(mlnx_ext_port_info, bw_utilization, IBS_HOST_MASK(4, 0x03FF0000), NUMBER, "Bandwidth utilisation") \
     WIRE(mlnx_ext_port_info, unhealthy_reason, IBS_BYTES(6, 1), NUMBER, "Why the port is unhealthy") \
-    WIRE(mlnx_ext_port_info, active_rs_fec_data, IBS_HOST_MASK(12, 0xFFF00000), NUMBER, "RS-FEC data symbols (0: off)") \
+    WIRE(mlnx_ext_port_info, active_rs_fec_data, IBS_HOST_MASK(12, 0xFFF00000), NUMBER, \
+         "RS-FEC data symbols (0: off)") \
     WIRE(mlnx_ext_port_info, active_rs_fec_parity, IBS_HOST_MASK(12, 0x000FFF00), NUMBER, "RS-FEC parity symbols") \
     WIRE(mlnx_ext_port_info, retransmission_mode, IBS_BITS(16, 0, 4), NUMBER, "Active retransmission mode") \
     WIRE(mlnx_ext_port_info, fec_mode_active, IBS_BITS(17, 0, 4), NUMBER, "Active FEC mode") \

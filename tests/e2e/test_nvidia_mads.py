@@ -29,7 +29,7 @@ def capture(write_capture):
 @pytest.fixture
 def decode(ibscope, capture):
     """One MAD's JSON and its line."""
-    return lambda datagram: (ibscope.json_lines("dump", capture(datagram))[0], ibscope("dump", capture(datagram)).stdout)
+    return lambda one: (ibscope.json_lines("dump", capture(one))[0], ibscope("dump", capture(one)).stdout)
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +81,8 @@ def test_general_info_agrees_with_vendstat(decode, tmp_path, device, version):
     noise = random.Random(device).randbytes
     info = noise(2) + struct.pack(">H", device) + noise(44) + b"MT_0000000063\0\0\0" + noise(4)
     datagram = nvidia.vendor(mad.GET_RESP, nvidia.GENERAL_INFO, info + struct.pack(">III", 27, 2010, 6102))
-    port = tmp_path / "port.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", port, Path(nvidia.__file__).with_name("vendor_answer.c")], check=True)
+    port, source = tmp_path / "port.so", Path(nvidia.__file__).with_name("vendor_answer.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", port, source], check=True)
     printed = subprocess.run([watching.program("vendstat"), "-N", "2"], input=datagram, capture_output=True, check=True,
                              env={**os.environ, "LD_PRELOAD": str(port)}).stdout.decode()
     theirs = dict(line.replace(":", "", 1).split() for line in printed.splitlines())
@@ -90,7 +90,8 @@ def test_general_info_agrees_with_vendstat(decode, tmp_path, device, version):
     ours = packet["general_info"]
     assert [ours[name] for name in ("hw_revision", "device_id", "uptime", "fw_build_id")] == [
         int(theirs[name], 16) for name in ("hw_dev_rev", "hw_dev_id", "hw_uptime", "fw_build_id")]
-    assert [ours[f"fw_{part}"] for part in ("month", "day", "year")] == [int(n, 16) for n in theirs["fw_date"].split("/")]
+    assert [ours[f"fw_{part}"] for part in ("month", "day", "year")] == [
+        int(part, 16) for part in theirs["fw_date"].split("/")]
     parts = [int(part) for part in theirs["fw_version"].split(".")]
     assert [ours[version + part] for part in ("major", "minor", "sub_minor")] == parts
     assert f"'{ours['psid']}'" == theirs["fw_psid"]
@@ -169,7 +170,8 @@ def test_what_is_only_named_stays_bytes(decode):
 
 @pytest.mark.parametrize("status, is_error", [(0x14, False), (0x1C, True)])
 def test_asking_for_a_register_that_a_device_lacks_is_no_fault(ibscope, write_capture, status, is_error):
-    frames = [mad.frame(nvidia.register(PPCNT, b"", mad.GET)), mad.frame(nvidia.register(PPCNT, b"", status=status), 2, 1)]
+    frames = [mad.frame(nvidia.register(PPCNT, b"", mad.GET)),
+              mad.frame(nvidia.register(PPCNT, b"", status=status), 2, 1)]
     findings = ibscope.json("stats", write_capture(frames, pcap.ERF))["findings"]
     assert any(finding["severity"] != "info" for finding in findings) == is_error
 

@@ -68,7 +68,8 @@ def packets():
     kinds = {(link_type, *((len(record.data), record.data[45:48], record.data[60:62])
                            if link_type == pcap.ERF else len(record.data) for record in pcap.records(run))):
              (run, link_type) for run, link_type in runs(2)}
-    return (encode(*run) for run in kinds.values())
+    # Registers differ only further in.
+    return (encode(*run) for run in (*kinds.values(), *(([frame], pcap.ERF) for frame in nvidia.samples())))
 
 
 def analysis():
