@@ -23,12 +23,26 @@ static const struct ibs_degraded_link *links_of(const struct cli_fabric_view *vi
     return NULL;
 }
 
+static struct ibs_scene *scene_of(const struct cli_fabric_view *view, const struct ibs_finding *finding)
+{
+    if (!ibs_is_cause(finding->kind))
+        return NULL;
+    struct ibs_scene *scene = ibs_scene_new();
+    g_autoptr(GPtrArray) causes = ibs_fabric_causes(view->fabric, finding->kind);
+    for (guint i = 0; i < causes->len; i++)
+        ibs_scene_add_cause(scene, causes->pdata[i]);
+    return scene;
+}
+
 static void write_findings(struct ibs_json *json, const struct cli_fabric_view *view)
 {
     ibs_json_begin_array(json, "findings");
     for (guint i = 0; i < view->findings->len; i++) {
-        struct ibs_link_finding row = {view->findings->pdata[i], links_of(view, view->findings->pdata[i])};
+        const struct ibs_finding *finding = view->findings->pdata[i];
+        struct ibs_scene *scene = scene_of(view, finding);
+        struct ibs_link_finding row = {finding, links_of(view, finding), scene};
         ibs_json_record(json, NULL, &(struct ibs_schema){.columns = ibs_link_finding_columns}, &row);
+        ibs_scene_free(scene);
     }
     ibs_json_end_array(json);
 }

@@ -59,8 +59,10 @@ struct ibs_alert *ibs_alert_ref(struct ibs_alert *alert)
 
 void ibs_alert_unref(void *alert)
 {
-    if (alert && atomic_fetch_sub(&((struct ibs_alert *)alert)->references, 1) == 1)
-        g_free(alert);
+    if (!alert || atomic_fetch_sub(&((struct ibs_alert *)alert)->references, 1) != 1)
+        return;
+    ibs_scene_free(((struct ibs_alert *)alert)->scene);
+    g_free(alert);
 }
 
 const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct ibs_notice_copy *copy)
@@ -72,12 +74,17 @@ const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct 
     return alert->notice_size > 0 ? &copy->header : NULL;
 }
 
-void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE])
+uint64_t ibs_alert_number(const char *rule, const char *source)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, (const guchar *)alert->rule, (gssize)strlen(alert->rule) + 1);
-    g_checksum_update(sum, (const guchar *)alert->source, -1);
+    g_checksum_update(sum, (const guchar *)rule, (gssize)strlen(rule) + 1);
+    g_checksum_update(sum, (const guchar *)source, -1);
     uint8_t digest[SHA256_SIZE];
     g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
-    g_snprintf(id, IBS_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_be64(digest));
+    return ibs_be64(digest);
+}
+
+void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE])
+{
+    g_snprintf(id, IBS_ALERT_ID_SIZE, "%016" G_GINT64_MODIFIER "x", ibs_alert_number(alert->rule, alert->source));
 }

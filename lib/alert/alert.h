@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "dissectors/mad/notice.h"
+#include "lib/analysis/fabric/scene.h"
 #include "lib/base/clock.h"
 #include "lib/base/error.h"
 #include "lib/base/text.h"
@@ -39,6 +40,11 @@ struct ibs_alert {
     int64_t time_ns;                     /* when it was raised */
     int64_t first_time_ns, last_time_ns; /* of the events that it stands for */
     uint64_t count;
+    struct ibs_scene *scene; /* its own, or NULL */
+    uint64_t explained_by;   /* as from ibs_alert_number(), or 0 */
+    struct ibs_symptom symptom;
+    enum ibs_severity severity_if_explained : 8;
+    bool is_held;
     const char *source, *where, *message; /* printable; they lie in `text` */
     char text[];
 };
@@ -58,6 +64,7 @@ struct ibs_notice_copy {
 /* The header, which lies in `copy`; or NULL. */
 const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct ibs_notice_copy *copy);
 /* The same for one rule and source, in every run. */
+uint64_t ibs_alert_number(const char *rule, const char *source);
 void ibs_alert_id(const struct ibs_alert *alert, char id[IBS_ALERT_ID_SIZE]);
 
 /* Who gets the alerts. Times named `now` are on a clock that never runs back. */

@@ -2,12 +2,20 @@
 #include "lib/alert/alert_record.h"
 
 #include "lib/records/record_json.h"
+#include "lib/records/results.h"
 
 static bool read_id(const void *alert, struct ibs_cell *cell)
 {
     char id[IBS_ALERT_ID_SIZE];
     ibs_alert_id(alert, id);
     return ibs_cell_set_text(cell, id);
+}
+
+static bool read_explanation(const void *number, struct ibs_cell *cell)
+{
+    if (*(const uint64_t *)number)
+        g_string_append_printf(cell->text, "%016" G_GINT64_MODIFIER "x", *(const uint64_t *)number);
+    return cell->text->len > 0;
 }
 
 static bool read_label(G_GNUC_UNUSED const void *alert, struct ibs_cell *cell)
@@ -55,6 +63,8 @@ static const struct ibs_column alert_columns[] = {
     {"where",      IBS_UNIT_TEXT,  AT(where)},
     {"id",         IBS_UNIT_TEXT,  .read = read_id},
     {"kind",       IBS_UNIT_TEXT,  AT(kind), .traits = IBS_COLUMN_OPTIONAL},
+    {"explained_by", IBS_UNIT_TEXT, AT(explained_by), read_explanation, .traits = IBS_COLUMN_OPTIONAL},
+    {"",           IBS_UNIT_GROUP, AT(scene), ibs_read_pointer, ibs_scene_columns},
     {"labels",     IBS_UNIT_MAP,   .read = read_label, ibs_text_entries, .traits = IBS_COLUMN_OPTIONAL},
     {"",           IBS_UNIT_GROUP, .read = read_notice, notice_columns},
     {0},

@@ -25,6 +25,7 @@ struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const st
     *alerter = (struct ibs_alerter){.files = files,
                                     .format = format,
                                     .shared = {.receiver = *receiver,
+                                               .held = {*receiver},
                                                .source = g_string_new(NULL),
                                                .where = g_string_new(NULL),
                                                .message = g_string_new(NULL)},
@@ -34,10 +35,20 @@ struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const st
     return alerter;
 }
 
-static void close_runners(GPtrArray *runners, bool retire)
+static void release_held(struct ibs_alerter *alerter)
 {
+    struct ibs_runner_shared *shared = &alerter->shared;
+    ibs_held_alerts_release(&shared->held, shared->now_ns, shared->now_ns + shared->time_offset_ns);
+}
+
+/* No alert may wait past the end of its rule. */
+static void close_runners(struct ibs_alerter *alerter, GPtrArray *runners, bool retire)
+{
+    alerter->shared.held.is_flushing = runners->len > 0;
+    release_held(alerter);
     for (guint i = 0; i < runners->len; i++)
         ibs_rule_runner_close(runners->pdata[i], retire);
+    alerter->shared.held.is_flushing = false;
     g_ptr_array_set_size(runners, 0);
 }
 
@@ -45,13 +56,13 @@ static void clear_lists(struct ibs_alerter *alerter)
 {
     for (int type = 0; type < IBS_EVENT_TYPES; type++)
         g_clear_slist(&alerter->runners_on[type], NULL);
-    alerter->wanted_types = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING; /* to count them */
+    alerter->wanted_types = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING | 1U << IBS_ON_CAUSE; /* to count them */
 }
 
 void ibs_alerter_finish(struct ibs_alerter *alerter)
 {
     clear_lists(alerter);
-    close_runners(alerter->runners, false);
+    close_runners(alerter, alerter->runners, false);
 }
 
 void ibs_alerter_free(struct ibs_alerter *alerter)
@@ -98,7 +109,7 @@ bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error)
         alerter->runners_on[rule->on] = g_slist_append(alerter->runners_on[rule->on], runner);
         alerter->wanted_types |= 1U << rule->on;
     }
-    close_runners(old, true);
+    close_runners(alerter, old, true);
     ibs_rulebook_free(alerter->shared.rulebook);
     alerter->shared.rulebook = rulebook;
     alerter->deadline_ns = 0;
@@ -146,6 +157,8 @@ static void follow_clock(void *context, const struct ibs_clock *clock)
     if (clock->now_ns > alerter->shared.now_ns)
         catch_up_with_clock(alerter, clock->now_ns);
     alerter->shared.time_offset_ns = MIN(clock->current.time_ns, IBS_CLOCK_LATEST_NS) - clock->current.at_ns;
+    if (alerter->shared.held.queue.length)
+        release_held(alerter);
 }
 
 static void expect(void *context, const struct ibs_notice_view *notice)
@@ -175,6 +188,8 @@ static void hear(void *context, const struct ibs_event *event)
         count_notice(&alerter->counts, &event->notice->source);
     else if (event->type == IBS_ON_FINDING)
         alerter->counts.findings[event->evidence->diagnosis->kind]++;
+    else if (event->type == IBS_ON_CAUSE)
+        alerter->counts.findings[event->cause.it->kind] += event->cause.count;
     for (const GSList *next = alerter->runners_on[event->type]; next; next = next->next) {
         struct ibs_rule_runner *runner = next->data;
         if (!ibs_rule_selects(runner->rule, event) || ibs_rule_runner_count_repeat(runner, event))

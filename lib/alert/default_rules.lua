@@ -29,7 +29,6 @@ local advice = {
 
 local function sender(e)
   if e.notice.details.lid == 0xffff then return "the far end of the directed route" end
-  if (e.lid or 0) == 0 then return "a sender that the log does not name" end
   return name(e.lid)
 end
 
@@ -49,26 +48,16 @@ local function advise(e)
   return trap >= 256 and advice[trap]:format(sender(e)) or advice[trap]
 end
 
--- Every notice. The first is sent at once, and its repeats are folded.
+-- Every notice. Its repeats are folded.
 rule "trap" {
-  on = "notice",
+  on = "notice", explained = "info",
   message = function(e) return e.where .. ": " .. what(e) .. ". " .. advise(e) end,
 }
 
 rule "trap_storm" {
-  on = "notice", threshold = 10, gap = 5, resolve_after = 5, severity = "error",
+  on = "notice", threshold = 10, gap = 5, resolve_after = 5, severity = "error", explained = "info",
   message = function(e) return e.where .. ": a storm of " .. what(e) .. ". Mend or disable what causes it." end,
   resolved = "the storm is over",
-}
-
-rule "link_flap" {
-  on = "notice", traps = {128}, threshold = 5, within = 60, resolve_after = 60, severity = "error",
-  message = function(e)
-    local cure = e.cable and "Reseat or replace the cable of " .. e.cable
-      or "Find the port by LinkDowned in ibqueryerrors, and reseat or replace its cable"
-    return e.where .. ": a link keeps going down and up. " .. cure .. "."
-  end,
-  resolved = "its links are steady again",
 }
 
 -- By the sender, whichever ports refused it.
@@ -81,20 +70,18 @@ rule "key_violations" {
   resolved = "it sends no more wrong keys",
 }
 
--- Links, where a sweep or --query-ports shows which port a trap 128 meant ---------------------------------------------
+-- Causes: what the sweeps, the SM's log and the counters show to be wrong ---------------------------------------------
 
-rule "link_down" {
-  on = "change", kinds = {"link_down", "link_up", "link_bounced"}, severity = "warning",
-  when = function(e) return e.kind == "link_down" end,
-  resolve_when = function() return true end,
-  message = "{where}: the link went down. Unless it was unplugged or shut down, check the cable and the far end.",
-  resolved = "the link is up again",
-}
+local with_advice = "{where}: {summary}. {advice}"
 
-rule "link_bounced" {
-  on = "change", kinds = {"link_bounced"}, severity = "warning",
-  message = "{where}: the link went down and came back. Read its error counters with perfquery.",
-}
+rule "switch_down" { on = "cause", kinds = "switch_down", message = with_advice }
+rule "hosts_down" { on = "cause", kinds = "hosts_down", message = with_advice }
+rule "link_down" { on = "cause", kinds = "link_down", message = with_advice }
+rule "link_bounced" { on = "cause", kinds = "link_bounced", message = with_advice }
+rule "link_flap" { on = "cause", kinds = "link_flap", threshold = 3, within = "12h", message = with_advice }
+rule "link_degraded" { on = "cause", kinds = "link_degraded", message = with_advice }
+rule "recabled" { on = "cause", kinds = "recabled", message = with_advice }
+rule "counter_errors" { on = "cause", kinds = "counter_errors", message = with_advice }
 
 -- Subnet managers -----------------------------------------------------------------------------------------------------
 
@@ -166,36 +153,9 @@ rule "subscription" {
   resolved = "this no longer hinders it",
 }
 
--- Error counters ------------------------------------------------------------------------------------------------------
-
-local error_counters = {
-  "symbol_error_counter", "link_error_recovery_counter", "link_downed_counter", "port_rcv_errors",
-  "port_rcv_remote_physical_errors", "port_rcv_switch_relay_errors", "port_xmit_discards",
-  "port_xmit_constraint_errors", "port_rcv_constraint_errors", "local_link_integrity_errors",
-  "excessive_buffer_overrun_errors", "qp1_dropped", "vl15_dropped",
-}
-local packed = ("I2"):rep(#error_counters)
-
-rule "counter_errors" {
-  on = "counters", severity = "warning",
-  when = function(e)
-    local counters, now, risen = e.port_counters, {}, {}
-    for i, counter in ipairs(error_counters) do now[i] = counters[counter] end
-    local earlier = remember("counters of " .. e.source, packed:pack(table.unpack(now)))
-    if not earlier then return false end
-    local before = {packed:unpack(earlier)}
-    for i, counter in ipairs(error_counters) do
-      if now[i] > before[i] then risen[#risen + 1] = counter .. " +" .. now[i] - before[i] end
-    end
-    return #risen > 0 and table.concat(risen, ", ")
-  end,
-  message = "{where}: error counters rose: {match}. For symbol and receive errors check the cable; for discards, \z
-             congestion and routes.",
-}
-
 -- What `ibscope stats` would find -------------------------------------------------------------------------------------
 
 rule "finding" {
-  on = "finding", min_severity = "warning", fold = 30,
+  on = "finding", min_severity = "warning", fold = 30, explained = "info",
   message = "{where}: {summary}. {advice}",
 }

@@ -10,14 +10,16 @@ enum {
 };
 
 const char *const ibs_event_type_keys[] = {
-    [IBS_ON_NOTICE] = "notice",     [IBS_ON_FINDING] = "finding", [IBS_ON_CHANGE] = "change", [IBS_ON_SM] = "sm",
-    [IBS_ON_COUNTERS] = "counters", [IBS_ON_MAD] = "mad",         [IBS_ON_PACKET] = "packet", [IBS_EVENT_TYPES] = NULL,
+    [IBS_ON_NOTICE] = "notice", [IBS_ON_FINDING] = "finding",   [IBS_ON_CHANGE] = "change",
+    [IBS_ON_SM] = "sm",         [IBS_ON_COUNTERS] = "counters", [IBS_ON_MAD] = "mad",
+    [IBS_ON_PACKET] = "packet", [IBS_ON_CAUSE] = "cause",       [IBS_EVENT_TYPES] = NULL,
 };
 
 void ibs_event_kinds(enum ibs_event_type type, const char *kinds[IBS_MAX_EVENT_KINDS])
 {
-    for (int kind = 0; type == IBS_ON_FINDING && kind < IBS_FINDING_KINDS; kind++)
-        if (kind != IBS_FINDING_TRAP)
+    for (int kind = 0; kind < IBS_FINDING_KINDS; kind++)
+        if (kind != IBS_FINDING_TRAP &&
+            type == (ibs_is_cause((enum ibs_finding_kind)kind) ? IBS_ON_CAUSE : IBS_ON_FINDING))
             *kinds++ = ibs_finding_types[kind].key;
     for (int kind = 0; type == IBS_ON_CHANGE && kind < IBS_CHANGE_KINDS; kind++)
         if (kind != IBS_CHANGE_LINK_TRAP)
@@ -97,6 +99,8 @@ static void append_source(GString *text, const struct ibs_event *event)
         ibs_append_notice_source(text, source);
     } else if (event->type == IBS_ON_FINDING) {
         ibs_append_subject(g_string_append_c(g_string_append(text, event->kind), ' '), &event->subject);
+    } else if (event->type == IBS_ON_CAUSE) {
+        ibs_append(text, event->cause.it->source);
     } else {
         append_port(text, event, false);
     }
@@ -124,6 +128,8 @@ static void append_where(GString *text, const struct ibs_event *event)
     const struct ibs_subject *subject = &event->subject;
     if (subject->kind == IBS_ABOUT_AGENT && subject->agent.peer.address.kind != IBS_PEER_DIRECTED)
         ibs_append_node(text, event->fabric, &subject->agent.peer.address);
+    else if (event->type == IBS_ON_CAUSE)
+        ibs_append_cause_place(text, event->cause.it);
     else if (event->type == IBS_ON_FINDING)
         ibs_append_subject(text, subject);
     else if (subject->port.cable && subject->port.number != IBS_NO_PORT)
@@ -142,6 +148,8 @@ static void append_summary(GString *text, const struct ibs_event *event)
         const struct ibs_diagnosis *diagnosis = event->evidence->diagnosis;
         g_string_append_printf(text, "%s: ", ibs_finding_types[diagnosis->kind].title);
         diagnosis->tell(text, event->evidence);
+    } else if (event->type == IBS_ON_CAUSE) {
+        ibs_append_cause(text, event->cause.it);
     } else if (event->type == IBS_ON_CHANGE) {
         ibs_append_change(text, event->fabric, event->change);
     } else if (event->type == IBS_ON_SM && event->sm.hindrance) {
@@ -167,6 +175,8 @@ void ibs_append_event_text(GString *text, const struct ibs_event *event, enum ib
         append_summary(text, event);
     else if (part == IBS_EVENT_ADVICE && event->type == IBS_ON_FINDING)
         ibs_append(text, event->evidence->advice);
+    else if (part == IBS_EVENT_ADVICE && event->type == IBS_ON_CAUSE)
+        ibs_append(text, ibs_finding_types[event->cause.it->kind].advice);
     else if (part == IBS_EVENT_CABLE && ibs_event_port(event)->cable)
         ibs_append_cable(text, ibs_event_port(event)->cable);
 }

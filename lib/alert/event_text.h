@@ -2,7 +2,7 @@
 #ifndef IBS_ALERT_EVENT_TEXT_H
 #define IBS_ALERT_EVENT_TEXT_H
 
-#include "lib/analysis/fabric/fabric.h"
+#include "lib/analysis/fabric/cause.h"
 #include "lib/events/event.h"
 
 /* As `on` names them; the list ends with NULL. */

@@ -39,8 +39,13 @@ static bool write_by_script(struct ibs_rule_runner *runner, const char *member, 
 
 static void write_source(struct ibs_rule_runner *runner)
 {
-    if (!write_by_script(runner, "source", runner->rule->source, runner->shared->source))
-        ibs_append_event_text(runner->shared->source, runner->event, IBS_EVENT_SOURCE);
+    const struct ibs_rule *rule = runner->rule;
+    if (write_by_script(runner, "source", rule->source, runner->shared->source))
+        return;
+    /* One link can have several causes at once. */
+    if (rule->on == IBS_ON_CAUSE && (!rule->kinds || rule->kinds->len > 1))
+        g_string_printf(runner->shared->source, "%s ", runner->event->kind);
+    ibs_append_event_text(runner->shared->source, runner->event, IBS_EVENT_SOURCE);
 }
 
 static struct ibs_alert_source source_of(struct ibs_rule_runner *runner)
@@ -101,6 +106,11 @@ static struct ibs_alert *describe(void *context, bool crowded)
     alert->frame = event->frame;
     alert->time_ns = alert->first_time_ns = alert->last_time_ns = event->time_ns;
     alert->time_digits = event->time_digits;
+    alert->scene = ibs_scene_of_event(event);
+    alert->severity_if_explained = runner->rule->explained;
+    if (runner->rule->explained < IBS_CRITICAL && !crowded)
+        alert->symptom = ibs_symptom_of(event);
+    shared->held.fabric = event->fabric;
     return alert;
 }
 
@@ -129,29 +139,34 @@ static bool send_unless_silenced(void *context, struct ibs_alert *alert, int64_t
         runner->counts.silenced += !again;
         return false;
     }
-    runner->counts.alerts[alert->severity]++;
-    shared->receiver.take(shared->receiver.context, alert, now_ns);
+    ibs_held_alerts_send(&shared->held, alert, runner->counts.alerts, now_ns);
     return true;
 }
 
-static void send_resolved(void *context, const struct ibs_alert *firing, int64_t now_ns)
+static void send_resolved(void *context, struct ibs_alert *firing, int64_t now_ns)
 {
     const struct ibs_rule_runner *runner = context;
     struct ibs_runner_shared *shared = runner->shared;
-    const char *words = runner->rule->resolved ? runner->rule->resolved : "this has ended";
-    g_string_printf(shared->message, "%s: %s", firing->where,
-                    runner->retired ? "the rule was changed or removed" : words);
+    const struct ibs_event *event = runner->event;
+    bool cause_ends = event && event->type == IBS_ON_CAUSE && event->cause.news == IBS_CAUSE_ENDS;
+    g_string_printf(shared->message, "%s: ", firing->where);
+    if (runner->retired)
+        ibs_append(shared->message, "the rule was changed or removed");
+    else if (cause_ends && !runner->rule->resolved)
+        ibs_append_event_text(shared->message, event, IBS_EVENT_SUMMARY);
+    else
+        ibs_append(shared->message, runner->rule->resolved ? runner->rule->resolved : "this has ended");
     struct ibs_notice_copy notice;
     struct ibs_alert *alert = ibs_alert_new(firing->rule, firing->source, firing->where, shared->message->str,
                                             ibs_alert_notice(firing, &notice));
     alert->state = IBS_ALERT_RESOLVED;
-    alert->severity = firing->severity;
+    alert->scene = cause_ends ? ibs_scene_of_event(event) : NULL;
     alert->kind = firing->kind;
     alert->frame = runner->event ? runner->event->frame : 0;
     alert->time_ns = time_of(runner, now_ns);
     alert->first_time_ns = alert->last_time_ns = alert->time_ns;
     alert->time_digits = firing->time_digits;
-    shared->receiver.take(shared->receiver.context, alert, now_ns);
+    ibs_held_alerts_resolve(&shared->held, alert, firing, now_ns);
     ibs_alert_unref(alert);
 }
 
@@ -193,6 +208,20 @@ void ibs_rule_runner_close(struct ibs_rule_runner *runner, bool retire)
     g_free(runner);
 }
 
+/* A cause counts for each fall or link that it adds, so that a threshold is one of those. */
+static void count(struct ibs_rule_runner *runner)
+{
+    const struct ibs_event *event = runner->event;
+    const struct ibs_window_settings *window = &runner->rule->window;
+    struct ibs_alert_source source = source_of(runner);
+    bool is_cause = event->type == IBS_ON_CAUSE && window->is_condition;
+    if (is_cause && event->cause.news == IBS_CAUSE_IS_NEWS &&
+        ibs_windows_renew(runner->windows, &source, runner->shared->now_ns))
+        return;
+    for (uint32_t left = is_cause ? CLAMP(event->cause.count, 1, window->threshold) : 1; left; left--)
+        ibs_windows_count(runner->windows, &source, runner->shared->now_ns, event->time_ns);
+}
+
 void ibs_rule_runner_show(struct ibs_rule_runner *runner, const struct ibs_event *event)
 {
     const struct ibs_rule *rule = runner->rule;
@@ -201,10 +230,11 @@ void ibs_rule_runner_show(struct ibs_rule_runner *runner, const struct ibs_event
         return;
     runner->event = event;
     ibs_scripts_begin(&shared->rulebook->scripts, rule, event);
-    if (!rule->when || holds(runner, "when", rule->when)) {
-        struct ibs_alert_source source = source_of(runner);
-        ibs_windows_count(runner->windows, &source, shared->now_ns, event->time_ns);
-    } else if (rule->resolve_when && holds(runner, "resolve_when", rule->resolve_when)) {
+    bool ends = event->type == IBS_ON_CAUSE && event->cause.news == IBS_CAUSE_ENDS;
+    if (!ends && (!rule->when || holds(runner, "when", rule->when))) {
+        count(runner);
+    } else if (ends ? rule->window.is_condition
+                    : rule->resolve_when && holds(runner, "resolve_when", rule->resolve_when)) {
         struct ibs_alert_source source = source_of(runner);
         ibs_windows_resolve(runner->windows, &source, shared->now_ns);
     }

@@ -2,14 +2,16 @@
 #ifndef IBS_ALERT_RULE_RUNNER_H
 #define IBS_ALERT_RULE_RUNNER_H
 
+#include "lib/alert/held_alerts.h"
 #include "lib/alert/rules/rulebook.h"
 
 /* What all runners share. */
 struct ibs_runner_shared {
     struct ibs_rulebook *rulebook;
     struct ibs_alert_receiver receiver;
-    int64_t now_ns;         /* never runs back */
-    int64_t time_offset_ns; /* from that clock to the capture's */
+    struct ibs_held_alerts held; /* every alert passes it */
+    int64_t now_ns;              /* never runs back */
+    int64_t time_offset_ns;      /* from that clock to the capture's */
     GString *source, *where, *message;
 };
 
@@ -44,7 +46,8 @@ static inline struct ibs_alert_source ibs_plain_source(const struct ibs_rule *ru
 /* The short way for an event that its rule selects: true where it needed no Lua, and was only counted. */
 static inline bool ibs_rule_runner_count_repeat(struct ibs_rule_runner *runner, const struct ibs_event *event)
 {
-    if (runner->rule->when || runner->rule->window.keying == IBS_KEY_BY_TEXT || runner->stopped)
+    if (runner->rule->when || runner->rule->window.keying == IBS_KEY_BY_TEXT || runner->stopped ||
+        event->type == IBS_ON_CAUSE)
         return false;
     struct ibs_alert_source source = ibs_plain_source(runner->rule, event);
     return ibs_windows_count_repeat(runner->windows, &source, runner->shared->now_ns, event->time_ns);

@@ -214,6 +214,26 @@ void ibs_windows_count(struct ibs_windows *windows, const struct ibs_alert_sourc
     set_timer(windows, track);
 }
 
+bool ibs_windows_renew(struct ibs_windows *windows, const struct ibs_alert_source *source, int64_t now_ns)
+{
+    struct track *track = ibs_aging_find_hashed(&windows->tracks, &source->key, source->hash);
+    if (!track || !track->alert || !windows->settings.is_condition)
+        return false;
+    struct ibs_alert *alert = windows->actions.describe(windows->actions.context, false);
+    alert->state = IBS_ALERT_FIRING;
+    alert->count = track->alert->count;
+    alert->first_time_ns = track->alert->first_time_ns;
+    track->last_ns = now_ns;
+    if (!track->silenced && !windows->actions.send(windows->actions.context, alert, now_ns, true)) {
+        ibs_alert_unref(alert);
+        return true;
+    }
+    atomic_store(&track->alert->ended, true);
+    ibs_alert_unref(track->alert);
+    track->alert = alert;
+    return true;
+}
+
 static void end_condition(struct ibs_windows *windows, struct track *track, int64_t now_ns)
 {
     atomic_store(&track->alert->ended, true);

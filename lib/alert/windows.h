@@ -50,7 +50,7 @@ struct ibs_window_actions {
     struct ibs_alert *(*describe)(void *context, bool crowded);
     /* False where a silence held it back. `again`: it was held back before. */
     bool (*send)(void *context, struct ibs_alert *alert, int64_t now_ns, bool again);
-    void (*resolve)(void *context, const struct ibs_alert *firing, int64_t now_ns);
+    void (*resolve)(void *context, struct ibs_alert *firing, int64_t now_ns);
     void *context;
 };
 
@@ -70,6 +70,8 @@ bool ibs_windows_count_repeat(struct ibs_windows *windows, const struct ibs_aler
                               int64_t event_time_ns);
 void ibs_windows_count(struct ibs_windows *windows, const struct ibs_alert_source *source, int64_t now_ns,
                        int64_t event_time_ns);
+/* Where a condition fires for this source, describes it anew and sends that. False where none does. */
+bool ibs_windows_renew(struct ibs_windows *windows, const struct ibs_alert_source *source, int64_t now_ns);
 void ibs_windows_resolve(struct ibs_windows *windows, const struct ibs_alert_source *source, int64_t now_ns);
 
 /* Nothing is due until after this time. INT64_MAX where nothing waits. */

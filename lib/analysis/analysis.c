@@ -106,9 +106,28 @@ static void note_capture_loss(struct ibs_analysis *analysis)
         analysis->counts.dropped || analysis->counts.mirror_lost || analysis->mirrors.gaps.missing;
 }
 
+/* In a silence, causes are named when they would have been on a live port. */
+static void stop_at_deadlines(struct ibs_analysis *analysis, int64_t time_ns)
+{
+    const struct ibs_clock *clock = &analysis->events.clock;
+    struct ibs_clock later = *clock;
+    ibs_clock_set(&later, time_ns);
+    for (int64_t due_ns; (due_ns = ibs_fabric_due_ns(analysis->events.fabric)) < later.now_ns;) {
+        int64_t step_ns = MAX(due_ns, clock->now_ns) - clock->current.at_ns;
+        if (step_ns >= time_ns - clock->current.time_ns)
+            return;
+        ibs_clock_set(&analysis->events.clock, clock->current.time_ns + step_ns);
+        ibs_stream_show_clock(&analysis->events);
+        if (clock->now_ns < due_ns)
+            return;
+        ibs_management_find_causes(analysis->management);
+    }
+}
+
 G_GNUC_NO_INLINE void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns)
 {
     analysis->next_tick_ns = now_ns + MIN(TICK_NS, INT64_MAX - now_ns);
+    stop_at_deadlines(analysis, now_ns);
     ibs_clock_set(&analysis->events.clock, now_ns);
     ibs_stream_show_clock(&analysis->events);
     ibs_management_tick(analysis->management);
@@ -330,6 +349,9 @@ bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_eve
     struct ibs_event placed = *event;
     placed.fabric = analysis->events.fabric;
     ibs_analysis_tick(analysis, event->time_ns);
+    if (event->type == IBS_ON_COUNTERS)
+        ibs_fabric_read_counters(ibs_management_fabric(analysis->management), &event->subject,
+                                 event->packet->frame.bytes + IBS_PERF_DATA_OFFSET, 0);
     if (event->type == IBS_ON_FINDING)
         ibs_stream_tell_evidence(&analysis->events, event->evidence);
     else

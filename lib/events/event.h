@@ -11,6 +11,7 @@ enum ibs_event_type {
     IBS_ON_NOTICE,
     IBS_ON_FINDING, /* evidence of one */
     IBS_ON_CHANGE,  /* in the fabric */
+    IBS_ON_CAUSE,   /* of such changes, or of errors on a link */
     IBS_ON_SM,      /* a subnet manager answers, or misses a poll */
     IBS_ON_COUNTERS,
     IBS_ON_MAD,
@@ -24,6 +25,13 @@ enum ibs_event_type {
 #define IBS_SM_HINDERED "hindered"
 #define IBS_SM_UNHINDERED "unhindered"
 
+enum ibs_cause_news {
+    IBS_CAUSE_IS_NEWS, /* it has begun, or more of it is in view */
+    IBS_CAUSE_GOES_ON,
+    IBS_CAUSE_ENDS,
+};
+
+struct ibs_cause;
 struct ibs_change;
 struct ibs_fabric;
 
@@ -42,6 +50,11 @@ struct ibs_event {
         const struct ibs_notice_view *notice;
         const struct ibs_evidence *evidence;
         const struct ibs_change *change;
+        struct {
+            const struct ibs_cause *it;
+            enum ibs_cause_news news;
+            uint32_t count; /* of the falls, links or readings that it adds */
+        } cause;
         struct {
             uint32_t state; /* enum ibs_sm_state; after a silence, as last known */
             uint32_t missed;

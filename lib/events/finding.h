@@ -21,6 +21,13 @@ enum ibs_severity {
 enum ibs_finding_kind { IBS_FINDING_TABLE(IBS_FINDING_ENUMERATOR) IBS_FINDING_KINDS };
 /* clang-format on */
 
+/* The causes of what happens in a fabric. They are findings too, but events of their own type. */
+#define IBS_FIRST_CAUSE IBS_FINDING_SWITCH_DOWN
+static inline bool ibs_is_cause(enum ibs_finding_kind kind)
+{
+    return kind >= IBS_FIRST_CAUSE && kind <= IBS_FINDING_COUNTER_ERRORS;
+}
+
 struct ibs_finding_type {
     const char *key;   /* "packet_loss" */
     const char *title; /* "Packets lost in the fabric" */

@@ -92,7 +92,23 @@
       "On that host, read the adapter's rx_discards_phy and its PCIe bandwidth; if the last point is a mirror, also " \
       "the link behind it. If it counts ICRC errors, the packets came damaged: run stats --verify-crc on each capture.") \
     X(SWITCH_DROP, switch_drop, WARNING, "Packets dropped by a switch", \
-      "Look the reason up in that switch's log of drops, and check its routes, VLANs and ACLs for these addresses.")
+      "Look the reason up in that switch's log of drops, and check its routes, VLANs and ACLs for these addresses.") \
+    X(SWITCH_DOWN, switch_down, ERROR, "Switch down", \
+      "Unless it was shut down, check its power, and then its uplinks.") \
+    X(HOSTS_DOWN, hosts_down, WARNING, "Hosts down", \
+      "Unless they were rebooted or shut down, check what they share, such as a rack's power.") \
+    X(LINK_DOWN, link_down, WARNING, "Link down", \
+      "Unless it was unplugged or shut down, check the cable and the far end.") \
+    X(LINK_BOUNCED, link_bounced, WARNING, "Link went down and came back", \
+      "Read its error counters with perfquery.") \
+    X(LINK_FLAP, link_flap, ERROR, "Flapping link", \
+      "Reseat or replace its cable; LinkDowned in ibqueryerrors confirms which.") \
+    X(LINK_DEGRADED, link_degraded, WARNING, "Link slower than before", \
+      "Reseat or replace the cable, and check the widths and speeds enabled at both ends.") \
+    X(RECABLED, recabled, WARNING, "Cabling changed", \
+      "Unless that was planned, put the cables back. If it was, renew the topology file.") \
+    X(COUNTER_ERRORS, counter_errors, WARNING, "Error counters rise", \
+      "For symbol and receive errors check the cable; for discards, congestion and routes.")
 /* clang-format on */
 
 #endif

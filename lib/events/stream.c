@@ -39,6 +39,14 @@ void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_
         tell_listener(stream, evidence);
 }
 
+void ibs_stream_tell_cause(struct ibs_event_stream *stream, const struct ibs_event *event,
+                           const struct ibs_evidence *evidence)
+{
+    if (event->cause.news != IBS_CAUSE_ENDS)
+        ibs_cases_add(stream->cases, evidence);
+    ibs_stream_tell(stream, event);
+}
+
 void ibs_stream_revise(struct ibs_event_stream *stream, const struct ibs_revision *revision)
 {
     if (stream->packet && stream->packet->id == revision->frame)

@@ -62,6 +62,8 @@ static inline void ibs_stream_tell(const struct ibs_event_stream *stream, const 
 
 /* To the findings and to the listener alike. */
 void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_evidence *evidence);
+void ibs_stream_tell_cause(struct ibs_event_stream *stream, const struct ibs_event *event,
+                           const struct ibs_evidence *evidence);
 
 void ibs_stream_revise(struct ibs_event_stream *stream, const struct ibs_revision *revision);
 /* The verdict of the packet in hand is complete, so the listener can judge by it. */

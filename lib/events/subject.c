@@ -18,7 +18,7 @@ uint64_t ibs_subject_id(const struct ibs_subject *subject)
     case IBS_ABOUT_PORT:
         /* A port of this host is known by its name alone. */
         return ibs_hash_word(subject->port.guid ? subject->port.guid : (uintptr_t)subject->port.name,
-                             (uint64_t)subject->port.number << 56);
+                             (uint64_t)subject->port.number << 56 | (subject->port.guid ? 0 : subject->port.lid));
     case IBS_ABOUT_AGENT:
         return ibs_hash_bytes(0, &subject->agent.peer, sizeof subject->agent.peer);
     case IBS_ABOUT_QP:

@@ -4,6 +4,7 @@
 
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/fabric/route.h"
+#include "lib/analysis/fabric/scene.h"
 #include "lib/analysis/qp/row.h"
 #include "lib/analysis/series/moderation.h"
 #include "lib/records/column.h"
@@ -71,10 +72,13 @@ struct ibs_fabric_row {
 extern const struct ibs_column ibs_fabric_columns[];
 struct ibs_fabric_row ibs_fabric_row_of(const struct ibs_fabric *fabric);
 
-/* A finding of degraded links, with as many of those as it counts. */
+extern const struct ibs_column ibs_scene_columns[]; /* of a struct ibs_scene */
+
+/* A finding. That of degraded links has as many `links` as it counts, and a cause has its `scene`. */
 struct ibs_link_finding {
     const struct ibs_finding *finding;
     const struct ibs_degraded_link *links;
+    const struct ibs_scene *scene;
 };
 extern const struct ibs_column ibs_link_finding_columns[];
 

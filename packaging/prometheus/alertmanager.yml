@@ -11,8 +11,8 @@ route:
       group_wait: 0s
 
 inhibit_rules:
-  # A storm or a flapping link says all that its single traps do.
-  - source_matchers: [alertname =~ "trap_storm|link_flap"]
+  # A storm says all that its single traps do.
+  - source_matchers: [alertname = trap_storm]
     target_matchers: [alertname = trap]
     equal: [subnet, instance, source]
 

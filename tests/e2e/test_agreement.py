@@ -38,9 +38,11 @@ def test_watch_and_capture_meet_what_stats_finds(ibscope, write_capture, tmp_pat
 
 
 @pytest.mark.parametrize("capture", paths.samples("roce") + paths.samples("mad"), ids=lambda path: path.stem)
-def test_watch_and_stats_agree_on_the_recordings(ibscope, capture):
+def test_watch_and_stats_agree_on_the_recordings(ibscope, tmp_path, capture):
+    (tmp_path / "rules.lua").write_text('rule "trap" { explained = false } rule "finding" { explained = false }')
     alerts = [alert | {"kind": "trap"} if alert["rule"] == "trap" else alert
-              for alert in ibscope.json_lines("watch", capture) if alert["rule"] in ("finding", "trap")]
+              for alert in ibscope.json_lines("watch", "--rules", tmp_path / "rules.lua", capture)
+              if alert["rule"] in ("finding", "trap", alert.get("kind"))]
     assert serious(alerts) == serious(ibscope.json("stats", capture)["findings"])
 
 

@@ -56,7 +56,8 @@ def test_a_trap_is_one_alert_and_stops_a_capture_once(ibscope, erf, tmp_path):
 def test_fabric_has_the_findings_of_stats(ibscope, name):
     findings = ibscope.json("fabric", RECORDINGS[name])["findings"]
     for finding in findings:
-        assert len(finding.pop("links")) == (finding["count"] if finding["kind"] == "degraded_link" else 0)
+        links, is_cause = finding.pop("links"), (finding.pop("nodes", None), finding.pop("cut_off", None)) != (None, None)
+        assert links if is_cause else len(links) == (finding["count"] if finding["kind"] == "degraded_link" else 0)
     assert findings == ibscope.json("stats", RECORDINGS[name])["findings"]
 
 
@@ -148,7 +149,9 @@ def test_no_capture_set_up_invents_a_fault(ibscope, tmp_path, seed, name):
     truth, totals = verdict(RECORDINGS[name])
     for variant in conditions.variants(conditions.frames_of(*recording), seed):
         troubles, counts = verdict(variant.write(tmp_path / "variant.pcap", recording.link_type))
-        assert troubles - {"truncated_mads"} <= truth and counts["unanswered"] <= totals["unanswered"], variant.name
+        # A link that was pulled shows as a bounce where the readings in between are lost.
+        allowed = truth | {"truncated_mads"} | ({"link_bounced"} if "link_flap" in truth else set())
+        assert troubles <= allowed and counts["unanswered"] <= totals["unanswered"], variant.name
         if variant.is_whole:
             assert [counts[key] for key in COUNTS] == [totals[key] for key in COUNTS], variant.name
             assert troubles == truth or "fast" in variant.name, variant.name  # no wait runs out in so short a time

@@ -73,6 +73,15 @@ static void write_alert(struct ibs_json *json, const struct manager *manager, co
     ibs_alert_id(alert, id);
     const struct condition *condition = g_hash_table_lookup(manager->conditions, id);
     int64_t now_ns = wall_ns();
+    /* With another severity it is another alert there. */
+    if (condition && condition->alert->severity != alert->severity) {
+        ibs_json_begin_object(json, NULL);
+        write_labels(json, condition->alert, manager->options->format);
+        write_annotations(json, condition->alert, id);
+        ibs_json_time(json, "startsAt", MIN(condition->since_ns, now_ns), TIME_DIGITS);
+        ibs_json_time(json, "endsAt", now_ns, TIME_DIGITS);
+        ibs_json_end_object(json);
+    }
     ibs_json_begin_object(json, NULL);
     write_labels(json, alert, manager->options->format);
     write_annotations(json, alert, id);

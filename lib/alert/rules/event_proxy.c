@@ -2,6 +2,7 @@
 #include "lib/alert/rules/event_proxy.h"
 
 #include "lib/alert/lua/proxy.h"
+#include "lib/alert/rules/scene_tables.h"
 #include "lib/records/catalog.h"
 
 #define PROXY_TYPE "event"
@@ -30,6 +31,12 @@ enum member {
     MATCH,
     FRAME,
     TIME,
+    NODES, /* from here on, those of a struct ibs_scene */
+    CUT_OFF,
+    LINKS,
+    LINK,
+    ERRORS_PER_SECOND,
+    BIT_ERROR_RATE,
     MEMBERS
 };
 
@@ -52,6 +59,12 @@ static const char *const member_names[MEMBERS] = {
     [MATCH] = "match",
     [FRAME] = "frame",
     [TIME] = "time",
+    [NODES] = "nodes",
+    [CUT_OFF] = "cut_off",
+    [LINKS] = "links",
+    [LINK] = "link",
+    [ERRORS_PER_SECOND] = "errors_per_second",
+    [BIT_ERROR_RATE] = "bit_error_rate",
 };
 
 static int member_named(const char *name)
@@ -133,6 +146,24 @@ static void push_member(lua_State *lua, const struct ibs_event_scope *scope, int
     }
 }
 
+static void push_of_scene(lua_State *lua, struct ibs_event_scope *scope, int member)
+{
+    if (!scope->scene)
+        scope->scene = ibs_scene_of_event(scope->event);
+    const struct ibs_scene *scene = scope->scene;
+    double number = !scene ? 0 : member == BIT_ERROR_RATE ? scene->bit_error_rate : scene->errors_per_second;
+    if (scene && member <= CUT_OFF)
+        ibs_lua_push_nodes(lua, member == NODES ? scene->nodes : scene->cut_off);
+    else if (scene && member == LINKS)
+        ibs_lua_push_links(lua, scene->links);
+    else if (scene && member == LINK && scene->links->len)
+        ibs_lua_push_link(lua, &g_array_index(scene->links, struct ibs_scene_link, 0));
+    else if (member > LINK && number > 0)
+        lua_pushnumber(lua, number);
+    else
+        lua_pushnil(lua);
+}
+
 static void push_of_packet(lua_State *lua, const struct ibs_event_scope *scope, const char *name)
 {
     const struct ibs_packet *packet = scope->event->type == IBS_ON_FINDING ? NULL : scope->event->packet;
@@ -155,13 +186,15 @@ static void push_of_packet(lua_State *lua, const struct ibs_event_scope *scope, 
 
 static int index_event(lua_State *lua)
 {
-    const struct ibs_event_scope *scope = lua_touserdata(lua, lua_upvalueindex(1));
+    struct ibs_event_scope *scope = lua_touserdata(lua, lua_upvalueindex(1));
     const char *name = luaL_checkstring(lua, 2);
     if (((const struct proxy *)lua_touserdata(lua, 1))->expired)
         return luaL_error(lua, "this is an earlier event: keep the values of its members instead");
     int member = member_named(name);
-    if (member < MEMBERS)
+    if (member < NODES)
         push_member(lua, scope, member);
+    else if (member < MEMBERS)
+        push_of_scene(lua, scope, member);
     else
         push_of_packet(lua, scope, name);
     return ibs_lua_return_member(lua);

@@ -10,6 +10,7 @@
 struct ibs_event_scope {
     const struct ibs_alert_format *format;
     const struct ibs_event *event; /* NULL between events */
+    struct ibs_scene *scene;       /* of that event, once a rule has asked for it */
 };
 
 void ibs_event_proxy_open(lua_State *lua, struct ibs_event_scope *scope);

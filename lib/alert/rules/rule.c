@@ -18,6 +18,7 @@ static void clear(struct ibs_rule *rule)
                               .number = rule->number,
                               .enabled = true,
                               .on = IBS_EVENT_TYPES,
+                              .explained = IBS_CRITICAL,
                               .window = {.threshold = 1, .fold_ns = DEFAULT_FOLD_SECONDS * IBS_SECOND_NS}};
 }
 
@@ -49,7 +50,7 @@ static void add_kind(lua_State *lua, const char *name, void *place)
     const char *kinds[IBS_MAX_EVENT_KINDS];
     ibs_event_kinds(rule->on, kinds);
     if (!kinds[0])
-        luaL_error(lua, "%s needs on = \"finding\", \"change\" or \"sm\"", name);
+        luaL_error(lua, "%s needs on = \"finding\", \"cause\", \"change\" or \"sm\"", name);
     g_ptr_array_add(rule->kinds, (char *)kinds[ibs_read_choice(lua, name, kinds)]);
 }
 
@@ -107,6 +108,14 @@ static void read_own_severity(lua_State *lua, const char *name, void *place)
     keep(lua, place);
 }
 
+static void read_explained(lua_State *lua, const char *name, void *place)
+{
+    if (lua_toboolean(lua, -1))
+        ibs_read_severity(lua, name, place);
+    else
+        *(enum ibs_severity *)place = IBS_CRITICAL;
+}
+
 static const struct ibs_member members[] = {
     {"on", read_on, 0},
     {"enabled", read_flag, offsetof(struct ibs_rule, enabled)},
@@ -122,6 +131,7 @@ static const struct ibs_member members[] = {
     {"resolve_after", ibs_read_duration, offsetof(struct ibs_rule, window.resolve_after_ns)},
     {"resolve_when", read_test, offsetof(struct ibs_rule, resolve_when)},
     {"severity", read_own_severity, offsetof(struct ibs_rule, severity)},
+    {"explained", read_explained, offsetof(struct ibs_rule, explained)},
     {"where", read_text, offsetof(struct ibs_rule, where)},
     {"message", read_text, offsetof(struct ibs_rule, message)},
     {"resolved", ibs_read_text, offsetof(struct ibs_rule, resolved)},
@@ -149,10 +159,20 @@ static enum ibs_keying keying_of(lua_State *lua, const struct ibs_rule *rule)
     return rule->on == IBS_ON_NOTICE ? IBS_KEY_BY_NOTICE : IBS_KEY_BY_TEXT;
 }
 
+/* A recabling and a bounce are over as soon as they are seen. */
+static bool takes_lasting_causes(const struct ibs_rule *rule)
+{
+    for (guint i = 0; rule->kinds && i < rule->kinds->len; i++)
+        if (rule->kinds->pdata[i] != ibs_finding_types[IBS_FINDING_RECABLED].key &&
+            rule->kinds->pdata[i] != ibs_finding_types[IBS_FINDING_LINK_BOUNCED].key)
+            return rule->on == IBS_ON_CAUSE;
+    return rule->on == IBS_ON_CAUSE && !rule->kinds;
+}
+
 void ibs_rule_read(lua_State *lua, struct ibs_rule *rule)
 {
     ibs_read_members(lua, members, rule);
-    rule->window.is_condition = rule->resolve_when || rule->window.resolve_after_ns;
+    rule->window.is_condition = rule->resolve_when || rule->window.resolve_after_ns || takes_lasting_causes(rule);
     rule->window.keying = keying_of(lua, rule);
     if (flaw_of(rule))
         luaL_error(lua, "rule \"%s\": %s", rule->name, flaw_of(rule));

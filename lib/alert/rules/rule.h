@@ -22,7 +22,8 @@ struct ibs_rule {
     enum ibs_severity min_severity;
 
     ibs_script when, resolve_when, source, where, message, severity;
-    char *resolved; /* or NULL */
+    enum ibs_severity explained; /* what its alerts are at most, where a cause explains them */
+    char *resolved;              /* or NULL */
     struct ibs_window_settings window;
 };
 

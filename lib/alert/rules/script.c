@@ -40,7 +40,8 @@ void ibs_check_template(lua_State *lua, const char *template)
 {
     struct ibs_error error;
     for (struct placeholder found; find_placeholder(template, &found); template = found.end) {
-        if (ibs_event_has_member(found.name) || g_str_has_prefix(found.name, "match."))
+        if (ibs_event_has_member(found.name) || g_str_has_prefix(found.name, "match.") ||
+            g_str_has_prefix(found.name, "link."))
             continue;
         if (ibs_catalog_entry(found.name) == IBS_ENTRY_PARENT)
             luaL_error(lua, "{%s} is a header: name one of its fields", found.name);
@@ -123,6 +124,7 @@ void ibs_scripts_begin(struct ibs_scripts *scripts, const struct ibs_rule *rule,
 void ibs_scripts_end(struct ibs_scripts *scripts)
 {
     scripts->scope.event = NULL;
+    g_clear_pointer(&scripts->scope.scene, ibs_scene_free);
     if (!scripts->has_proxy)
         return;
     scripts->has_proxy = false;

@@ -22,17 +22,6 @@ const struct ibs_port *ibs_fabric_suspect(const struct ibs_fabric *fabric, uint3
     return suspect && ABS(time_ns - suspect->time_ns) <= SUSPECT_NS ? suspect->port : NULL;
 }
 
-/* Either end may tell of a link, and it is one subject: a switch's end, then that of the lower GUID. */
-static const struct ibs_port *first_end(const struct ibs_port *port, const struct ibs_port *peer)
-{
-    if (!peer)
-        return port;
-    bool is_switch = port->node->type == IBS_NODE_SWITCH;
-    if (is_switch != (peer->node->type == IBS_NODE_SWITCH))
-        return is_switch ? port : peer;
-    return port->node->guid <= peer->node->guid ? port : peer;
-}
-
 /* A link comes up under the name that it went down by, even where its far end was replaced or learnt meanwhile. */
 static const struct ibs_port *naming_end(GHashTable *peers, const struct ibs_change *change)
 {
@@ -42,15 +31,15 @@ static const struct ibs_port *naming_end(GHashTable *peers, const struct ibs_cha
         g_hash_table_insert(peers, port, peer);
         if (peer)
             g_hash_table_insert(peers, peer, port);
-        return first_end(port, peer);
+        return ibs_first_end(port, peer);
     }
     void *known = g_hash_table_contains(peers, port) ? port : peer;
     if (!g_hash_table_contains(peers, known))
-        return first_end(port, peer);
+        return ibs_first_end(port, peer);
     void *other = g_hash_table_lookup(peers, known);
     g_hash_table_remove(peers, known);
     g_hash_table_remove(peers, other);
-    return first_end(known, other);
+    return ibs_first_end(known, other);
 }
 
 struct ibs_subject ibs_port_subject(const struct ibs_port *port)

@@ -1,7 +1,6 @@
 /* The list of what changed, and the traps that announced it. */
 #include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/fabric/model.h"
-#include "lib/base/memory.h"
 
 /* Its place in the list, from 1; 0 where it is not kept. */
 static uint32_t keep(struct ibs_fabric *fabric, const struct ibs_change *change)
@@ -28,12 +27,6 @@ void ibs_fabric_add_change(struct ibs_fabric *fabric, struct ibs_change change)
     ibs_fabric_tell_change(fabric, &change);
 }
 
-void ibs_fabric_expect_link_trap(const struct ibs_fabric *fabric, uint32_t lid)
-{
-    if (fabric->link_traps)
-        ibs_prefetch((uintptr_t)fabric->link_traps + lid * sizeof *fabric->link_traps);
-}
-
 void ibs_fabric_note_link_trap(struct ibs_fabric *fabric, uint32_t lid)
 {
     if (!lid || lid >= IBS_UNICAST_LIDS)
@@ -42,7 +35,9 @@ void ibs_fabric_note_link_trap(struct ibs_fabric *fabric, uint32_t lid)
         fabric->link_traps = g_new0(struct ibs_link_trap, IBS_UNICAST_LIDS);
     struct ibs_change trap = {
         .kind = IBS_CHANGE_LINK_TRAP, .frame = fabric->frame, .time_ns = fabric->time_ns, .after.number = lid};
-    fabric->link_traps[lid] = (struct ibs_link_trap){fabric->frame, keep(fabric, &trap)};
+    fabric->link_traps[lid].frame = fabric->frame;
+    fabric->link_traps[lid].change = keep(fabric, &trap);
+    ibs_fabric_add_to_burst(fabric, lid);
 }
 
 const struct ibs_link_trap *ibs_fabric_trap_since_reading(const struct ibs_fabric *fabric, const struct ibs_port *port)

@@ -51,7 +51,7 @@ static void append_ends(GString *text, const struct ibs_port *port, const struct
 {
     ibs_append_port(text, port);
     if (peer)
-        ibs_append_port(g_string_append(text, " to "), peer);
+        ibs_append_far_end(g_string_append(text, " to "), peer);
 }
 
 void ibs_append_cable(GString *text, const struct ibs_port *port)
@@ -139,7 +139,7 @@ void ibs_append_change(GString *text, const struct ibs_fabric *fabric, const str
     switch (change->kind) {
     case IBS_CHANGE_CABLE:
         ibs_append_port(text, change->port);
-        ibs_append_port(g_string_append(text, " now leads to "), change->after.peer);
+        ibs_append_far_end(g_string_append(text, " now leads to "), change->after.peer);
         ibs_append_port(g_string_append(text, ", no longer to "), change->before.peer);
         break;
     case IBS_CHANGE_LID:

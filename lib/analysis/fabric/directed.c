@@ -109,10 +109,14 @@ void ibs_fabric_arrive(struct ibs_fabric *fabric, const struct ibs_mad_view *res
         return;
     bool answers_another = route.hops && is_own_port(fabric, &route, entry);
     remember(fabric, route.digests[route.hops], entry);
+    if (!route.hops && !route.start_lid)
+        fabric->own_node = entry->node;
     if (!route.hops || answers_another)
         return;
-    if (route.hops == 1 && !route.start_lid)
+    if (route.hops == 1 && !route.start_lid) {
         entry->faces_capture = true;
+        fabric->first_hop = entry->node;
+    }
     struct ibs_port *exit = exit_port(end_after(fabric, &route, route.hops - 1), route.exits[route.hops]);
     if (exit)
         ibs_fabric_connect(fabric, exit, entry);

@@ -7,6 +7,34 @@
 #include "lib/events/finding.h"
 #include "lib/events/mad_peer.h"
 
+enum {
+    IBS_FLAP_FALLS = 3
+};
+
+struct ibs_cause;
+
+/* What has happened to a link. The end that names it keeps all but `former_peer`, which each end has. */
+struct ibs_link_story {
+    struct ibs_cause *cause; /* of its latest outage, if that is still in this `round` */
+    uint32_t round;
+    struct ibs_rate best_rate;
+    uint8_t new_falls; /* since the last review */
+    bool is_lost : 1;  /* it was up, and is down */
+    bool was_seen_down : 1, has_changed : 1, is_listed : 1;
+    bool is_configured : 1; /* so that Init shows a fall */
+    bool is_last_fall_counted : 1, is_presumed_down : 1;
+    uint64_t lost; /* the moment of its latest fall */
+    ibs_frame_id frame;
+    int64_t changed_ns, falls_ns[IBS_FLAP_FALLS]; /* on the stream's clock; the latest first */
+    const struct ibs_port *former_peer;
+};
+
+/* The latest change of a link that had a cause. */
+struct ibs_link_news {
+    const struct ibs_cause *cause;
+    int64_t at_ns;
+};
+
 struct ibs_port {
     struct ibs_node *node;
     struct ibs_port *peer;     /* the far end of its cable as last seen, also while the link is down; or NULL */
@@ -27,6 +55,7 @@ struct ibs_port {
     bool left_with_switch; /* its link went down as the SM's log told of a switch's removal */
     uint8_t told_causes;   /* a bit for each enum ibs_degradation that it was found to have */
     uint32_t told_mbps;    /* the rate that it had then */
+    struct ibs_link_story story;
 };
 
 struct ibs_node {
@@ -38,10 +67,16 @@ struct ibs_node {
     struct ibs_port *ports; /* 0 to `port_count`. Port 0 means nothing unless it is a switch */
     ibs_frame_id frame;     /* where it was first seen; 0: only in the topology file */
     char *description;      /* the node's own, UNTRUSTED bytes; or NULL */
-    char *name;             /* safe to print: from the name map, else the description, else the GUID */
+    char *plain_name;       /* safe to print: from the name map, else the description, else the GUID */
+    char *name;             /* the same, with what tells it from any namesakes */
+    bool has_namesakes;
     bool described_on_wire;
-    bool is_hearsay;        /* only the SM's log names it, so `guid` is a port's, and it may have more ports */
-    bool was_removed;       /* a switch, by that log's latest word */
+    bool is_hearsay;          /* only the SM's log names it, so `guid` is a port's, and it may have more ports */
+    bool was_removed;         /* a switch, by that log's latest word */
+    bool is_cut_off;          /* a switch, at the last review; see ibs_node_is_cut_off() */
+    uint64_t spoke;           /* the moment when it last gave a sign of life */
+    struct ibs_cause *outage; /* the dead switch that last cut this one off, which may be itself */
+    struct ibs_link_news news;
     bool adapts;            /* a switch that routes adaptively */
     bool has_ar_info;       /* its settings say whether it does, and outweigh its tables */
     GHashTable *forwarding; /* see route.h */
@@ -126,7 +161,7 @@ const char *ibs_fabric_name(const struct ibs_fabric *fabric, uint64_t guid);
 const struct ibs_port *ibs_node_port(const struct ibs_node *node, uint32_t number);
 /* A switch's port 0; else the lowest port that has a LID, or that has a cable, or port 1. Never NULL. */
 const struct ibs_port *ibs_node_main_port(const struct ibs_node *node);
-/* It has known cables, and all of them are down. */
+/* It had a path to those who report on the fabric, and has none now. */
 bool ibs_node_is_cut_off(const struct ibs_node *node);
 
 /* These take both ends of the cable into account. An unknown state is 0. */
@@ -169,6 +204,8 @@ const char *ibs_manager_state_key(uint32_t state);
 const char *ibs_change_key(enum ibs_change_kind kind);
 /* Printable text: `leaf02 port 3`; `leaf02 port 3 to oss02 HCA-1 port 1`; a manager's name; a change in one line. */
 void ibs_append_port(GString *text, const struct ibs_port *port);
+/* The same after its far end, which its name then need not repeat. */
+void ibs_append_far_end(GString *text, const struct ibs_port *port);
 void ibs_append_cable(GString *text, const struct ibs_port *port);
 void ibs_append_manager(GString *text, const struct ibs_fabric *fabric, const struct ibs_manager *manager);
 void ibs_append_manager_state(GString *text, uint32_t state);

@@ -63,13 +63,18 @@ static void set_reach(struct ibs_fabric *fabric, struct ibs_port *end, bool is_g
         set_link(fabric, end, state);
         return;
     }
+    if (!is_gone)
+        ibs_fabric_note_speaker(fabric, node);
     node->was_removed = is_gone;
+    fabric->causes.is_reach_stale = true;
+    ibs_fabric_unsettle(fabric);
     for (struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
         struct ibs_port *peer = port->peer;
         if (!peer || peer->node->type != IBS_NODE_SWITCH ||
             (is_gone ? port->link_down : !port->left_with_switch || peer->node->was_removed))
             continue;
         port->left_with_switch = peer->left_with_switch = is_gone;
+        peer->node->spoke = fabric->moment;
         set_link(fabric, peer, state);
     }
 }
@@ -83,6 +88,7 @@ static void set_port_state(struct ibs_fabric *fabric, struct ibs_node *node, con
     if (hearsay->port > node->port_count)
         return;
     struct ibs_port *port = &node->ports[hearsay->port];
+    ibs_fabric_note_speaker(fabric, node);
     if (port->state == IBS_PORT_NO_CHANGE) {
         port->state = (uint8_t)hearsay->before;
         port->link_down = hearsay->before == IBS_PORT_DOWN;
@@ -90,9 +96,27 @@ static void set_port_state(struct ibs_fabric *fabric, struct ibs_node *node, con
     ibs_fabric_hear_link(fabric, port, hearsay->state);
 }
 
+void ibs_fabric_hear_of_gid(struct ibs_fabric *fabric, uint64_t guid, bool is_gone)
+{
+    struct ibs_port *port = (struct ibs_port *)ibs_fabric_port_by_guid(fabric, guid);
+    if (port) {
+        set_reach(fabric, port, is_gone);
+        return;
+    }
+    if (fabric->last_stranger && guid != fabric->last_stranger)
+        fabric->churn_ns = fabric->now_ns;
+    fabric->last_stranger = guid;
+}
+
+void ibs_fabric_expect_hearsay(struct ibs_fabric *fabric)
+{
+    fabric->has_log = true;
+}
+
 void ibs_fabric_hear(struct ibs_fabric *fabric, const struct ibs_hearsay *hearsay, ibs_frame_id frame)
 {
     fabric->frame = frame;
+    fabric->moment++;
     fabric->time_ns = hearsay->time_ns;
     fabric->now_ns = fabric->events->clock.now_ns;
     if (hearsay->kind == IBS_HEARD_MANAGER_PORT) {

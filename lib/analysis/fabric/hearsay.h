@@ -26,6 +26,7 @@ struct ibs_hearsay {
     size_t name_size;
 };
 
+void ibs_fabric_expect_hearsay(struct ibs_fabric *fabric);
 /* `frame` gives it its place among the MADs. */
 void ibs_fabric_hear(struct ibs_fabric *fabric, const struct ibs_hearsay *hearsay, ibs_frame_id frame);
 

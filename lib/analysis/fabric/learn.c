@@ -2,6 +2,7 @@
 #include "dissectors/mad/attributes.h"
 #include "dissectors/mad/notice.h"
 #include "dissectors/mad/nvidia.h"
+#include "dissectors/mad/perf.h"
 #include "dissectors/mad/sa_records.h"
 #include "dissectors/mad/tables.h"
 #include "lib/analysis/fabric/model.h"
@@ -101,6 +102,8 @@ static void read_placed_attribute(struct ibs_fabric *fabric, const struct ibs_ma
                                  ? ibs_fabric_follow(fabric, mad)
                                  : ibs_fabric_lid_owner(fabric, source_lid(mad));
     fabric->speaker = asked ? asked->node : NULL;
+    if (asked)
+        ibs_fabric_note_speaker(fabric, asked->node);
     if (!asked)
         fabric->unplaced_answers++;
     else if (layout == &ibs_port_info_layout)
@@ -121,6 +124,8 @@ static void read_smp(struct ibs_fabric *fabric, const struct ibs_mad_view *mad, 
     if (attribute->layout == &ibs_node_info_layout) {
         struct ibs_port *entry = read_node_info(fabric, attribute->bytes, source_lid(mad));
         fabric->speaker = entry ? entry->node : NULL;
+        if (entry)
+            ibs_fabric_note_speaker(fabric, entry->node);
         if (entry && directed)
             ibs_fabric_arrive(fabric, mad, entry);
     } else if (attribute->layout == &ibs_sm_info_layout) {
@@ -175,12 +180,16 @@ G_GNUC_NO_INLINE static void read_answer(struct ibs_fabric *fabric, const struct
     if (!ibs_mad_attribute(verdict->reassembled ? verdict->reassembled : mad->bytes,
                            verdict->reassembled ? verdict->reassembled_size : mad->size, &attribute))
         return;
-    if (attribute.stride) {
+    if (attribute.stride && mad->topic.mgmt_class != IBS_CLASS_PERF) {
         struct ibs_header record;
         for (uint32_t index = 0; ibs_header_record(&attribute, index, &record) && is_whole(&record); index++)
             read_record(fabric, record.layout, record.bytes);
     } else if (is_whole(&attribute) && mad->topic.mgmt_class == IBS_CLASS_SA) {
         read_record(fabric, attribute.layout, attribute.bytes);
+    } else if (is_whole(&attribute) && mad->topic.mgmt_class == IBS_CLASS_PERF) {
+        if (attribute.layout == &ibs_port_counters_layout && source_lid(mad))
+            ibs_fabric_read_counters(fabric, &(struct ibs_subject){IBS_ABOUT_PORT, .port.lid = source_lid(mad)},
+                                     attribute.bytes, fabric->frame);
     } else if (is_whole(&attribute)) {
         read_smp(fabric, mad, &attribute);
     }
@@ -190,12 +199,25 @@ G_GNUC_NO_INLINE static void read_answer(struct ibs_fabric *fabric, const struct
 static bool tells_of_fabric(const struct ibs_mad_topic *topic)
 {
     if (!ibs_mad_class_is_smp(topic->mgmt_class))
-        return topic->mgmt_class == IBS_CLASS_SA;
+        return topic->mgmt_class == IBS_CLASS_SA || topic->mgmt_class == IBS_CLASS_PERF;
     const struct ibs_layout *layout = ibs_find_attribute(IBS_CLASS_SMP, topic->attribute_id)->layout;
     return layout == &ibs_node_info_layout || layout == &ibs_sm_info_layout || layout == &ibs_port_info_layout ||
            layout == &ibs_mlnx_ext_port_info_layout || layout == &ibs_node_description_layout ||
            layout == &ibs_linear_forwarding_table_layout || layout == &ibs_ar_info_layout ||
            layout == &ibs_ar_lft_layout;
+}
+
+/* In the SM's log, a line of its own follows each of traps 64 and 65, and says more. */
+static void read_notice(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
+{
+    const struct ibs_notice_source *source = &mad->notice.source;
+    bool is_gone = source->trap_number == IBS_TRAP_GID_OUT_OF_SERVICE;
+    if (source->trap_number == IBS_TRAP_LINK_STATE)
+        ibs_fabric_note_link_trap(fabric, source->lid);
+    else if (is_gone)
+        ibs_fabric_unsettle(fabric);
+    if ((is_gone || source->trap_number == IBS_TRAP_GID_IN_SERVICE) && mad->topic.method == IBS_METHOD_REPORT)
+        ibs_fabric_hear_of_gid(fabric, ibs_be64(source->gid + sizeof(uint64_t)), is_gone);
 }
 
 void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
@@ -205,10 +227,10 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad)
     fabric->now_ns = mad->now_ns;
     fabric->speaker = NULL;
     fabric->mads_since_review++;
+    fabric->moment++;
     if (mad->packet->verdict.marks & IBS_MARK_NOTICE) {
-        const struct ibs_notice_source *source = &mad->notice.source;
-        if (ibs_notice_is_subnet_trap(source) && source->trap_number == IBS_TRAP_LINK_STATE)
-            ibs_fabric_note_link_trap(fabric, source->lid);
+        if (ibs_notice_is_subnet_trap(&mad->notice.source))
+            read_notice(fabric, mad);
     } else if (ibs_mad_is_response(mad->bytes) && !ibs_mad_status(mad->bytes) && tells_of_fabric(&mad->topic)) {
         read_answer(fabric, mad);
         mad->packet->verdict.speaker = fabric->speaker ? fabric->speaker->index + 1 : 0;

@@ -1,6 +1,8 @@
 /* The state and rate of each link, from what its two ends say at different times. */
 #include "lib/analysis/fabric/model.h"
 
+#define SOON_NS (60 * IBS_SECOND_NS)
+
 static void mark_for_review(struct ibs_fabric *fabric)
 {
     if (!fabric->unreviewed)
@@ -43,15 +45,47 @@ struct ibs_rate ibs_port_rate(const struct ibs_port *port)
     return end ? with_fdr10(end->rates.active, end) : (struct ibs_rate){0};
 }
 
-bool ibs_node_is_cut_off(const struct ibs_node *node)
+const struct ibs_port *ibs_first_end(const struct ibs_port *port, const struct ibs_port *peer)
 {
-    bool cabled = false;
-    for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
-        if (!port->link_down && (port->peer || says_up(port)))
-            return false;
-        cabled |= port->peer != NULL;
+    if (!peer)
+        return port;
+    bool is_switch = port->node->type == IBS_NODE_SWITCH;
+    if (is_switch != (peer->node->type == IBS_NODE_SWITCH))
+        return is_switch ? port : peer;
+    if (port->node == peer->node)
+        return port->number < peer->number ? port : peer;
+    return port->node->guid < peer->node->guid ? port : peer;
+}
+
+void ibs_fabric_note_speaker(struct ibs_fabric *fabric, struct ibs_node *node)
+{
+    node->spoke = fabric->moment;
+    node->was_removed = false;
+    if (node->is_cut_off) {
+        fabric->causes.is_reach_stale = true;
+        ibs_fabric_unsettle(fabric);
     }
-    return cabled;
+}
+
+/* A fall counts once, whichever end shows it first. */
+static void note_state(struct ibs_fabric *fabric, struct ibs_port *port, uint32_t state, enum ibs_change_kind change)
+{
+    struct ibs_link_story *story = &ibs_naming_end(port)->story;
+    bool is_down = state == IBS_PORT_DOWN;
+    bool falls = is_down ? !port->link_down && (port->peer || says_up(port))
+                         : change == IBS_CHANGE_LINK_BOUNCED && story->is_configured;
+    bool rises = !is_down && (port->link_down || story->is_lost);
+    if (falls || rises || change == IBS_CHANGE_RATE || (change == IBS_CHANGE_LINK_UP && !story->is_configured))
+        ibs_fabric_stir_link(fabric, port);
+    if (falls) {
+        story->new_falls = (uint8_t)MIN(story->new_falls + 1, UINT8_MAX);
+        story->was_seen_down |= is_down;
+        story->lost = fabric->moment;
+    }
+    if (rises && port->peer)
+        port->peer->node->was_removed = false;
+    story->is_lost = is_down && (falls || story->is_lost);
+    story->is_configured = state > IBS_PORT_INIT || (story->is_configured && !falls && !rises);
 }
 
 static void set_link_down(struct ibs_port *port, bool down)
@@ -61,12 +95,26 @@ static void set_link_down(struct ibs_port *port, bool down)
         port->peer->link_down = down;
 }
 
+static void respell(struct ibs_node *node)
+{
+    if (node->has_namesakes && node->type != IBS_NODE_SWITCH)
+        ibs_node_spell_name(node);
+}
+
 static void unplug(struct ibs_fabric *fabric, struct ibs_port *port, const struct ibs_port *new_peer)
 {
     struct ibs_port *old_peer = port->peer;
     if (!old_peer)
         return;
+    if (fabric->frame) {
+        old_peer->story.former_peer = port;
+        old_peer->story.lost = ibs_naming_end(port)->story.is_lost ? ibs_naming_end(port)->story.lost : fabric->moment;
+        port->story.former_peer = port->story.former_peer ? port->story.former_peer : old_peer;
+        fabric->causes.is_reach_stale = true;
+    }
+    old_peer->story.is_lost = false;
     old_peer->peer = NULL;
+    respell(old_peer->node);
     old_peer->link_down = old_peer->state == IBS_PORT_DOWN;
     if (!old_peer->link_down)
         old_peer->state = IBS_PORT_NO_CHANGE;
@@ -78,6 +126,17 @@ static void unplug(struct ibs_fabric *fabric, struct ibs_port *port, const struc
                                                           .after.peer = new_peer});
 }
 
+/* What was known of a link by one end holds once the other is known too. */
+static void join_stories(struct ibs_port *naming, const struct ibs_port *other)
+{
+    struct ibs_link_story *story = &naming->story;
+    if (story->lost || story->former_peer || other->story.former_peer || !other->story.lost)
+        return;
+    bool is_listed = story->is_listed;
+    *story = other->story;
+    story->is_listed = is_listed;
+}
+
 void ibs_fabric_connect(struct ibs_fabric *fabric, struct ibs_port *a, struct ibs_port *b)
 {
     if (a == b || !a->number || !b->number)
@@ -87,15 +146,24 @@ void ibs_fabric_connect(struct ibs_fabric *fabric, struct ibs_port *a, struct ib
         unplug(fabric, b, a);
         a->peer = b;
         b->peer = a;
+        respell(a->node);
+        respell(b->node);
+        join_stories(ibs_naming_end(a), ibs_naming_end(a)->peer);
+        if (fabric->frame)
+            ibs_fabric_stir_link(fabric, a);
         mark_for_review(fabric);
     }
+    if (fabric->frame && (a->link_down || ibs_naming_end(a)->story.is_lost))
+        note_state(fabric, a, IBS_PORT_INIT, IBS_CHANGE_KINDS);
     set_link_down(a, false);
 }
 
 void ibs_fabric_set_fdr10(struct ibs_fabric *fabric, struct ibs_port *port, bool fdr10)
 {
-    if (port->fdr10 != fdr10)
+    if (port->fdr10 != fdr10) {
         mark_for_review(fabric);
+        ibs_fabric_stir_link(fabric, port);
+    }
     port->fdr10 = fdr10;
     if (port->peer && !fdr10)
         port->peer->fdr10 = false;
@@ -128,6 +196,68 @@ static bool speaks_for_link(const struct ibs_port *port)
            !port->peer->frame;
 }
 
+/* A port that was first read just after a trap, was down, and is soon up again had been up before. */
+static void infer_fall(struct ibs_fabric *fabric, struct ibs_port *port)
+{
+    struct ibs_link_story *story = &ibs_naming_end(port)->story;
+    if (port->suspected_of && !story->lost && fabric->now_ns - story->changed_ns <= SOON_NS) {
+        ibs_count_fall(story, story->changed_ns);
+        story->lost = fabric->moment;
+    }
+}
+
+/* A link that comes up at another rate has changed in both ways, though the list of changes needs only one. */
+static void tell_new_rate(struct ibs_fabric *fabric, struct ibs_change change, struct ibs_rate last_told)
+{
+    if (change.kind == IBS_CHANGE_RATE || !ibs_rate_mbps(change.before.rate) || !ibs_rate_mbps(change.after.rate) ||
+        same_rate(change.before.rate, change.after.rate) || same_rate(last_told, change.after.rate))
+        return;
+    change.kind = IBS_CHANGE_RATE;
+    change.frame = fabric->frame;
+    change.time_ns = fabric->time_ns;
+    ibs_fabric_tell_change(fabric, &change);
+}
+
+void ibs_fabric_take_link(struct ibs_fabric *fabric, struct ibs_port *port, uint32_t state,
+                          const struct ibs_port_rates *rates)
+{
+    const struct ibs_link_trap *trap = ibs_fabric_trap_since_reading(fabric, port);
+    struct ibs_change change = {.kind = change_between(port, state, rates->active, trap != NULL),
+                                .port = port,
+                                .peer = port->peer,
+                                .trap_frame = trap ? trap->frame : 0,
+                                .before.rate = with_fdr10(port->rates.active, port)};
+    if (change.kind != IBS_CHANGE_KINDS || !port->frame)
+        mark_for_review(fabric);
+    if (port->state == IBS_PORT_NO_CHANGE && state == IBS_PORT_DOWN) {
+        port->suspected_of = change.trap_frame;
+        port->story.changed_ns = fabric->now_ns;
+    }
+    if (change.kind == IBS_CHANGE_LINK_UP)
+        infer_fall(fabric, port);
+    struct ibs_link_story *story = &ibs_naming_end(port)->story;
+    if (!ibs_rate_mbps(story->best_rate) && !story->former_peer)
+        story->best_rate = change.before.rate;
+    note_state(fabric, port, state, change.kind);
+    port->state = (uint8_t)state;
+    set_link_down(port, state == IBS_PORT_DOWN);
+    if (state != IBS_PORT_DOWN) {
+        if (!port->rate_frame || !same_rate(port->rates.active, rates->active)) {
+            port->rate_frame = fabric->frame;
+            port->told_mbps = 0;
+            ibs_fabric_list_link(fabric, port);
+            ibs_fabric_unsettle(fabric);
+        }
+        port->rates = *rates;
+        change.after.rate = with_fdr10(rates->active, port);
+    }
+    if (change.kind == IBS_CHANGE_KINDS || !speaks_for_link(port))
+        return;
+    ibs_fabric_add_change(fabric, change);
+    bool peer_tells = port->peer && speaks_for_link(port->peer);
+    tell_new_rate(fabric, change, peer_tells ? with_fdr10(port->peer->rates.active, port) : (struct ibs_rate){0});
+}
+
 void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, const uint8_t *port_info)
 {
     uint32_t state = MIN(ibs_port_info_port_state(port_info), IBS_PORT_ACTIVE);
@@ -135,29 +265,8 @@ void ibs_fabric_read_link(struct ibs_fabric *fabric, struct ibs_port *port, cons
         return;
     const struct ibs_port *end = ibs_node_end_port(port->node, port->number);
     struct ibs_port_rates rates = ibs_port_rates_of(port_info, end->capabilities, end->capabilities2);
-    const struct ibs_link_trap *trap = ibs_fabric_trap_since_reading(fabric, port);
-    struct ibs_change change = {.kind = change_between(port, state, rates.active, trap != NULL),
-                                .port = port,
-                                .peer = port->peer,
-                                .trap_frame = trap ? trap->frame : 0,
-                                .before.rate = with_fdr10(port->rates.active, port)};
-    if (change.kind != IBS_CHANGE_KINDS || !port->frame)
-        mark_for_review(fabric);
-    if (port->state == IBS_PORT_NO_CHANGE && state == IBS_PORT_DOWN)
-        port->suspected_of = change.trap_frame;
-    port->state = (uint8_t)state;
     port->physical_state = (uint8_t)ibs_port_info_port_physical_state(port_info);
-    set_link_down(port, state == IBS_PORT_DOWN);
-    if (state != IBS_PORT_DOWN) {
-        if (!port->rate_frame || !same_rate(port->rates.active, rates.active)) {
-            port->rate_frame = fabric->frame;
-            port->told_mbps = 0;
-        }
-        port->rates = rates;
-        change.after.rate = with_fdr10(rates.active, port);
-    }
-    if (change.kind != IBS_CHANGE_KINDS && speaks_for_link(port))
-        ibs_fabric_add_change(fabric, change);
+    ibs_fabric_take_link(fabric, port, state, &rates);
 }
 
 void ibs_fabric_hear_link(struct ibs_fabric *fabric, struct ibs_port *port, uint32_t state)
@@ -169,6 +278,7 @@ void ibs_fabric_hear_link(struct ibs_fabric *fabric, struct ibs_port *port, uint
                                 .peer = port->peer,
                                 .trap_frame = trap ? trap->frame : 0,
                                 .before.rate = rate};
+    note_state(fabric, port, state, change.kind);
     port->state = (uint8_t)state;
     port->frame = fabric->frame;
     if (port->peer)

@@ -18,6 +18,7 @@ static void free_node(void *data)
         g_hash_table_unref(node->forwarding);
     g_free(node->ports);
     g_free(node->description);
+    g_free(node->plain_name);
     g_free(node->name);
     g_free(node);
 }
@@ -27,12 +28,15 @@ struct ibs_fabric *ibs_fabric_new(struct ibs_event_stream *events)
     struct ibs_fabric *fabric = g_new0(struct ibs_fabric, 1);
     fabric->nodes = g_ptr_array_new_with_free_func(free_node);
     fabric->events = events;
+    fabric->namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     fabric->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     fabric->peers_when_down = g_hash_table_new(NULL, NULL);
     fabric->ever_degraded = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
     fabric->changes = g_array_new(FALSE, FALSE, sizeof(struct ibs_change));
     ibs_aging_init(&fabric->by_guid, sizeof(uint64_t), sizeof(struct guid_item), IBS_FABRIC_MAX_GUIDS);
     ibs_fabric_init_routes(fabric);
+    ibs_fabric_init_counters(fabric);
+    ibs_causes_init(&fabric->causes);
     return fabric;
 }
 
@@ -43,9 +47,14 @@ void ibs_fabric_free(struct ibs_fabric *fabric)
         g_free(item->mapped_name);
     ibs_aging_clear(guids);
     ibs_aging_clear(&fabric->by_route);
+    ibs_aging_clear(&fabric->readings);
+    g_queue_clear_full(&fabric->risen_totals, g_free);
+    ibs_fabric_clear_bursts(fabric);
+    ibs_causes_clear(&fabric->causes);
     g_ptr_array_unref(fabric->nodes);
     g_array_unref(fabric->changes);
     g_array_unref(fabric->ever_degraded);
+    g_hash_table_unref(fabric->namesakes);
     g_hash_table_unref(fabric->suspects);
     g_hash_table_unref(fabric->peers_when_down);
     g_free(fabric->by_lid);
@@ -82,7 +91,7 @@ static char *escaped(const char *bytes, size_t size)
     return g_strstrip(g_string_free(text, FALSE));
 }
 
-static void choose_name(const struct ibs_fabric *fabric, struct ibs_node *node)
+static void choose_name(struct ibs_fabric *fabric, struct ibs_node *node)
 {
     /* A name map should list node GUIDs, but ibstat shows port GUIDs beside them. */
     const char *name = mapped_name(fabric, node->guid);
@@ -90,12 +99,9 @@ static void choose_name(const struct ibs_fabric *fabric, struct ibs_node *node)
         name = mapped_name(fabric, node->ports[number].guid);
     if (!name)
         name = node->description ? node->description : "";
-    g_free(node->name);
-    node->name = escaped(name, strlen(name));
-    if (!*node->name) {
-        g_free(node->name);
-        node->name = g_strdup_printf("0x%016" G_GINT64_MODIFIER "x", node->guid);
-    }
+    g_autofree char *printable = escaped(name, strlen(name));
+    ibs_fabric_name_node(
+        fabric, node, *printable ? g_strdup(printable) : g_strdup_printf("0x%016" G_GINT64_MODIFIER "x", node->guid));
 }
 
 struct ibs_node *ibs_fabric_node_by_guid(const struct ibs_fabric *fabric, uint64_t guid)

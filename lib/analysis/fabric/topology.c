@@ -140,6 +140,8 @@ static bool read_cable(struct reader *reader, const char *line, struct ibs_error
     ibs_fabric_connect(reader->fabric, port, peer);
     set_up(reader, line, port);
     peer->state = IBS_PORT_ACTIVE;
+    ibs_naming_end(port)->story.is_configured = true;
+    ibs_naming_end(port)->story.best_rate = ibs_port_rate(port);
     return ibs_fabric_is_within_limits(reader->fabric, error);
 }
 

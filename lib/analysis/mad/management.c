@@ -1,6 +1,7 @@
 /* Hands each MAD to the parts of the management analysis. */
 #include "lib/analysis/mad/management.h"
 
+#include "lib/analysis/fabric/hearsay.h"
 #include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/mad/cut_mads.h"
 #include "lib/analysis/mad/matcher.h"
@@ -110,6 +111,7 @@ bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *
 void ibs_management_expect_log(struct ibs_management *management)
 {
     management->has_log = true;
+    ibs_fabric_expect_hearsay(management->fabric);
     ibs_twin_notices_init(&management->unpaired_notices);
 }
 
@@ -159,7 +161,15 @@ void ibs_management_tick(struct ibs_management *management)
     ibs_recording_settle(&management->recording, management->events, false);
     ibs_matcher_tick(&management->matcher);
     ibs_reassembly_tick(&management->reassembly, now_ns);
+    ibs_management_find_causes(management);
     ibs_fabric_review_links(management->fabric, false);
+}
+
+/* The listener may have been waiting for a verdict. */
+void ibs_management_find_causes(struct ibs_management *management)
+{
+    if (ibs_fabric_find_causes(management->fabric, false))
+        ibs_stream_show_clock(management->events);
 }
 
 void ibs_management_finish(struct ibs_management *management)
@@ -167,6 +177,7 @@ void ibs_management_finish(struct ibs_management *management)
     ibs_recording_settle(&management->recording, management->events, true);
     ibs_matcher_finish(&management->matcher);
     ibs_reassembly_finish(&management->reassembly);
+    ibs_fabric_find_causes(management->fabric, true);
     ibs_fabric_review_links(management->fabric, true);
 }
 

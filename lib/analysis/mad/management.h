@@ -28,6 +28,8 @@ bool ibs_management_hear_notice(struct ibs_management *management, const struct 
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad);
 /* The clock may have moved. */
 void ibs_management_tick(struct ibs_management *management);
+/* The part of that which must not wait once ibs_fabric_due_ns() has come. */
+void ibs_management_find_causes(struct ibs_management *management);
 void ibs_management_finish(struct ibs_management *management);
 /* What a storm would make too costly to tell as it comes: the notices so far. */
 void ibs_management_add_evidence(const struct ibs_management *management, struct ibs_cases *cases);

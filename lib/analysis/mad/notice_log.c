@@ -14,7 +14,8 @@ struct source {
     int64_t trap_ns;           /* of the latest Trap */
     uint32_t trap_kinds; /* different notices in the current burst of Traps; RECENT_TRAPS + 1: more than are kept */
     uint32_t trap_digests[RECENT_TRAPS];
-    uint32_t report_digest; /* these three are of the latest Report */
+    uint32_t report_digest; /* these four are of the latest Report that counted */
+    uint32_t subscriber;    /* a hash of its address */
     uint64_t report_id;
     int64_t report_ns;
 };
@@ -101,13 +102,17 @@ static void take_trap(struct ibs_notice_log *log, const struct ibs_mad_view *mad
     source->trap_kinds++;
 }
 
-/* False for a copy. The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. */
+/* False for a copy. The SA sends a Report again, with the same ID, where the ReportResp is lost on its way. It also
+ * sends one to each subscriber, so while a notice repeats, the Reports to one of them count. */
 static bool take_report(struct ibs_notice_log *log, const struct ibs_mad_view *mad)
 {
     struct source *source = source_for(log, mad);
     uint64_t id = ibs_mad_transaction_id(mad->bytes);
-    if (source->report_id == id && source->report_digest == mad->notice.digest && is_recent(source->report_ns, mad))
+    uint32_t subscriber = (uint32_t)(ibs_hash_bytes(0, &mad->destination, sizeof mad->destination) >> 32);
+    if (is_recent(source->report_ns, mad) && (source->subscriber != subscriber || source->report_id == id) &&
+        source->report_digest == mad->notice.digest)
         return false;
+    source->subscriber = subscriber;
     source->report_id = id;
     source->report_digest = mad->notice.digest;
     source->report_ns = mad->time_ns;

@@ -51,6 +51,10 @@ IBS_READER(read_silence, struct ibs_change, (cell->number = it->after.number, it
 IBS_READER(read_degraded_links, struct ibs_link_finding,
            it->links && cell->index < it->finding->count && point_to(cell, &it->links[cell->index]))
 
+IBS_READER(has_no_scene, struct ibs_link_finding, !it->scene)
+IBS_READER(knows_end, struct ibs_scene_end, it->name != NULL)
+IBS_READER(read_positive, double, (cell->real = *it, *it > 0))
+
 static const char *const route_ends[] = {
     [IBS_ROUTE_ARRIVES] = "arrives",        [IBS_ROUTE_NO_TABLE] = "unknown_table",
     [IBS_ROUTE_NO_CABLE] = "unknown_cable", [IBS_ROUTE_NO_LID] = "unknown_lid",
@@ -177,9 +181,43 @@ static const struct ibs_column degraded_link_columns[] = {
     {0},
 };
 
+#define END(member) IBS_MEMBER(struct ibs_scene_end, member)
+static const struct ibs_column scene_node_columns[] = {
+    {"guid", IBS_UNIT_HEX64, END(guid)},
+    {"name", IBS_UNIT_TEXT,  END(name)},
+    {0},
+};
+
+static const struct ibs_column scene_end_columns[] = {
+    {"guid", IBS_UNIT_HEX64,      END(guid), NONZERO},
+    {"port", IBS_UNIT_IDENTIFIER, END(port)},
+    {"name", IBS_UNIT_TEXT,       END(name)},
+    {0},
+};
+
+#define LINK(member) IBS_MEMBER(struct ibs_scene_link, member)
+static const struct ibs_column scene_link_columns[] = {
+    {"a",      IBS_UNIT_GROUP, LINK(a), knows_end, scene_end_columns},
+    {"b",      IBS_UNIT_GROUP, LINK(b), knows_end, scene_end_columns},
+    {"",       IBS_UNIT_GROUP, LINK(rate), .members = rate_columns},
+    {"before", IBS_UNIT_GROUP, LINK(before), knows_rate, rate_columns},
+    {0},
+};
+
+#define SCENE(member) IBS_MEMBER(struct ibs_scene, member)
+const struct ibs_column ibs_scene_columns[] = {
+    {"nodes",             IBS_UNIT_LIST, SCENE(nodes), .members = scene_node_columns},
+    {"links",             IBS_UNIT_LIST, SCENE(links), .members = scene_link_columns},
+    {"cut_off",           IBS_UNIT_LIST, SCENE(cut_off), .members = scene_node_columns},
+    {"errors_per_second", IBS_UNIT_REAL, SCENE(errors_per_second), read_positive, OPTIONAL},
+    {"bit_error_rate",    IBS_UNIT_REAL, SCENE(bit_error_rate), read_positive, OPTIONAL},
+    {0},
+};
+
 const struct ibs_column ibs_link_finding_columns[] = {
     {"",      IBS_UNIT_GROUP, IBS_MEMBER(struct ibs_link_finding, finding), ibs_read_pointer, ibs_finding_columns},
-    {"links", IBS_UNIT_LIST,  .read = read_degraded_links, degraded_link_columns},
+    {"",      IBS_UNIT_GROUP, IBS_MEMBER(struct ibs_link_finding, scene), ibs_read_pointer, ibs_scene_columns},
+    WHERE(has_no_scene, {"links", IBS_UNIT_LIST, .read = read_degraded_links, degraded_link_columns}),
     {0},
 };
 

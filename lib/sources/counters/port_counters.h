@@ -5,7 +5,6 @@
 #include "dissectors/mad/perf.h"
 
 enum {
-    IBS_PERF_DATA_OFFSET = 64,
     IBS_SYSFS_ERROR_COUNTERS = 12
 };
 

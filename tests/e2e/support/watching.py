@@ -21,6 +21,10 @@ PATIENCE_SECONDS = 60
 NO_PROXY = {"no_proxy": "*"}
 STANDBY, MASTER = 2, 3
 BASEBOARD, PORT_COUNTERS = 0x05, 0x12
+# The link_flap of the first release, as a site may have copied it: a condition that a few traps begin.
+FLAP_BY_TRAPS = '''rule "link_flap" {
+    on = "notice", traps = {128}, threshold = 5, within = 60, resolve_after = 60, severity = "error" }
+'''
 _transactions = itertools.count(1)
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from support import mad, paths, pcap, subnet
-from support.watching import (MASTER, STANDBY, Watch, counters, idle, link_trap, of_rule, port_trap, seconds, sm_poll,
-                              states, trap)
+from support.watching import (FLAP_BY_TRAPS, MASTER, STANDBY, Watch, counters, idle, link_trap, of_rule, port_trap,
+                              seconds, sm_poll, states, trap)
 
 TOPOLOGY = "mad/sweep.truth/001-ibnetdiscover.txt"
 FLAPPING_CABLE = "MF0;leaf02:MSB7800/U1 port 3 to oss02 HCA-1 port 1"
@@ -26,10 +26,9 @@ def test_each_unplugged_cable_is_named(ibscope, captures):
     uplink = "MF0;spine02:MQM8700/U1 port 2 to MF0;leaf01:MQM8700/U1 port 12"
     # The commands in linkflap.truth/events.tsv.
     assert [(alert["where"], alert["state"]) for alert in of_rule(found, "link_down")] == [
-        *[(FLAPPING_CABLE, "firing"), (FLAPPING_CABLE, "resolved")] * 3, (uplink, "firing"), (uplink, "resolved"),
-        ("MF0;leaf01:MQM8700/U1 port 5 to gpu04 mlx5_0 port 1", "firing")]
+        (uplink, "firing"), (uplink, "resolved"), ("MF0;leaf01:MQM8700/U1 port 5 to gpu04 mlx5_0 port 1", "firing")]
     [flap] = of_rule(found, "link_flap")
-    assert FLAPPING_CABLE in flap["message"]
+    assert (flap["where"], flap["count"]) == (FLAPPING_CABLE, 3)
     assert [alert["time"] for alert in found] == sorted(alert["time"] for alert in found)
 
 
@@ -91,8 +90,9 @@ def bad_p_key(time, sender=7):
     ("trap_storm", 10, port_trap, 4),
     ("key_violations", 5, bad_p_key, 10),
 ], ids=["flap", "flap-by-reports", "storm", "keys"])
-def test_thresholds(alerts, rule, threshold, event, step, more):
-    found = of_rule(alerts([*(event(n * step) for n in range(threshold + more)), idle(1000)]), rule)
+def test_thresholds(alerts, rules, rule, threshold, event, step, more):
+    records = [*(event(n * step) for n in range(threshold + more)), idle(1000)]
+    found = of_rule(alerts(records, *rules(FLAP_BY_TRAPS)), rule)
     if more < 0:
         assert not found
         return
@@ -112,8 +112,8 @@ def test_thresholds(alerts, rule, threshold, event, step, more):
     ("trap_storm", [port_trap(n + 4.001 * (n > 4)) for n in range(10)], False),
     ("key_violations", [bad_p_key(time, sender=7 + time % 2) for time in range(8)], False),
 ])
-def test_the_edges_of_windows(alerts, rule, records, fires):
-    assert states(alerts(records), rule) == ["firing"] * fires
+def test_the_edges_of_windows(alerts, rules, rule, records, fires):
+    assert states(alerts(records, *rules(FLAP_BY_TRAPS)), rule) == ["firing"] * fires
 
 
 def test_a_key_violation_that_names_no_sender(ibscope, capture):
@@ -137,14 +137,14 @@ def test_a_link_that_comes_up_to_another_switch_is_resolved(alerts, old_guid, ne
               *leaf.node(subnet.LEAF_GUID, "leaf", subnet.SWITCH, 4), leaf.port(0, lid=50), leaf.port(1), leaf.port(2)]
     if old_guid:
         frames += [*spine.node(old_guid, "old", subnet.SWITCH, 4), spine.port(0, lid=60), spine.port(1)]
-    frames += [leaf.port(2, state=subnet.DOWN), *spine.node(new_guid, "new", subnet.SWITCH, 4),
-               spine.port(0, lid=61), leaf.port(2, state=subnet.INIT)]
-    assert states(alerts([pcap.at(*timed) for timed in enumerate(frames)]), "link_down") == ["firing", "resolved"]
+    later = [*spine.node(new_guid, "new", subnet.SWITCH, 4), spine.port(0, lid=61), leaf.port(2, state=subnet.INIT)]
+    records = [*enumerate([*frames, leaf.port(2, state=subnet.DOWN)]), *enumerate(later, 100)]
+    assert states(alerts([pcap.at(*timed) for timed in records]), "link_down") == ["firing", "resolved"]
 
 
-def test_a_condition_can_begin_again(alerts):
+def test_a_condition_can_begin_again(alerts, rules):
     records = [link_trap(start + n) for start in (0, 500) for n in range(5)]
-    assert states(alerts(records), "link_flap") == ["firing", "resolved", "firing"]
+    assert states(alerts(records, *rules(FLAP_BY_TRAPS)), "link_flap") == ["firing", "resolved", "firing"]
 
 
 def test_windows_go_on_after_the_clock_is_set_back(alerts):
@@ -184,13 +184,13 @@ def test_two_stale_frames_cost_no_answer(alerts):
     assert alerts([*sm_poll(100, 1, MASTER), ask, idle(10), idle(12), idle(102), idle(120)])
 
 
-def test_a_clock_that_is_ahead_and_speaks_seldom_closes_nothing_early(alerts):
+def test_a_clock_that_is_ahead_and_speaks_seldom_closes_nothing_early(alerts, rules):
     records = [idle(100)]
     for tenth in range(1, 600):
         ask, answer = sm_poll(tenth / 10, 1, MASTER)
         records += [ask, *[idle(100 + tenth / 10)] * (tenth % 30 == 0), answer]
         records += [link_trap(tenth / 10, build=mad.report)] * (tenth % 140 == 1)
-    found = [alert for alert in alerts(records) if "Report(Notice)" not in alert["message"]]
+    found = [alert for alert in alerts(records, *rules(FLAP_BY_TRAPS)) if "Report(Notice)" not in alert["message"]]
     assert [(rule, time) for rule, time, _ in timeline(found) if rule != "trap"] == [("link_flap", 56.1)]
 
 
@@ -219,7 +219,7 @@ def test_subnet_managers(alerts, answers, expected):
 def test_error_counters_that_rise(alerts):
     [alert] = alerts([counters(0, symbol_errors=10, discards=1), counters(60, symbol_errors=17, discards=3)])
     assert (alert["rule"], alert["where"], alert["frame"]) == ("counter_errors", "lid:2 port 1", 2)
-    assert "symbol_error_counter +7, port_xmit_discards +2." in alert["message"]
+    assert "symbol_error_counter +7, port_xmit_discards +2 in 1 min, 0.15 a second." in alert["message"]
 
 
 @pytest.mark.parametrize("later", [{"symbol_errors": 10, "sent_data": 999}, {"symbol_errors": 0},

@@ -8,7 +8,8 @@ import urllib.error
 import pytest
 
 from support import paths
-from support.watching import Watch, fetch, idle, link_trap, port_trap, program, reserve_port, run, trap, until
+from support.watching import (FLAP_BY_TRAPS, Watch, fetch, idle, link_trap, port_trap, program, reserve_port, run, trap,
+                              until)
 
 pytestmark = pytest.mark.threads
 EXAMPLES = paths.ROOT / "packaging/prometheus"
@@ -54,7 +55,7 @@ def manager(tmp_path):
 
 def test_alerts_wait_for_alertmanager_outlast_its_restart_and_resolve(ibscope, manager, rules):
     with Watch(ibscope, "--sink", f"alertmanager,resend=1s:{manager.url}/", "--label", "subnet=hall-a",
-               *rules('rule "trap" { fold = "1h" } rule "link_flap" { resolve_after = "10min" }')) as watch:
+               *rules(FLAP_BY_TRAPS + 'rule "trap" { fold = "1h" } rule "link_flap" { resolve_after = "10min" }')) as watch:
         watch.send(*(link_trap(n) for n in range(5)))
         watch.said("trying again")
         manager.start()
@@ -88,7 +89,8 @@ def test_a_recording_with_conditions_that_begin_and_end(ibscope, captures, manag
 
 
 def test_metrics(ibscope, rules):
-    own = rules('rule "bad" { on = "notice", traps = 129, when = function() error("x") end } silence { traps = 999 }')
+    own = rules(FLAP_BY_TRAPS +
+                'rule "bad" { on = "notice", traps = 129, when = function() error("x") end } silence { traps = 999 }')
     with Watch(ibscope, "--metrics", "0", *own) as watch:
         assert watch.metrics_url().startswith("http://127.0.0.1:")
         before = watch.metrics()

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from support import mad, paths, pcap
-from support.watching import Watch, idle, link_trap, of_rule, port_trap, states, trap
+from support.watching import FLAP_BY_TRAPS, Watch, idle, link_trap, of_rule, port_trap, states, trap
 
 ALONE = "--no-default-rules"
 
@@ -84,8 +84,8 @@ def test_a_template_tells_sources_apart_by_all_that_it_names(alerts, rules, sour
 
 def test_a_rule_is_changed_replaced_or_turned_off(alerts, rules):
     records = [link_trap(0), link_trap(1)]
-    found = alerts(records, *rules('rule "link_flap" { threshold = 2 } rule "trap" { enabled = false }'))
-    assert [(alert["rule"], alert["severity"]) for alert in found] == [("link_flap", "error")]
+    found = alerts(records, *rules('rule "trap_storm" { threshold = 2 } rule "trap" { enabled = false }'))
+    assert [(alert["rule"], alert["severity"]) for alert in found] == [("trap_storm", "error")]
     found = alerts(records, *rules('rule "link_flap" { on = "notice", fold = 0, message = "new" }'))
     assert messages(of_rule(found, "link_flap")) == ["new", "new"]
 
@@ -128,7 +128,8 @@ def test_silences(alerts, rules, silence, left):
 @pytest.mark.parametrize("ends, expected", [("13:50", ["firing", "resolved"]), ("20:00", [])])
 def test_a_condition_that_outlasts_its_silence_is_sent_then(alerts, rules, ends, expected):
     records = [*(link_trap(n) for n in range(5)), *(idle(time) for time in range(10, 100, 10))]
-    assert states(alerts(records, *rules(f'silence {{ ends = "2023-11-14T22:{ends}Z" }}')), "link_flap") == expected
+    own = rules(FLAP_BY_TRAPS + f'silence {{ ends = "2023-11-14T22:{ends}Z" }}')
+    assert states(alerts(records, *own), "link_flap") == expected
 
 
 def test_a_silence_s_traps_are_those_of_subnet_management(alerts, rules):
@@ -254,11 +255,11 @@ def test_a_rule_s_text_is_escaped_and_cut(alerts, rules):
 
 @pytest.mark.threads
 def test_a_reload_keeps_the_windows_and_a_broken_one_keeps_the_rules(ibscope, rules):
-    own = rules('rule "link_flap" { message = "first" }')
+    own = rules(FLAP_BY_TRAPS + 'rule "link_flap" { message = "first" }')
     with Watch(ibscope, *own) as watch:
         watch.send(*(link_trap(n) for n in range(4)), port_trap(4))
         watch.alert("trap", trap_number=129)
-        rules('rule "link_flap" { message = "second" }')
+        rules(FLAP_BY_TRAPS + 'rule "link_flap" { message = "second" }')
         assert "reloaded" in watch.reload()
         rules("\nrule = = 1")
         assert re.search("own.lua:2: .*the old rules stay", watch.reload())

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from support import link, mad, pcap, transport
-from support.watching import idle, link_trap, of_rule, port_trap, seconds, trap
+from support.watching import FLAP_BY_TRAPS, idle, link_trap, of_rule, port_trap, seconds, trap
 
 pytestmark = pytest.mark.threads
 LIDS = range(2, 402)
@@ -51,7 +51,7 @@ def test_every_trap_is_counted_under_its_source(alerts):
 
 
 @pytest.mark.parametrize("rule, number", [("link_flap", 128), ("key_violations", 257)])
-def test_a_condition_lasts_from_its_fifth_trap_to_a_minute_past_its_last(alerts, rule, number):
+def test_a_condition_lasts_from_its_fifth_trap_to_a_minute_past_its_last(alerts, rules, rule, number):
     records, traps = storm()
     expected = {}
     for lid in LIDS:
@@ -59,7 +59,7 @@ def test_a_condition_lasts_from_its_fifth_trap_to_a_minute_past_its_last(alerts,
         if len(times) >= 5:
             expected[lid] = [("firing", times[4]), ("resolved", round(times[-1] + 60, 3))]
     found = {}
-    for alert in of_rule(alerts(records), rule):
+    for alert in of_rule(alerts(records, *rules(FLAP_BY_TRAPS)), rule):
         found.setdefault(culprit(alert)[1], []).append((alert["state"], seconds(alert)))
     assert found == expected and len(LIDS) > len(found) > 300
 

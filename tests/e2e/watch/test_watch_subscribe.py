@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import time
+import time
 
 import pytest
 
@@ -63,6 +64,7 @@ def test_an_unlinked_port_is_an_alert_and_the_subscription_ends_with_the_program
         assert watch.alert("trap", trap_number=65)["where"] == "fe80::506b:4b03:4c:4491"
         for count, command in enumerate(["ReLink", "Unlink"] * 2, 2):
             assert not of_rule(watch.alerts, "link_flap")
+            time.sleep(0.6)  # closer traps are one burst
             lab.type(f'{command} "leaf02"[3]')
             until(lambda: watch.metrics()['ibscope_notices_total{trap="128"}'] == count)
         watch.alert("link_flap")
