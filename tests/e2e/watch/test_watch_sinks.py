@@ -44,7 +44,7 @@ def test_syslog(ibscope, capture, tmp_path):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as log:
         log.bind(str(tmp_path / "log"))
         log.setblocking(False)
-        ibscope("watch", "--sink", f"syslog:{tmp_path}/log", capture([*hostile_switch(), port_trap(2, lid=3)]))
+        ibscope("watch", "--sink", f"syslog:{tmp_path}/log", capture([*hostile_switch(), port_trap(20, lid=3)]))
         warning, error = log.recv(4096).decode(), log.recv(4096).decode()
     # The facility daemon is 3; warning is 4, and err 3.
     assert re.fullmatch(r"<28>\w{3} [ \d]\d \d\d:\d\d:\d\d ibscope\[\d+\]: warning trap: " + re.escape(SHOWN) + ": .*",
