@@ -1,4 +1,4 @@
-/* The fabric's nodes, links and changes, as data for the page's script. */
+/* The fabric's nodes, links and managers, as data for the page's script. */
 #include "cli/report/report.h"
 
 struct map {
@@ -151,27 +151,6 @@ static void write_managers(struct map *map)
     ibs_json_number(map->json, "manager_count", count);
 }
 
-static void write_changes(struct map *map, int64_t origin_ns)
-{
-    struct ibs_json *json = map->json;
-    const struct ibs_change *change = NULL;
-    size_t count = 0;
-    map->limit = cli_report_limit(json->text, CLI_REPORT_NOTES_BYTES);
-    ibs_json_begin_array(json, "changes");
-    for (; (change = ibs_fabric_change(map->fabric, count)); count++) {
-        if (json->text->len >= map->limit)
-            continue;
-        ibs_append_change(g_string_truncate(map->text, 0), map->fabric, change);
-        ibs_json_begin_array(json, NULL);
-        ibs_json_signed(json, NULL, change->time_ns - origin_ns);
-        cli_report_frame(json, change->frame);
-        cli_report_name(json, NULL, map->text->str);
-        ibs_json_end_array(json);
-    }
-    ibs_json_end_array(json);
-    ibs_json_number(json, "change_count", count + ibs_fabric_changes_omitted(map->fabric));
-}
-
 void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis, const struct cli_report_names *names)
 {
     const struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(analysis));
@@ -191,6 +170,6 @@ void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysi
     write_links(&map);
     write_addresses(&map, names);
     write_managers(&map);
-    write_changes(&map, ibs_analysis_counts(analysis)->first_ns);
+    cli_report_incidents(json, analysis, places);
     ibs_json_end_object(json);
 }

@@ -16,7 +16,9 @@ function fabricModel(fabric) {
         b.cables.push({a: b, b: a, aPort: bPort, bPort: aPort, rate, state});
         return link;
     });
-    return {...fabric, nodes, links};
+    const changes = fabric.changes.map(([time, frame, words, ofManager, place, port]) =>
+        ({time, frame, words, ofManager, node: nodes[place], port}));
+    return {...fabric, nodes, links, changes, incidents: fabric.incidents.map((one, number) => incidentModel(one, number, nodes))};
 }
 
 // Each row ends with its link.
@@ -44,30 +46,34 @@ function hostTable(nodes) {
 function nodeBlocks(fabric, node, port) {
     const cables = node.cables.filter(({aPort}) => !port || aPort === port).sort((a, b) => a.aPort - b.aPort);
     const rows = cables.map((link) => [portText(link.b, link.bPort), link.aPort, ...linkFacts(link), nodeTarget(link.b)]);
+    const incidents = fabric.incidents.filter((incident) => involves(incident, node, port));
     const types = {ca: "host adapter"};
     return [
         figureList([["TYPE", types[node.type] ?? node.type], ["GUID", node.guid], ["LID", String(node.lid ?? "?")]]),
         subTable(ownTable("Cabling", {"LEADS TO": "text", "FROM PORT": "id", RATE: "text", STATE: "text"}, rows), ownTarget) ||
             remark("The capture does not show its cabling."),
+        subTable(incidentTable(incidents), ownTarget), incidentPlot(fabric, incidents),
+        subTable(changeTable(fabric.changes.filter((change) => change.node === node && (!port || change.port === port))), ownTarget),
     ];
 }
 
 function fabricBlocks(fabric) {
-    if (fabric.node_count === 0) return null;
+    if (fabric.node_count + fabric.incident_count + fabric.change_count === 0) return null;
     const {nodes, links} = fabric;
     const block = (key, table) => tableBlock(key, table, {command: "fabric", target: ownTarget});
     const isTrunk = ({a, b}) => a.type === "switch" && b.type === "switch";
     return [
-        remark(`${counted(fabric.node_count, "node")}, as last seen. Open a node or a link for its details.`),
+        html("div", {id: "incidents"}, incidentPlot(fabric, fabric.incidents, fabric.changes.filter(({ofManager}) => ofManager))),
+        block("incidents", incidentTable(fabric.incidents, fabric.incident_count)),
+        block("changes", changeTable(fabric.changes, fabric.change_count)),
+        nodes.length > 0 && [html("h3", {}, "Map"), remark(`${counted(fabric.node_count, "node")}, as last seen. Open a node or a link for its details.`)],
         fabric.managers.length > 0 && remark(`Subnet managers: ${fabric.managers.join("; ")}.`),
         fabric.gaps && html("p", {class: "caveat remark"}, `The capture shows only part of the fabric: ${fabric.gaps}.`),
         leftOut(nodes.length, fabric.node_count, "nodes, with their links", "fabric"),
         leftOut(links.length, fabric.link_count, "links", "fabric"),
         leftOut(fabric.managers.length, fabric.manager_count, "subnet managers", "fabric"),
-        fabricMap(fabric),
+        nodes.length > 0 && fabricMap(fabric),
         block("links", linkTable("Links to look at", links.filter(({state}) => state !== "up"))),
-        block("changes", ownTable("Changes during the capture", {AT: "ns", FRAME: "id", CHANGE: "text"},
-            fabric.changes.map((row) => [...row, null]), fabric.change_count)),
         block("hosts", hostTable(nodes)),
         block("trunks", linkTable("Links between switches", links.filter(isTrunk))),
     ];

@@ -71,6 +71,7 @@ function folded(nodes, links) {
         [...links.filter((link) => !gone.has(link)), ...stems]];
 }
 
+// The first links are drawn on top.
 function mapDrawing(nodes, links) {
     const perTier = new Map();
     for (const {tier} of nodes) perTier.set(tier, (perTier.get(tier) ?? 0) + 1);
@@ -78,7 +79,7 @@ function mapDrawing(nodes, links) {
     const height = placeNodes(nodes, width - 2 * MAP.margin);
     const root = svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "The fabric by tiers",
         style: `--width: ${width}px`});
-    for (const link of [...links].sort((a, b) => (a.state !== "up") - (b.state !== "up"))) {
+    for (const link of [...links].reverse()) {
         const shape = root.appendChild(linkShape(link));
         link.a.shapes.push(shape);
         link.b.shapes.push(shape);
@@ -86,11 +87,13 @@ function mapDrawing(nodes, links) {
     return html("div", {class: "scroller drawing"}, fill(root, {}, nodes.map(nodeShape)));
 }
 
-// The nodes come with the ends of troubled links first, then the switches.
+// Of too many nodes, the ends of troubled links stay, and then the highest tiers.
 function fabricMap(fabric) {
     const [allNodes, allLinks] = folded(fabric.nodes, fabric.links);
-    const nodes = new Set(allNodes.slice(0, MAP.mostNodes));
-    const links = allLinks.filter(({a, b}) => nodes.has(a) && nodes.has(b)).slice(0, MAP.mostLinks);
+    const rank = ({cables = [], tier}) => cables.some(({state}) => state !== "up") ? MAP.mostNodes : tier;
+    const nodes = new Set([...allNodes].sort((a, b) => rank(b) - rank(a)).slice(0, MAP.mostNodes));
+    const links = allLinks.filter(({a, b}) => nodes.has(a) && nodes.has(b))
+        .sort((a, b) => (a.state === "up") - (b.state === "up")).slice(0, MAP.mostLinks);
     return [
         legend(LINK_STATES.filter(({tone}) => links.some(({state}) => state === tone))),
         (links.length < allLinks.length || nodes.size < allNodes.length) && html("p", {class: "left-out"},

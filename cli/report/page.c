@@ -28,6 +28,7 @@ static const unsigned char script[] = {
 #include "embedded/pairs.js.inc"
 #include "embedded/map.js.inc"
 #include "embedded/fabric.js.inc"
+#include "embedded/incidents.js.inc"
 #include "embedded/panels.js.inc"
 #include "embedded/paths.js.inc"
 #include "embedded/report.js.inc"

@@ -1,4 +1,4 @@
-// What a link opens: #qp=ID, #pair=FROM/TO, #host=ADDRESS[/PORT] or #node=GUID[/PORT], over the page.
+// What a link opens: #qp=ID, #pair=FROM/TO, #host=ADDRESS[/PORT], #node=GUID[/PORT] or #incident=N.
 
 const qpTarget = (row) => `#qp=${row.at(-1)}`;
 const qpLink = (qp) => html("a", {href: qpTarget(qp.row)}, `${qp.from} \u2192 ${qp.to}`);
@@ -102,7 +102,8 @@ function hostPanel(report, address, port) {
 
 // The address bar says what is open, so that Back works and a link can be passed on.
 function enablePanels(report) {
-    const panels = new Map([["qp", qpPanel], ["pair", pairPanel], ["host", hostPanel], ["node", nodePanel]]);
+    const panels = new Map([["qp", qpPanel], ["pair", pairPanel], ["host", hostPanel], ["node", nodePanel],
+        ["incident", incidentPanel]]);
     const wanted = () => {
         const [, kind, ...operands] = location.hash.split(/[#=/]/);
         return panels.has(kind) && (() => panels.get(kind)(report, ...operands));

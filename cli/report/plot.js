@@ -27,14 +27,14 @@ function bar(tone, left, right, top, bottom) {
     return svg("rect", {class: `mark tone-${tone}`, x, y: top, width: Math.max(width, 2), height: bottom - top});
 }
 
-// `items` are in order, each with `from` and `to` on the axis `across`, and perhaps a `level` on the other.
+// `items` are in order, each with `from` and `to` on the axis `across`, and perhaps a `level` on the other, or a `lane`.
 // An axis is {low, high, title, label(value)}; `least` is the span of the closest zoom.
 // `up(shown)` gives the upright axis, `draw(shown, frame)` the marks, and `describe(item)` the words under the plot.
 // `lanes` label rows under the plot, and `start` is {view, cursor} where it does not open on the whole.
 class Plot {
     constructor(options) {
-        Object.assign(this, {lanes: [], left: PLOT.left, width: 0}, options);
-        this.height += this.lanes.length * PLOT.lane;
+        Object.assign(this, {lanes: [], laneHeight: PLOT.lane, left: PLOT.left, width: 0}, options);
+        this.height += this.lanes.length * this.laneHeight;
         this.start ??= {view: [this.across.low, this.across.high], cursor: -1};
         this.readout = html("p", {class: "readout", "aria-live": "polite"});
         this.canvas = html("div", {
@@ -106,7 +106,7 @@ class Plot {
 
     point(left, top) {
         const distance = (item) => Math.hypot(Math.max(this.x(item.from) - left, left - this.x(item.to), 0),
-            item.level === undefined ? 0 : this.y(item.level) - top);
+            "level" in item ? this.y(item.level) - top : "lane" in item ? this.laneTop(item.lane) - top : 0);
         const nearest = this.shown.reduce((best, item) => distance(item) < distance(best) ? item : best, this.shown[0]);
         if (nearest) this.select(this.items.indexOf(nearest));
     }
@@ -168,8 +168,8 @@ class Plot {
     render() {
         const {width, height, left, lanes} = this;
         const floor = height - PLOT.foot;
-        const bottom = floor - lanes.length * PLOT.lane;
-        const laneTop = (lane) => bottom + 7 + lane * PLOT.lane;
+        const bottom = floor - lanes.length * this.laneHeight;
+        const laneTop = this.laneTop = (lane) => bottom + (lane + 1) * this.laneHeight - 11;
         this.shown = this.items.filter((item) => this.isShown(item));
         const up = this.up?.(this.shown.length ? this.shown : this.items);
         this.x = linear(...this.view, left, width - PLOT.right);
@@ -192,9 +192,9 @@ class Plot {
         this.readout.textContent = this.isShown(item) ? this.describe(item) : "";
         if (!this.isShown(item)) return;
         const [left, right] = [this.x(item.from), this.x(item.to)];
-        this.highlight.replaceChildren(item.level === undefined
-            ? svg("rect", {x: left - 1, width: right - left + 2, y: PLOT.top, height: this.height - PLOT.foot - PLOT.top + 2})
-            : svg("circle", {cx: left, cy: this.y(item.level), r: 10}));
+        const [y, height] = "lane" in item ? [this.laneTop(item.lane) - 3, 18] : [PLOT.top, this.height - PLOT.foot - PLOT.top + 2];
+        this.highlight.replaceChildren("level" in item ? svg("circle", {cx: left, cy: this.y(item.level), r: 10})
+            : svg("rect", {x: left - 2, width: right - left + 4, y, height}));
     }
 }
 

@@ -17,6 +17,7 @@ enum {
     CLI_REPORT_NODES_BYTES = 900 * 1000,
     CLI_REPORT_LINKS_BYTES = 700 * 1000,
     CLI_REPORT_ADDRESSES_BYTES = 200 * 1000,
+    CLI_REPORT_INCIDENTS_BYTES = 300 * 1000,
     CLI_REPORT_NOTES_BYTES = 100 * 1000, /* for each of the fabric's other lists */
     CLI_REPORT_TRACES_BYTES = 800 * 1000,
     CLI_REPORT_COURSES_BYTES = 1800 * 1000,
@@ -49,6 +50,8 @@ GArray *cli_report_tables(struct ibs_json *json, const struct cli_report *report
 void cli_report_plots(struct ibs_json *json, const struct cli_report *report, const GArray *qps);
 void cli_report_fabric(struct ibs_json *json, const struct ibs_analysis *analysis,
                        const struct cli_report_names *names);
+/* `places` has, by node index, 1 + the node's place in the page's list, or 0. */
+void cli_report_incidents(struct ibs_json *json, const struct ibs_analysis *analysis, const uint32_t *places);
 void cli_report_path_tables(struct ibs_json *json, const struct cli_points *points, struct cli_report_names *names);
 void cli_report_paths(struct ibs_json *json, const struct ibs_located *located);
 

@@ -25,6 +25,13 @@ function paddedRange(values, share) {
 
 const timeRange = (points) => paddedRange(points.map(({from}) => from), 0.03);
 
+// A blank would read as a stall.
+function unsampledStretch({x, bottom}, sampledFrom) {
+    const [left, right] = [x(x.low), x(Math.min(sampledFrom, x.high))];
+    return right > left && [bar("track", left, right, PLOT.top, bottom),
+        right - left > 90 && svg("text", {x: (left + right) / 2, y: PLOT.top + 16, "text-anchor": "middle"}, "Not sampled")];
+}
+
 function drawPoints(shown, {x, y}, sampledFrom) {
     const requests = shown.filter(({kind}) => !POINT_KINDS[kind].answers);
     const line = (points) => svg("polyline", {class: "path", points: points.map(({from, level}) => `${x(from)},${y(level)}`).join(" ")});
@@ -44,7 +51,7 @@ function pointsPlot(points, {sampled_from_ns = -Infinity}, start) {
             const [low, high] = paddedRange(shown.map(({level}) => level), 0.04);
             return {low, high, title: "PSN", label: psnText};
         },
-        draw: (shown, frame) => drawPoints(shown, frame, sampled_from_ns),
+        draw: (shown, frame) => [!start && unsampledStretch(frame, sampled_from_ns), drawPoints(shown, frame, sampled_from_ns)],
         describe: ({from, level, kind, frame}) =>
             `${POINT_KINDS[kind].label}, PSN ${psnText(level)}, frame ${frame}, at ${timeText(from)}`,
     });

@@ -36,6 +36,7 @@ struct ibs_cause {
     bool is_untold;                        /* it has begun or changed since the stream last heard of it */
     ibs_frame_id frame;                    /* where this round began */
     int64_t began_ns, active_ns, ended_ns; /* on the stream's clock */
+    int64_t began_time_ns;                 /* on the capture's */
     int64_t due_ns;                        /* when to look at it again, or 0 */
 
     GArray *links;    /* struct ibs_cause_link */
@@ -63,6 +64,8 @@ GPtrArray *ibs_fabric_causes(const struct ibs_fabric *fabric, enum ibs_finding_k
 /* Printable text: `leaf04` or `gpu[061-080]`; and what happened there, or how it ended. */
 void ibs_append_cause_place(GString *text, const struct ibs_cause *cause);
 void ibs_append_cause(GString *text, const struct ibs_cause *cause);
+/* Both of those, as a finding has them. */
+void ibs_append_cause_story(GString *text, const struct ibs_cause *cause);
 /* Of const struct ibs_node *, as Slurm writes them: `gpu[061-080,095],oss02`. A long list ends "and 12 more". */
 void ibs_append_host_list(GString *text, const GPtrArray *hosts);
 /* Returns how many machines those nodes are, since one may have several adapters. */

@@ -152,9 +152,8 @@ void ibs_append_cause(GString *text, const struct ibs_cause *cause)
         ibs_append(text, ending_of(cause));
 }
 
-static void tell(GString *text, const struct ibs_evidence *evidence)
+void ibs_append_cause_story(GString *text, const struct ibs_cause *cause)
 {
-    const struct ibs_cause *cause = evidence->details;
     append_what_happened(text, cause);
     if (cause->round > 1)
         g_string_append_printf(text, " (the last of %u times)", cause->round);
@@ -162,6 +161,11 @@ static void tell(GString *text, const struct ibs_evidence *evidence)
         ibs_append_duration(g_string_append(text, "; after "), cause->ended_ns - cause->began_ns);
         g_string_append_printf(text, ", %s", ending_of(cause));
     }
+}
+
+static void tell(GString *text, const struct ibs_evidence *evidence)
+{
+    ibs_append_cause_story(text, evidence->details);
 }
 
 static void sum_up(GString *text, const struct ibs_case *whole)

@@ -99,6 +99,7 @@ struct ibs_cause *ibs_cause_begin(struct ibs_fabric *fabric, const struct ibs_ca
     fresh.round = cause->round + 1;
     fresh.frame = frame;
     fresh.began_ns = fresh.active_ns = ibs_fabric_now_ns(fabric);
+    fresh.began_time_ns = fabric->events->clock.current.time_ns;
     fresh.is_untold = true;
     fresh.links = g_array_set_size(cause->links, 0);
     fresh.hosts = cause->hosts;

@@ -55,7 +55,7 @@ def test_traps_and_changes_show(report, page):
     page.open(report(LINKFLAP))
     assert page.texts("#throughput rect.tone-trap") and page.texts("#fabric .link.tone-down")
     assert "link state change" in page.texts("#table-notices td")
-    assert page.texts("#table-changes td") and page.texts("#table-transactions td")
+    assert page.texts("#table-incidents td") and page.texts("#table-transactions td")
 
 
 def test_text_from_the_wire_and_file_names_stay_text(report, page, tmp_path):

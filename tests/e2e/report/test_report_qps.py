@@ -122,8 +122,9 @@ def test_the_first_trouble_of_a_long_qp_is_the_first(report, page, write_capture
     assert page.texts(".close-up .readout")[0].startswith(f"NAK, PSN 30, frame {first},")
     assert len(page.texts(".trace:first-of-type .close-up circle.mark")) == 49
     assert "starts late" in page.texts(".trace:first-of-type .left-out")[0]
+    assert "Not sampled" in page.texts(".trace:first-of-type .whole text")
     page.open(report(LOSS))
-    assert not page.texts(".trace .left-out")
+    assert not page.texts(".trace .left-out, .trace .tone-track")
 
 
 @pytest.mark.parametrize("count", [2000, 2077, 3333])
