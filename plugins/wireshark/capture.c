@@ -2,6 +2,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/capture.h"
 
+#include "plugins/wireshark/fabric.h"
 #include "plugins/wireshark/verdicts.h"
 
 struct position {
@@ -40,6 +41,10 @@ static void add_finding(GHashTable *sets, uint32_t number, enum ibs_finding_kind
 
 static void hear(void *context G_GNUC_UNUSED, const struct ibs_event *event)
 {
+    if (event->type == IBS_ON_CHANGE) {
+        plugin_fabric_note_change(event->change);
+        return;
+    }
     enum ibs_finding_kind kind = event->evidence->diagnosis->kind;
     struct ibs_qp_row row;
     if (event->packet)
@@ -61,12 +66,13 @@ static uint16_t other_roce_port(void)
 
 static void open_capture(void)
 {
-    static const unsigned wanted = 1U << IBS_ON_FINDING;
+    static const unsigned wanted = 1U << IBS_ON_FINDING | 1U << IBS_ON_CHANGE;
     struct ibs_analysis_options options = {.verify_crc = verify_crc,
                                            .roce_port = other_roce_port(),
                                            .listener = {hear, .wanted = &wanted},
                                            .reviser = {IBS_ASKS_IF_RESENT | IBS_ASKS_WHY, revise, NULL}};
     capture.analysis = ibs_analysis_new(&options);
+    plugin_fabric_open(capture.analysis);
     capture.verdicts = plugin_verdicts_new();
     capture.sample_verdicts = plugin_verdicts_new();
     capture.samples_before = g_hash_table_new(NULL, NULL);
@@ -78,6 +84,7 @@ static void close_capture(void)
 {
     if (!capture.analysis)
         return;
+    plugin_fabric_close();
     ibs_analysis_free(capture.analysis);
     plugin_verdicts_free(capture.verdicts);
     plugin_verdicts_free(capture.sample_verdicts);
@@ -114,6 +121,7 @@ void plugin_capture_register(module_t *preferences)
                                    "Mark the packets whose invariant or variant CRC is wrong", &verify_crc);
     prefs_register_uint_preference(preferences, "roce_port", "Another UDP port of RoCE v2",
                                    "Read RoCE v2 on this port too, beside 4791; 0 for none", 10, &roce_port);
+    plugin_fabric_register(preferences);
     register_cleanup_routine(close_capture);
     register_postseq_cleanup_routine(plugin_capture_finish);
 }
@@ -192,6 +200,11 @@ const char *plugin_capture_failure(uint32_t frame)
 bool plugin_capture_qp(uint32_t id, struct ibs_qp_row *row)
 {
     return id && capture.analysis && ibs_qps_row(ibs_analysis_qps(capture.analysis), id, row);
+}
+
+uint32_t plugin_capture_speaker(uint32_t frame)
+{
+    return plugin_verdicts_of(capture.verdicts, frame).speaker;
 }
 
 uint32_t plugin_capture_connection(uint32_t frame)

@@ -27,6 +27,8 @@ void plugin_capture_finish(void);
 const char *plugin_capture_failure(uint32_t frame);
 /* The QP that a verdict names, as far as it is known by now. */
 bool plugin_capture_qp(uint32_t id, struct ibs_qp_row *row);
+/* As in the verdict of that frame. */
+uint32_t plugin_capture_speaker(uint32_t frame);
 /* The index of a frame's connection as it stands now, or 0. A direction gives up its own when it is paired. */
 uint32_t plugin_capture_connection(uint32_t frame);
 /* As ibs_analysis_findings(). */

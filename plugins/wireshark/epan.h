@@ -14,6 +14,7 @@
 #include <epan/stat_tap_ui.h>
 #include <epan/tap.h>
 #include <wiretap/wtap.h>
+#include <wsutil/report_message.h>
 
 #define PLUGIN_WIRESHARK_SINCE(major, minor) \
     (WIRESHARK_VERSION_MAJOR * 100 + WIRESHARK_VERSION_MINOR >= (major)*100 + (minor))

@@ -3,6 +3,7 @@
 #include "plugins/wireshark/expert.h"
 
 #include "lib/events/notice.h"
+#include "plugins/wireshark/fabric.h"
 #include "plugins/wireshark/items.h"
 
 static const int severities[] = {
@@ -23,8 +24,8 @@ static const struct {
 
 static expert_module_t *module;
 static expert_field trouble_items[G_N_ELEMENTS(troubles)], finding_items[IBS_FINDING_KINDS],
-    trap_items[G_N_ELEMENTS(severities)], stopped_item;
-static int summary_id, subject_id, advice_id, summary_subtree;
+    trap_items[G_N_ELEMENTS(severities)], link_items[IBS_CHANGE_CABLE + 1], stopped_item;
+static int change_id, summary_id, rest_id, subject_id, advice_id, summary_subtree;
 
 static void register_item(expert_field *item, const char *name, int group, int severity, const char *summary)
 {
@@ -47,8 +48,13 @@ void plugin_expert_register(int protocol)
         register_item(&trap_items[severity], plugin_join_name(PLUGIN_NAME ".trap", key), PI_PROTOCOL,
                       severities[severity], wmem_strdup_printf(wmem_epan_scope(), "Trap or notice (%s)", key));
     }
+    for (enum ibs_change_kind kind = 0; kind < G_N_ELEMENTS(link_items); kind++)
+        register_item(&link_items[kind], plugin_join_name(PLUGIN_NAME ".change", ibs_change_key(kind)), PI_PROTOCOL,
+                      kind == IBS_CHANGE_LINK_UP ? PI_NOTE : PI_WARN, "A link changed");
+    plugin_register_text(protocol, &change_id, PLUGIN_NAME ".change.message", "Link change");
     register_item(&stopped_item, PLUGIN_NAME ".analysis.stopped", PI_UNDECODED, PI_ERROR, "The analysis has stopped");
     plugin_register_text(protocol, &summary_id, PLUGIN_NAME ".finding.message", "In the whole capture");
+    plugin_register_text(protocol, &rest_id, PLUGIN_NAME ".finding.message_end", "Also");
     plugin_register_text(protocol, &subject_id, PLUGIN_NAME ".finding.subject", "Concerns");
     plugin_register_text(protocol, &advice_id, PLUGIN_NAME ".finding.advice", "What to check");
     plugin_register_subtree(&summary_subtree);
@@ -94,6 +100,9 @@ static void show_trap(packet_info *pinfo, proto_item *item, const struct ibs_pac
     ibs_append_notice_title(text, &source);
     g_string_append(text, ": ");
     ibs_append_notice_source(text, &source);
+    const struct ibs_node *node = plugin_fabric() ? plugin_fabric_lid_owner(ibs_notice_lid(&source), pinfo->num) : NULL;
+    if (node)
+        g_string_append_printf(text, " (%s)", node->name);
     expert_add_info_format(pinfo, item, &trap_items[ibs_notice_severity(&notice)], "%s", text->str);
 }
 
@@ -108,8 +117,14 @@ static void show_summary(proto_item *item, const struct ibs_finding *finding)
 {
     proto_tree *tree = proto_item_add_subtree(item, summary_subtree);
     item = add_text(tree, summary_id, finding->message);
-    proto_item_set_text(item, "%s (whole capture). %s", ibs_finding_types[finding->kind].title, finding->message);
+    /* Wireshark cuts a label at 240 bytes, so what follows the first clause has a line of its own. */
+    const char *rest = strstr(finding->message, "; ");
+    int size = (int)(rest ? (size_t)(rest - finding->message) : strlen(finding->message));
+    proto_item_set_text(item, "%s (whole capture). %.*s", ibs_finding_types[finding->kind].title, size,
+                        finding->message);
     tree = proto_item_add_subtree(item, summary_subtree);
+    if (rest)
+        add_text(tree, rest_id, rest + 2);
     for (unsigned i = 0; i < finding->subjects->len; i++)
         add_text(tree, subject_id, finding->subjects->pdata[i]);
     if (finding->advice)
@@ -127,6 +142,11 @@ void plugin_expert_show(packet_info *pinfo, proto_item *item, const struct ibs_p
             expert_add_info(pinfo, item, &trouble_items[i]);
     if (marks & IBS_MARK_NOTICE)
         show_trap(pinfo, item, packet);
+    for (const GSList *next = plugin_fabric_link_changes(pinfo->num); next; next = next->next) {
+        const struct plugin_link_change *change = next->data;
+        expert_add_info_format(pinfo, item, &link_items[change->kind], "%s", change->message);
+        proto_item_set_hidden(add_text(proto_item_add_subtree(item, summary_subtree), change_id, change->message));
+    }
 
     struct ibs_finding_set later = hindsight->findings;
     for (const GSList *summary = hindsight->summaries; summary; summary = summary->next)

@@ -195,7 +195,7 @@ static void register_row(int protocol, const struct plugin_layout *outer, const 
                          struct plugin_field *own)
 {
     const char *name = plugin_join_name(outer->name, field->name);
-    *own = (struct plugin_field){.id = PLUGIN_NO_FIELD, .words_id = PLUGIN_NO_FIELD};
+    *own = (struct plugin_field){.id = PLUGIN_NO_FIELD, .words_id = PLUGIN_NO_FIELD, .naming = plugin_naming_of(field)};
     if (field->kind == IBS_KIND_MARK && plugin_expert_register_mark(name, field))
         return;
     if (field->kind == IBS_KIND_LIST || ibs_field_has_flags(field))

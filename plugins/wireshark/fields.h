@@ -4,7 +4,7 @@
 #define IBS_PLUGINS_WIRESHARK_FIELDS_H
 
 #include "dissectors/field.h"
-#include "plugins/wireshark/epan.h"
+#include "plugins/wireshark/names.h"
 
 enum {
     PLUGIN_NO_FIELD = -1
@@ -17,7 +17,8 @@ struct plugin_field {
     int subtree;    /* of a flag word or a list */
     unsigned shift; /* from the value to its place in the bytes that it touches */
     bool wide;      /* takes a 64-bit value */
-    GSList *inner;  /* struct plugin_layout *: what a group or a list may hold, named after this field */
+    enum plugin_naming naming;
+    GSList *inner; /* struct plugin_layout *: what a group or a list may hold, named after this field */
 };
 
 /* A layout under one name. One that lies inside another has its own name, and that of each path to it. */

@@ -120,6 +120,8 @@ void plugin_add_value(proto_tree *tree, const struct plugin_field *own, const st
         proto_item_set_hidden(item);
     else if (!reading->item->field->at.width && !reading->span.length)
         proto_item_set_generated(item);
+    if (own->naming && !hidden)
+        plugin_names_add(tree, item, reading->ends, own->naming, &reading->item->value);
 
     if (ibs_field_has_flags(reading->item->field)) {
         add_flags(item && !hidden ? proto_item_add_subtree(item, own->subtree) : tree, own, reading, hidden);

@@ -15,6 +15,7 @@ struct plugin_span {
 struct plugin_reading {
     const struct ibs_item *item;
     struct plugin_span span;
+    const struct plugin_ends *ends;
 };
 
 /* Adds the field, the name of its value and its bits, as far as anybody has asked for them. Not for groups or lists. */

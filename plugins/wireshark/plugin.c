@@ -7,6 +7,7 @@
 #include "plugins/wireshark/expert.h"
 #include "plugins/wireshark/fields.h"
 #include "plugins/wireshark/frame.h"
+#include "plugins/wireshark/names.h"
 #include "plugins/wireshark/tables/tables.h"
 #include "plugins/wireshark/tree.h"
 
@@ -64,6 +65,7 @@ static void register_protocol(void)
     plugin_columns_register(protocol, preferences);
     plugin_expert_register(protocol);
     plugin_fields_register(protocol);
+    plugin_names_register(protocol);
     plugin_tree_register(protocol);
     plugin_conversations_register(protocol);
     plugin_tables_register();

@@ -21,6 +21,7 @@ struct source {
 
 struct view {
     struct source frame, reassembled;
+    struct plugin_ends ends;
 };
 
 /* The names that one header goes by. The first shows, and the others are for filters and columns. */
@@ -130,7 +131,7 @@ static proto_item *add_header(proto_tree *tree, const struct view *view, const s
             proto_item_set_hidden(add_over(tree, names->layouts[i]->id, span));
     proto_tree *fields = proto_item_add_subtree(line, names->layouts[0]->subtree);
     for (struct ibs_item item = ibs_items_in(header); ibs_next_item(&item);) {
-        struct plugin_reading reading = {&item, span_of(view, item.value.bytes, item.value.size)};
+        struct plugin_reading reading = {&item, span_of(view, item.value.bytes, item.value.size), &view->ends};
         if (item.shape != IBS_SHAPE_VALUE)
             add_nested(fields, view, names, item.next - 1, &item);
         else
@@ -279,7 +280,9 @@ proto_item *plugin_tree_show(proto_tree *tree, tvbuff_t *tvb, packet_info *pinfo
         proto_item_set_text(root, PLUGIN_NAME ": %s", text->str);
     }
     struct view view = view_of(tvb, pinfo, packet);
+    view.ends = plugin_ends_of(packet, hindsight);
     tree = proto_item_add_subtree(root, root_subtree);
+    plugin_names_add_ends(tree, &view.ends);
     add_headers(tree, &view, packet);
     uint32_t length;
     if (ibs_packet_payload_length(packet, &length))

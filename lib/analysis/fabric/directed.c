@@ -121,3 +121,22 @@ void ibs_fabric_arrive(struct ibs_fabric *fabric, const struct ibs_mad_view *res
     if (exit)
         ibs_fabric_connect(fabric, exit, entry);
 }
+
+const struct ibs_node *ibs_fabric_route_start(const struct ibs_fabric *fabric, const struct ibs_mad_peer *route,
+                                              size_t *hops_done)
+{
+    *hops_done = !fabric->own_node && route->hops;
+    return *hops_done ? fabric->first_hop : fabric->own_node;
+}
+
+const struct ibs_node *ibs_fabric_route_end(const struct ibs_fabric *fabric, const struct ibs_mad_peer *route)
+{
+    size_t hop = 0;
+    const struct ibs_node *node =
+        route->hops <= IBS_PEER_PATH_KEPT ? ibs_fabric_route_start(fabric, route, &hop) : NULL;
+    for (; node && hop < route->hops; hop++) {
+        const struct ibs_port *exit = ibs_node_port(node, route->address.bytes[hop]);
+        node = exit && exit->peer ? exit->peer->node : NULL;
+    }
+    return node;
+}

@@ -156,6 +156,8 @@ const struct ibs_port *ibs_fabric_port_by_lid(const struct ibs_fabric *fabric, u
 const struct ibs_port *ibs_fabric_port_by_guid(const struct ibs_fabric *fabric, uint64_t guid);
 /* A LID or a GID. */
 const struct ibs_port *ibs_fabric_port_by_address(const struct ibs_fabric *fabric, const struct ibs_address *address);
+/* Where a directed route from the port of the capture leads, by the cables as last seen. */
+const struct ibs_node *ibs_fabric_route_end(const struct ibs_fabric *fabric, const struct ibs_mad_peer *route);
 /* A printable name for a node's or a port's GUID, also one that only the name map knows. */
 const char *ibs_fabric_name(const struct ibs_fabric *fabric, uint64_t guid);
 const struct ibs_port *ibs_node_port(const struct ibs_node *node, uint32_t number);

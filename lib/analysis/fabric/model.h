@@ -218,6 +218,9 @@ void ibs_fabric_set_forwarding(struct ibs_fabric *fabric, struct ibs_node *node,
 void ibs_fabric_init_routes(struct ibs_fabric *fabric);
 /* The port by which the request entered the node that answers, or NULL. */
 struct ibs_port *ibs_fabric_follow(const struct ibs_fabric *fabric, const struct ibs_mad_view *response);
+/* The first node that is known on a route from the port of the capture, or NULL. */
+const struct ibs_node *ibs_fabric_route_start(const struct ibs_fabric *fabric, const struct ibs_mad_peer *route,
+                                              size_t *hops_done);
 /* The request has entered by this port, says NodeInfo. */
 void ibs_fabric_arrive(struct ibs_fabric *fabric, const struct ibs_mad_view *response, struct ibs_port *entry);
 

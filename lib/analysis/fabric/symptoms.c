@@ -61,12 +61,8 @@ static const struct ibs_cause *outage_at(const struct ibs_port *port, int64_t si
 static const struct ibs_cause *outage_on_route(const struct ibs_fabric *fabric, const struct ibs_mad_peer *route,
                                                int64_t since_ns)
 {
-    const struct ibs_node *node = fabric->own_node;
     size_t hop = 0;
-    if (!node && fabric->first_hop && route->hops) {
-        node = fabric->first_hop;
-        hop++;
-    }
+    const struct ibs_node *node = ibs_fabric_route_start(fabric, route, &hop);
     for (; node && route->hops != IBS_PEER_NO_ROUTE && hop < MIN(route->hops, IBS_PEER_PATH_KEPT); hop++) {
         const struct ibs_port *exit = ibs_node_port(node, route->address.bytes[hop]);
         const struct ibs_cause *cause = exit ? outage_at(exit, since_ns) : NULL;

@@ -11,7 +11,7 @@ from support import link, mad, nvidia, paths, pcap, transport
 # tshark's `-T ek` writes ibscope.bth.psn as ibscope_ibscope_bth_psn.
 PREFIX = "ibscope_ibscope_"
 # The plugin's own, which `dump --json` does not have.
-OWN = ("payload", "records", "source", "destination", "address", "connection", "finding_", "trap_")
+OWN = ("payload", "records", "source", "destination", "address", "connection", "finding_", "trap_", "change_")
 # Wireshark reads the time in the ERF header, which in the samples is this close to that of the pcap record.
 CLOCKS_DIFFER_NS = 10_000
 
@@ -50,8 +50,8 @@ def is_same(name, shown, value):
 
 def is_extra(name, shown, wanted):
     """As against a header, a bit of a flag word, or the short name of a field inside another."""
-    if name.startswith("analysis_"):
-        return True
+    if name.startswith("analysis_") or name == "node":
+        return name != "node"
     return not (shown[0] in (None, True, False) or name.startswith(OWN) or any(key.endswith(name) for key in wanted))
 
 

@@ -1,5 +1,5 @@
 /* Reads the topology file and the node name map into the fabric. */
-#include "lib/engine/fabric_files.h"
+#include "lib/analysis/fabric/files.h"
 
 #include <errno.h>
 #include <stdio.h>

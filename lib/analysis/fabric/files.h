@@ -1,6 +1,6 @@
 /* The files that tell the fabric what infiniband-diags know. */
-#ifndef IBS_ENGINE_FABRIC_FILES_H
-#define IBS_ENGINE_FABRIC_FILES_H
+#ifndef IBS_ANALYSIS_FABRIC_FILES_H
+#define IBS_ANALYSIS_FABRIC_FILES_H
 
 #include "lib/analysis/fabric/fabric.h"
 #include "lib/base/error.h"
