@@ -24,7 +24,7 @@ endif()
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 
 add_library(ibscope_options INTERFACE)
 target_include_directories(ibscope_options INTERFACE ${PROJECT_SOURCE_DIR})

@@ -60,7 +60,7 @@ void ibs_aging_init(struct ibs_aging_table *table, size_t key_size, size_t item_
 
 void ibs_aging_clear(struct ibs_aging_table *table)
 {
-    g_aligned_free(table->index.groups);
+    ibs_free_aligned(table->index.groups);
 }
 
 IBS_INLINE bool has_key(const struct ibs_aging_table *table, const uint8_t *item, const uint8_t *key)
@@ -133,11 +133,11 @@ static void grow(struct ibs_aging_table *table)
     uint32_t groups = table->room / IBS_ENTRIES_PER_GROUP;
     size_t index_size = groups * sizeof(struct ibs_index_group);
     size_t size = index_size + (size_t)table->room * table->slot_size;
-    void *block = size > IBS_HUGE_PAGE ? ibs_allocate_large(size) : g_aligned_alloc(1, size, IBS_CACHE_LINE);
+    void *block = size > IBS_HUGE_PAGE ? ibs_allocate_large(size) : ibs_allocate_aligned(1, size, IBS_CACHE_LINE);
     uint8_t *slots = (uint8_t *)block + index_size;
     if (table->used)
         memcpy(slots, table->slots, (size_t)table->used * table->slot_size);
-    g_aligned_free(table->index.groups);
+    ibs_free_aligned(table->index.groups);
     table->index = (struct ibs_hash_index){memset(block, 0, index_size), groups - 1};
     table->slots = slots;
     for (uint32_t number = 1; number <= table->used; number++)

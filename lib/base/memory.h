@@ -1,4 +1,4 @@
-/* Memory that is visited all over, so that huge pages save a TLB miss on most visits. */
+/* Aligned memory, and memory that is visited all over, so that huge pages save a TLB miss on most visits. */
 #ifndef IBS_BASE_MEMORY_H
 #define IBS_BASE_MEMORY_H
 
@@ -19,11 +19,15 @@ static inline void ibs_prefetch(uintptr_t address)
     __asm__ volatile("");
 }
 
-/* Not cleared. Free it with g_aligned_free(). */
+/* Not cleared. Like g_malloc_n(), it ends the program where there is no memory. */
+void *ibs_allocate_aligned(size_t count, size_t size, size_t alignment);
+void ibs_free_aligned(void *memory);
+
+/* Not cleared. Free it with ibs_free_aligned(). */
 static inline void *ibs_allocate_large(size_t size)
 {
     size_t pages = (size + IBS_HUGE_PAGE - 1) / IBS_HUGE_PAGE;
-    void *memory = g_aligned_alloc(pages, IBS_HUGE_PAGE, IBS_HUGE_PAGE);
+    void *memory = ibs_allocate_aligned(pages, IBS_HUGE_PAGE, IBS_HUGE_PAGE);
     madvise(memory, pages * IBS_HUGE_PAGE, MADV_HUGEPAGE);
     return memory;
 }

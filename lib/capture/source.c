@@ -2,6 +2,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "lib/base/memory.h"
 #include "lib/capture/source_kind.h"
 #include "lib/capture/wait.h"
 
@@ -20,10 +21,10 @@ void ibs_block_reserve(struct ibs_block *block, size_t buffer_size)
     if (buffer_size <= block->buffer_size)
         return;
     /* The kernel copies fastest where both sides start on a page. */
-    uint8_t *buffer = g_aligned_alloc(1, buffer_size, PAGE_ALIGNMENT);
+    uint8_t *buffer = ibs_allocate_aligned(1, buffer_size, PAGE_ALIGNMENT);
     if (block->buffer)
         memcpy(buffer, block->buffer, block->buffer_size);
-    g_aligned_free(block->buffer);
+    ibs_free_aligned(block->buffer);
     block->buffer = buffer;
     block->buffer_size = buffer_size;
     block->frame_capacity = buffer_size / IBS_SMALLEST_RECORD + 1;
@@ -33,7 +34,7 @@ void ibs_block_reserve(struct ibs_block *block, size_t buffer_size)
 
 void ibs_block_clear(struct ibs_block *block)
 {
-    g_aligned_free(block->buffer);
+    ibs_free_aligned(block->buffer);
     g_free(block->frames);
     *block = (struct ibs_block){0};
 }

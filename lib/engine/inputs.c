@@ -45,8 +45,8 @@ void ibs_batch_clear(struct ibs_batch *batch)
     ibs_source_close(batch->log);
     g_free(batch->filtered);
     ibs_partition_clear(&batch->partition);
-    g_aligned_free(batch->digests);
-    g_aligned_free(batch->mads);
+    ibs_free_aligned(batch->digests);
+    ibs_free_aligned(batch->mads);
 }
 
 /* Where two cores share no cache, a line goes from one to the other faster through memory than directly. */
@@ -223,10 +223,10 @@ static enum ibs_fill fill_from(struct ibs_inputs *inputs, struct input *input, s
 
     if (batch->block.frame_count > batch->capacity) {
         batch->capacity = batch->block.frame_count * 2;
-        g_aligned_free(batch->digests);
-        batch->digests = g_aligned_alloc(batch->capacity, sizeof *batch->digests, IBS_CACHE_LINE);
-        g_aligned_free(batch->mads);
-        batch->mads = g_aligned_alloc(batch->capacity, sizeof *batch->mads, IBS_CACHE_LINE);
+        ibs_free_aligned(batch->digests);
+        batch->digests = ibs_allocate_aligned(batch->capacity, sizeof *batch->digests, IBS_CACHE_LINE);
+        ibs_free_aligned(batch->mads);
+        batch->mads = ibs_allocate_aligned(batch->capacity, sizeof *batch->mads, IBS_CACHE_LINE);
         batch->filtered = inputs->bpf ? g_renew(bool, batch->filtered, batch->capacity) : NULL;
     }
     batch->first = ibs_frame_id_of(inputs->current, inputs->frames_in_current + 1);

@@ -3,10 +3,10 @@
 
 #include "lib/base/memory.h"
 
-void *real_alloc(size_t count, size_t size, size_t alignment) __asm__("__real_g_aligned_alloc");
-void *reusing_alloc(size_t count, size_t size, size_t alignment) __asm__("__wrap_g_aligned_alloc");
-void real_free(void *memory) __asm__("__real_g_aligned_free");
-void reusing_free(void *memory) __asm__("__wrap_g_aligned_free");
+void *real_alloc(size_t count, size_t size, size_t alignment) __asm__("__real_ibs_allocate_aligned");
+void *reusing_alloc(size_t count, size_t size, size_t alignment) __asm__("__wrap_ibs_allocate_aligned");
+void real_free(void *memory) __asm__("__real_ibs_free_aligned");
+void reusing_free(void *memory) __asm__("__wrap_ibs_free_aligned");
 
 static struct {
     void *memory;

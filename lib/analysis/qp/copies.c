@@ -33,7 +33,7 @@ void ibs_copies_init(struct ibs_copies *copies)
 
 void ibs_copies_clear(struct ibs_copies *copies)
 {
-    g_aligned_free(copies->recent);
+    ibs_free_aligned(copies->recent);
 }
 
 /* The entry of an equal packet, or else the oldest, emptied. */

@@ -45,8 +45,8 @@ void ibs_flow_table_init(struct ibs_flow_table *table, const struct ibs_digester
 void ibs_flow_table_clear(struct ibs_flow_table *table)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table->chunks); i++)
-        g_aligned_free(table->chunks[i]);
-    g_aligned_free(table->slots);
+        ibs_free_aligned(table->chunks[i]);
+    ibs_free_aligned(table->slots);
     g_array_unref(table->free_ids);
     g_hash_table_unref(table->paths);
 }
@@ -96,7 +96,7 @@ static void grow(struct ibs_flow_table *table)
     for (uint32_t i = 0; i < old_count; i++)
         if (old[i].flow)
             place(table, old[i]);
-    g_aligned_free(old);
+    ibs_free_aligned(old);
 }
 
 static uint32_t take_id(struct ibs_flow_table *table)
