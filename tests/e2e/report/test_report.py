@@ -1,5 +1,8 @@
 """The report: its data, its limits, and the page in headless Chromium."""
+import itertools
 import shutil
+from collections import Counter
+from random import Random
 
 import pytest
 
@@ -85,7 +88,7 @@ def test_a_large_capture_gives_a_small_page_that_says_what_it_left_out(report, p
 
     frames = [request(qpn) for qpn in range(2, 20_002)]
     frames += [mad.trap(128, mad.switch_details(lid), issuer_lid=lid, transaction_id=lid) for lid in range(2, 1502)]
-    frames += [request(5)] * 3
+    frames += [request(5)] * 3 + [request(20_000)] * 2
     path = report(write_capture(frames, pcap.ERF, gap_ns=pcap.MILLISECOND))
     assert path.stat().st_size < LIMIT
     page.open(path)
@@ -93,6 +96,10 @@ def test_a_large_capture_gives_a_small_page_that_says_what_it_left_out(report, p
     assert "of 1,500 rows" in page.texts("#table-notices .left-out")[0]
     page.click("#table-qps td")
     assert page.texts("dialog .course rect.tone-resent")
+    assert not page.texts("dialog .course .left-out")
+    page.press("ESCAPE")
+    page.click("#table-qps td", "0x4e20")
+    assert "starts late" in page.texts("dialog .course .left-out")[0]
     assert page.column("FROM")[0] == "lid:15" and page.texts(".trace h3")[0].startswith("lid:15 ")
 
 
@@ -144,6 +151,22 @@ def test_the_timeline_loses_no_packet_when_times_go_back(report, write_capture):
     for time in times:
         want[(round(time * pcap.SECOND) - timeline["start_ns"]) // timeline["bin_ns"]] += 1
     assert timeline["packets"] == want and len(want) <= 512
+
+
+def test_each_qps_course_has_every_packet_in_its_bin(report, write_capture):
+    random = Random(7)
+    sent = [(20 + random.randrange(3), round(max(n * n / 10**6 - random.choice([0, 0, 0, 0.01]), 0), 6))
+            for n in range(900)]
+    psns = {qpn: itertools.count(qpn * 10_000) for qpn, _ in sent}
+    data = data_of(report(write_capture(
+        [pcap.at(time, link.roce_v2(transport.send(qpn, next(psns[qpn]), 100)[0])) for qpn, time in sent])))
+    qpn_of = {row[-1]: row[3] for row in data["tables"]["qps"]["rows"]}
+    assert len(data["courses"]) == 3
+    for course in data["courses"]:
+        times = [round(time * pcap.SECOND) for qpn, time in sent if qpn == qpn_of[course["qp"]]]
+        want = Counter((time - course["start_ns"]) // course["bin_ns"] for time in times)
+        assert course["packets"] == [want[index] for index in range(max(want) + 1)] and 16 <= max(want) < 32
+        assert (course["first_ns"], course["last_ns"]) == (min(times), max(times))
 
 
 @pytest.mark.threads
