@@ -68,7 +68,7 @@ struct plugin_ends plugin_ends_of(const struct ibs_packet *packet, const struct 
         ibs_mad_peers(&packet->dissection, mad, size, &source, &destination);
     else
         ibs_dissection_addresses(&packet->dissection, &source.address, &destination.address);
-    if (source.address.kind != IBS_PEER_DIRECTED && destination.address.kind != IBS_PEER_DIRECTED) {
+    if (!mad || size < IBS_MAD_BYTES || ibs_mad_mgmt_class(mad) != IBS_CLASS_SMP_DIRECTED) {
         ends.source = name_of_address(&source.address, ends.frame);
         ends.destination = name_of_address(&destination.address, ends.frame);
         return ends;
