@@ -125,6 +125,71 @@ def test_a_peer_that_never_answers_large_packets_may_lie_behind_a_small_mtu(stat
     assert "missing" in small["message"] and "mirror" in small["message"]
 
 
+SMALL = rc.exchanges(0, 3)
+JUMBO = rc.write(3, 3 * 4096 + 100, mtu=4096)
+JUMBOS = [frame for psn in (3, 4) for frame in rc.write(psn, 4096, mtu=4096)] + rc.send(5)
+LARGE_READ = rc.read(3, 8192) + rc.read_response(3, 8192, mtu=4096)
+
+
+@pytest.mark.parametrize("timeout", [0.067, 4.3, 17.2])
+@pytest.mark.parametrize("goes_on", [False, True], ids=["the capture ends", "the capture goes on"])
+@pytest.mark.parametrize("first, again", [
+    pytest.param(JUMBO + rc.ack(3, NAK), JUMBO, id="before the hole"),
+    pytest.param(JUMBO[-1:] + rc.ack(3, NAK), JUMBO[-1:], id="beyond it, the end of a message"),
+    pytest.param(JUMBOS[-1:] + rc.ack(3, NAK), JUMBOS[-1:], id="beyond it, a later message"),
+    pytest.param(LARGE_READ, LARGE_READ, id="READ responses before it")])
+def test_a_black_hole_is_all_that_is_blamed_wherever_it_is_captured(ibscope, write_capture, first, again, goes_on, timeout):
+    later = [pcap.at(12 * timeout + 2, *ipv6.send(0)), *ipv6.ack(0)] if goes_on else []
+    capture = write_capture(apart(timeout, SMALL + first + again, *[again] * 6) + later)
+    found = troubles(ibscope.json("stats", capture))
+    assert set(found) == {"mtu_black_hole"} and "up to 64 bytes arrive" in found["mtu_black_hole"]["message"]
+    assert [alert["kind"] for alert in ibscope.json_lines("watch", "--min-severity", "warning", capture)] == list(found)
+
+
+@pytest.mark.parametrize("frames", [
+    pytest.param(apart(0.067, SMALL + LARGE_READ, LARGE_READ), id="asked again once"),
+    pytest.param(apart(0.067, SMALL + LARGE_READ, *[LARGE_READ] * 7) + rc.exchanges(5, 1), id="the requester goes on"),
+    pytest.param(apart(0.067, SMALL + LARGE_READ, *[rc.read(5, 8192) + rc.read_response(5, 8192, mtu=4096)] * 8),
+                 id="one as large has arrived")])
+def test_lost_read_responses_are_no_black_hole(stats, frames):
+    assert set(troubles(stats(frames))) == {"packet_loss"}
+
+
+def test_a_peer_that_dies_within_its_first_large_message_is_no_black_hole(stats):
+    frames = apart(0.067, SMALL + JUMBO + rc.ack(3), *[JUMBO[1:]] * 7)
+    assert set(troubles(stats(frames))) == {"peer_stopped_answering"}
+
+
+@pytest.mark.parametrize("repeated, kind", [(range(5), "timeout_too_short"), ([2], "packet_loss")])
+def test_near_the_responder_a_short_timeout_resends_whole_windows_after_their_acks(stats, repeated, kind):
+    windows = [rc.exchanges(3 + 16 * n, 16) for n in range(5) for _ in range(2 if n in repeated else 1)]
+    assert set(troubles(stats(apart(0.004, SMALL, *windows)))) == {kind}
+
+
+@pytest.mark.parametrize("repeated, kind", [(range(12), "timeout_too_short"), ([2, 7], "packet_loss")])
+def test_near_the_responder_a_short_timeout_asks_for_whole_reads_again(stats, repeated, kind):
+    reads = [rc.read(3 + n, 64) + rc.read_response(3 + n, 64) for n in range(12) for _ in range(2 if n in repeated else 1)]
+    assert set(troubles(stats(apart(0.004, SMALL, *reads)))) == {kind}
+
+
+def test_a_request_that_is_overtaken_by_its_own_nak_explains_the_next_nak_too(stats):
+    overtaken = W[:1] + W[2:3] + rc.ack(4, NAK) + W[1:2] + W[3:] + rc.ack(5, NAK)
+    assert set(troubles(stats(HEALTHY + overtaken + W[1:] + W[2:] + rc.ack(6)))) == {"reordering"}
+
+
+@pytest.mark.parametrize("comes_late, kind", [(True, "reordering"), (False, "packet_loss")])
+def test_a_read_response_that_comes_after_it_was_asked_for_again_was_not_lost(stats, comes_late, kind):
+    first, second, *rest = rc.read_response(3, 4 * MTU)
+    frames = HEALTHY + rc.read(3, 4 * MTU) + [first, *rest] + rc.read(4, 3 * MTU) + [second] * comes_late
+    assert set(troubles(stats(frames + rc.read_response(4, 3 * MTU) + rc.exchanges(7, 1)))) == {kind}
+
+
+def test_the_resend_of_a_first_read_after_a_page_fault_is_no_copy(stats):
+    document = stats(apart(0.00064, rc.read(0, 64) + rc.ack(0, RNR), rc.read(0, 64) + rc.read_response(0, 64)))
+    assert set(troubles(document)) == {"page_fault_stall"}
+    assert (total(document, "retries_after_rnr"), document["capture"]["duplicates"]) == (1, 0)
+
+
 def test_a_dead_peer_stays_one_when_the_capture_misses_a_try(stats):
     tries = [pcap.at(0.067 * n, *rc.send(3)) for n in range(1, 9) if n != 5]
     assert set(troubles(stats(HEALTHY + tries))) == {"peer_stopped_answering"}

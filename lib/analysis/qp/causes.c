@@ -233,7 +233,8 @@ static uint64_t messages_of(const struct ibs_flow *flow)
  * nothing else. */
 static bool resends_what_is_acked(const struct ibs_flow *flow, uint64_t one_in)
 {
-    uint64_t count = flow->faults->history.acked_before;
+    uint64_t rounds = flow->faults->history.acked_before;
+    uint64_t count = MAX(rounds, rounds >= LEAST_NEEDLESS_ROUNDS ? flow->faults->history.messages_acked_before : 0);
     return !flow->faults->history.sure_losses && count * one_in >= 2 * LEAST_RESENT_THOUGH_ACKED &&
            count * one_in >= messages_of(flow);
 }
@@ -247,7 +248,9 @@ bool ibs_timeout_is_too_short(const struct ibs_flow *flow)
 
 static bool is_told_by_peer(const struct scene *scene)
 {
-    return scene->has_nak || scene->setback->rounds[IBS_CAUSE_READ_GAP] || scene->signs & IBS_SIGN_RESPONSES_MISSING;
+    bool may_have_timed_out = scene->signs & IBS_SIGN_ASKS_FOR_ALL && resends_what_is_acked(scene->flow, 4);
+    return scene->has_nak || (scene->setback->rounds[IBS_CAUSE_READ_GAP] && !may_have_timed_out) ||
+           scene->signs & IBS_SIGN_RESPONSES_MISSING;
 }
 
 static bool follows_short_timeout(const struct scene *scene)

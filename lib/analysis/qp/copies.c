@@ -94,7 +94,7 @@ static bool is_copy_of(const struct ibs_copies *copies, const struct ibs_flow *f
     bool doubled = flow->copy_score > 0 || copies->score >= SCORE_OF_A_DOUBLED_CAPTURE;
     bool is_read_request = digest->message == IBS_READ && ibs_opcodes[digest->opcode].traits & IBS_OP_REQUEST;
     if (!doubled && sender_may_repeat(flow, digest, same_interface))
-        return is_read_request && !(flow->flags & IBS_FLOW_RESPONSE_GAP) &&
+        return is_read_request && !(flow->flags & (IBS_FLOW_RESPONSE_GAP | IBS_FLOW_NAK_PENDING)) &&
                starts_doubled(flow, digest, earlier, adjacent);
     if (!same_interface)
         return apart_ns <= ACROSS_INTERFACES_NS;

@@ -19,6 +19,8 @@ void ibs_setback_note_reply(struct ibs_flow *flow, const struct ibs_step *step, 
 /* The two have just been paired. */
 void ibs_setbacks_take_over(struct ibs_flow *requester, struct ibs_flow *responder, struct ibs_qp_context *context);
 bool ibs_setbacks_review(struct ibs_flow *flow, struct ibs_qp_context *context);
+/* Before the runs are settled, since they show which packets vanish. */
+void ibs_setbacks_conclude_stall(struct ibs_flow *flow, struct ibs_qp_context *context);
 void ibs_setbacks_conclude(struct ibs_flow *flow, struct ibs_qp_context *context);
 
 /* rnr.c: a receiver that is not ready, and page faults. `request` may be NULL. */

@@ -34,6 +34,7 @@ enum ibs_setback_sign {
     IBS_SIGN_ASKS_FOR_REST = 1 << 13, /* of a READ */
     IBS_SIGN_COUNTS_ON_PATH = 1 << 14,
     IBS_SIGN_COUNTS_ON_WAY_BACK = 1 << 15,
+    IBS_SIGN_ASKS_FOR_ALL = 1 << 16, /* of the latest READ that was answered, as a timeout does too */
 };
 
 /* The NAKs for one PSN and the rounds of resending from it, until their cause is named. */
@@ -52,6 +53,7 @@ struct ibs_setback {
      * before the answer, and of the answer. */
     int64_t nak_ns, sent_ns, resent_ns, last_resent_ns, answered_ns;
     uint32_t replies, syndrome; /* how many answered that round, and with what the first did */
+    uint32_t responses;         /* to a READ, with its PSN, since it was missed */
 };
 
 /* The latest rounds from one PSN, with no reply between them. */
@@ -93,6 +95,7 @@ struct ibs_flow_faults {
         enum ibs_retry_cause cause;
         uint32_t psn;
         int64_t next;
+        bool follows_ack;  /* it is the first from its PSN, a SEND's or a WRITE's, which was acknowledged */
     } round;               /* the latest */
     int64_t predating_end; /* of what was outstanding when a PSN from before the capture's first was last seen */
     struct ibs_stall stall;
@@ -100,6 +103,7 @@ struct ibs_flow_faults {
     /* What its setbacks have shown so far. */
     struct {
         uint64_t setbacks, sure_losses, answered_twice, acked_before;
+        uint64_t messages_acked_before; /* that the rounds of `acked_before` resent */
         int64_t slowest_reply_ns;
         bool went_on; /* from one PSN to a later one */
         bool was_silent;

@@ -19,6 +19,11 @@ struct ibs_path {
     bool replies_lead;       /* one was recorded ahead of its request, or without it */
     uint32_t copies_renewal; /* the latest in struct ibs_copies that it caused */
     uint16_t largest_passed; /* the payload of a packet that was acknowledged */
+    struct {
+        uint32_t flow, psn; /* the request that last raised `largest_passed` */
+        uint16_t before;    /* from this */
+        bool is_in_doubt;   /* it is a READ that is being asked again, so its responses may not have arrived */
+    } rise;
 
     bool ports_follow_qpns; /* both ends of a connection use one UDP source port, as Linux's do */
     bool share_one_port;    /* so many of its requesters do that a port tells nothing */

@@ -402,6 +402,7 @@ void ibs_qps_review(struct ibs_qps *qps)
 static void conclude(struct ibs_qps *qps, struct ibs_flow *flow)
 {
     struct ibs_qp_context *context = &qps->context;
+    ibs_setbacks_conclude_stall(flow, context);
     ibs_runs_settle(flow);
     if (flow->flags & IBS_FLOW_LATE)
         ibs_late_decide(flow, context, false);

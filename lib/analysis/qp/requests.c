@@ -148,11 +148,13 @@ static struct ibs_run *give_back_span(struct ibs_run *run, const struct ibs_run 
 }
 
 /* What the place of a resent request in the sequence tells of the cause. */
-static uint32_t signs_of(const struct ibs_flow *flow, const struct ibs_run *run, bool first_sight)
+static uint32_t signs_of(const struct ibs_flow *flow, const struct ibs_run *run, int64_t psn, bool first_sight)
 {
+    /* A NAK names the very packet that is missing, whatever became of the rest of its message. */
+    bool is_named = flow->faults && flow->faults->nak_psn == psn;
     bool is_cut_short = run && (run->flags & IBS_RUN_WHOLE) != IBS_RUN_WHOLE && run->first > flow->first_psn &&
                         ibs_run_end(run) > flow->acked;
-    return first_sight || is_cut_short ? IBS_SIGN_IN_HOLE : 0;
+    return first_sight || (is_cut_short && !is_named) ? IBS_SIGN_IN_HOLE : 0;
 }
 
 static bool is_late(const struct ibs_flow *flow, const struct ibs_digest *digest)
@@ -178,12 +180,14 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
         ibs_flow_faults(flow)->predating_end = flow->next;
 
     bool first_sight = in_retired_hole || (!run && psn >= flow->retired.end);
-    uint32_t signs = predates ? IBS_SIGN_PREDATES : signs_of(flow, run, first_sight);
+    uint32_t signs = predates ? IBS_SIGN_PREDATES : signs_of(flow, run, psn, first_sight);
     enum ibs_message earlier_kind = kind_at(flow, run, psn);
     bool reused =
         earlier_kind != IBS_MESSAGE_KINDS && ibs_message_family(earlier_kind) != ibs_message_family(packet.kind);
     int64_t end = run && run->kind == IBS_READ && !reused ? ibs_run_end(run) : MIN(ibs_run_end(&packet), flow->next);
     signs |= packet.kind == IBS_READ && run && psn > run->first ? IBS_SIGN_ASKS_FOR_REST : 0;
+    if (packet.kind == IBS_READ && flow->acked == flow->retired.end && psn == flow->acked - flow->retired.last_span)
+        signs |= IBS_SIGN_ASKS_FOR_ALL;
     if (reused) {
         ibs_flow_violate(flow, step, IBS_VIOLATION_PSN_REUSED);
     } else if (first_sight) {

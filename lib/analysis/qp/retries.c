@@ -133,6 +133,8 @@ void ibs_retry_note_resent(struct ibs_flow *flow, const struct ibs_step *step, c
         return;
     }
     faults->counters.retry_ns += waited_ns;
+    faults->history.messages_acked_before += faults->round.follows_ack && resent->psn < flow->acked &&
+                                             ibs_opcodes[step->digest->opcode].traits & IBS_OP_LAST;
     if (!resent->is_misuse)
         ibs_setback_note_resent(flow, 1, waited_ns);
 }

@@ -154,7 +154,14 @@ void ibs_runs_note_size(struct ibs_flow *flow, const struct ibs_run *run)
         return;
     uint16_t size = (uint16_t)MIN(run->bytes, flow->mtu ? flow->mtu : (uint32_t)IBS_LARGEST_MTU);
     flow->retired.largest_acked = size < run->bytes ? UINT16_MAX : size;
-    flow->path->largest_passed = MAX(flow->path->largest_passed, size);
+    struct ibs_path *path = flow->path;
+    if (size <= path->largest_passed)
+        return;
+    path->rise.flow = flow->id;
+    path->rise.psn = (uint32_t)run->first & IBS_PSN_MASK;
+    path->rise.before = path->largest_passed;
+    path->rise.is_in_doubt = false;
+    path->largest_passed = size;
 }
 
 /* Where retired messages, their faults and their sizes go. */

@@ -60,6 +60,11 @@ static void count_as_rnr(struct ibs_flow *flow, const struct ibs_setback *setbac
                                          .finding = IBS_FINDING_KINDS});
 }
 
+static bool is_largest_so_far(const struct ibs_flow *flow, const struct ibs_setback *setback)
+{
+    return flow->path->rise.flow == flow->id && flow->path->rise.psn == setback->psn;
+}
+
 static void tell(struct ibs_flow *flow, struct ibs_setback *setback, struct ibs_qp_context *context,
                  const struct ibs_evidence *evidence)
 {
@@ -71,6 +76,8 @@ static void tell(struct ibs_flow *flow, struct ibs_setback *setback, struct ibs_
         count_as_rnr(flow, setback, context);
     }
     flow->faults->history.sure_losses += kind == IBS_FINDING_PACKET_LOSS && setback->rounds[IBS_CAUSE_TIMEOUT];
+    if (kind != IBS_FINDING_MTU_BLACK_HOLE && is_largest_so_far(flow, setback))
+        flow->path->rise.is_in_doubt = false;
     struct ibs_flow *loser = loser_of(flow, setback);
     if (setback->signs & IBS_SIGN_COUNTS_ON_PATH && loser && kind == IBS_FINDING_PACKET_LOSS)
         ibs_path_note_proved_loss(loser, context);
@@ -87,14 +94,9 @@ static void tell_stall(struct ibs_flow *flow, struct ibs_setback *setback, struc
     memset(setback->rounds, 0, sizeof setback->rounds);
 }
 
-static bool is_told_stall(const struct ibs_flow *flow, const struct ibs_setback *setback)
-{
-    return flow->faults->stall.told && flow->faults->stall.psn == setback->psn;
-}
-
 static void judge(struct ibs_flow *flow, struct ibs_setback *setback, struct ibs_qp_context *context)
 {
-    if (is_told_stall(flow, setback)) {
+    if (ibs_stall_explains(flow, setback)) {
         tell_stall(flow, setback, context);
     } else if (setback->frame) {
         struct ibs_evidence evidence = ibs_setback_judge(flow, setback, context);
@@ -200,13 +202,17 @@ static void note_first_round(struct ibs_flow *flow, struct ibs_setback *setback,
     struct ibs_flow_faults *faults = flow->faults;
     setback->signs |= signs | (ibs_message_takes_receive(digest->message) ? 0 : IBS_SIGN_TAKES_NO_RECEIVE);
     setback->signs |= digest->message == IBS_READ ? IBS_SIGN_OF_READ : 0;
+    bool lacks_responses =
+        signs & IBS_SIGN_RESPONSES_MISSING || (digest->message == IBS_READ && !(signs & IBS_SIGN_ASKS_FOR_ALL));
     if (!(signs & IBS_SIGN_IN_HOLE) && ibs_late_explains(flow, setback->psn))
         setback->signs |= IBS_SIGN_OVERTAKEN;
     if (flow->flags & IBS_FLOW_ANSWERED && ibs_psn_distance(setback->psn, flow->acked) < 0) {
         setback->signs |= IBS_SIGN_ACKED;
-        faults->history.acked_before += digest->message != IBS_READ && faults->round.cause != IBS_CAUSE_RNR;
+        flow->path->rise.is_in_doubt |= digest->message == IBS_READ && is_largest_so_far(flow, setback);
+        faults->history.acked_before += !lacks_responses && faults->round.cause != IBS_CAUSE_RNR;
+        faults->round.follows_ack = digest->message < IBS_READ && faults->round.cause != IBS_CAUSE_RNR;
     }
-    faults->history.sure_losses += faults->round.cause == IBS_CAUSE_READ_GAP ||
+    faults->history.sure_losses += (faults->round.cause == IBS_CAUSE_READ_GAP && lacks_responses) ||
                                    (signs & IBS_SIGN_ASKS_FOR_REST && !ibs_timeout_is_too_short(flow));
     setback->payload = packet_size_at(flow, digest);
     setback->sent_ns = flow->request_ns;
@@ -222,6 +228,14 @@ static bool shows_filler_was_original(const struct ibs_flow *flow, const struct 
            ibs_elapsed_ns(setback->nak_ns, digest->time_ns) < IBS_SURE_TIMEOUT_NS;
 }
 
+static void note_overtaken(struct ibs_flow *flow, struct ibs_setback *setback)
+{
+    int64_t psn = flow->next + ibs_psn_distance(setback->psn, flow->next);
+    setback->signs |= IBS_SIGN_OVERTAKEN;
+    ibs_late_note_overtaken(flow, (struct ibs_psn_range){psn, psn + 1});
+    flow->faults->overtaken.resent_end = flow->next;
+}
+
 static bool was_acked_long_before(const struct ibs_flow *flow, const struct ibs_digest *digest)
 {
     return flow->flags & IBS_FLOW_ANSWERED && ibs_psn_distance(digest->psn, flow->acked) < 0 &&
@@ -232,10 +246,11 @@ void ibs_setback_note_round(struct ibs_flow *flow, const struct ibs_step *step, 
 {
     struct ibs_flow_faults *faults = flow->faults;
     struct ibs_setback *setback = setback_for(flow, step->digest->psn, step->context);
+    faults->round.follows_ack = false;
     if (!setback->next)
         note_first_round(flow, setback, step, signs);
     else if (shows_filler_was_original(flow, setback, step->digest))
-        setback->signs |= IBS_SIGN_OVERTAKEN;
+        note_overtaken(flow, setback);
     if (faults->round.cause != IBS_CAUSE_RNR && was_acked_long_before(flow, step->digest))
         setback->signs |= IBS_SIGN_ACKED_LONG_BEFORE;
     if (heeds_nak_at_once(flow, setback, step->digest->time_ns))
@@ -283,6 +298,15 @@ static void note_repeated_answer(struct ibs_flow *flow, struct ibs_setback *setb
     faults->history.slowest_reply_ns = MAX(faults->history.slowest_reply_ns, setback->answered_ns - setback->sent_ns);
 }
 
+/* A READ response that was missing comes more often than it was asked for again: so one was the original. */
+static void note_missing_response(struct ibs_flow *flow, struct ibs_setback *setback)
+{
+    const uint32_t wanted = IBS_SIGN_RESPONSES_MISSING | IBS_SIGN_SENT_ONCE;
+    if ((setback->signs & (wanted | IBS_SIGN_OVERTAKEN)) == wanted && setback->rounds[IBS_CAUSE_READ_GAP] &&
+        ++setback->responses > ibs_setback_rounds(setback))
+        note_overtaken(flow, setback);
+}
+
 void ibs_setback_note_reply(struct ibs_flow *flow, const struct ibs_step *step, bool is_repeat)
 {
     const struct ibs_digest *digest = step->digest;
@@ -293,6 +317,8 @@ void ibs_setback_note_reply(struct ibs_flow *flow, const struct ibs_step *step, 
     for (guint i = count; i-- > 0 && count - i <= LATEST_SEARCHED;) {
         struct ibs_setback *setback = setback_at(flow, i);
         bool covers = is_ack && setback->next && ibs_psn_distance(digest->psn, setback->psn) >= 0;
+        if (covers && digest->message == IBS_READ && digest->psn == setback->psn)
+            note_missing_response(flow, setback);
         if (covers && !(setback->signs & IBS_SIGN_ANSWERED)) {
             setback->signs |= IBS_SIGN_ANSWERED;
             if ((setback->signs & (IBS_SIGN_OF_READ | IBS_SIGN_ACKED)) == IBS_SIGN_OF_READ &&
@@ -365,9 +391,23 @@ static bool judge_decided(struct ibs_flow *flow, struct ibs_qp_context *context,
     return kept;
 }
 
+/* It goes before the other setbacks, since it may explain them. */
+static void review_stall(struct ibs_flow *flow, struct ibs_qp_context *context, bool ended)
+{
+    struct ibs_setback *stalled = flow->faults ? find(flow, flow->faults->stall.psn) : NULL;
+    if (stalled && !flow->faults->stall.told)
+        is_decided(flow, stalled, context, ended);
+}
+
 bool ibs_setbacks_review(struct ibs_flow *flow, struct ibs_qp_context *context)
 {
+    review_stall(flow, context, false);
     return judge_decided(flow, context, false);
+}
+
+void ibs_setbacks_conclude_stall(struct ibs_flow *flow, struct ibs_qp_context *context)
+{
+    review_stall(flow, context, true);
 }
 
 void ibs_setbacks_conclude(struct ibs_flow *flow, struct ibs_qp_context *context)

@@ -14,10 +14,12 @@ enum {
 
 /* A receiver that is not ready draws resends without end too, and where replies are out of view looks the same. */
 #define LONGEST_RNR_STALL_NS (10 * IBS_SECOND_NS)
+/* A resend after a NAK says nothing of the requester's timeout. NCCL's is 4 s, and is often raised to 17 s. */
+#define LONGEST_USUAL_TIMEOUT_NS (60 * IBS_SECOND_NS)
 
 enum flag {
     NO_REPLIES = 1 << 0,
-    NAKED = 1 << 1
+    HAS_REPLIES = 1 << 1
 };
 
 enum fact {
@@ -47,8 +49,8 @@ static void tell_black_hole(GString *text, const struct ibs_evidence *evidence)
     ibs_append_labelled(text, "packets with a payload of up to ", evidence->facts[PASSED_BYTES]);
     if (evidence->facts[LOST_BYTES])
         ibs_append_labelled(text, " bytes arrive, and those of ", evidence->facts[LOST_BYTES]);
-    ibs_append(text, evidence->facts[LOST_BYTES] ? " bytes never do: " : " bytes arrive, and full ones never do: ");
-    append_sends(text, evidence, evidence->flags & NAKED ? " in vain" : " with no reply");
+    ibs_append(text, evidence->facts[LOST_BYTES] ? " bytes never do: " : " bytes arrive, and larger ones never do: ");
+    append_sends(text, evidence, evidence->flags & HAS_REPLIES ? " in vain" : " with no reply");
 }
 
 static const struct ibs_diagnosis never_answered = {IBS_FINDING_PEER_NEVER_ANSWERED, tell_silence,
@@ -103,21 +105,40 @@ static bool has_used_its_retries(const struct ibs_flow *flow)
     return MAX(stall->sends, by_time) >= most && stall->steady_rounds + 3 >= MIN(most, 5);
 }
 
-/* 0 where the packets that never come are of the path's MTU, and that is unknown. */
+/* The responder has asked for the oldest request, and not had it since. */
+static bool is_refused_by_nak(const struct ibs_flow *flow)
+{
+    const struct ibs_flow_faults *of_peer = flow->peer ? flow->peer->faults : NULL;
+    return of_peer && of_peer->counters.naks_sent[IBS_NAK_SEQUENCE] && flow->faults->nak_psn == flow->acked;
+}
+
+/* 0 where the packets never come this far, and the path's MTU is unknown. */
 static uint32_t vanishing_size(const struct ibs_flow *flow, const struct ibs_setback *setback, bool *is_missing_here)
 {
     int64_t psn = flow->next + ibs_psn_distance(setback->psn, flow->next);
     const struct ibs_run *run = ibs_runs_find(flow, psn);
     *is_missing_here = flow->flags & IBS_FLOW_ANSWERED && run && run->first == psn && psn > flow->acked &&
-                       !(run->flags & IBS_RUN_STARTS) && !ibs_runs_find(flow, psn - 1);
+                       (!(run->flags & IBS_RUN_STARTS) || is_refused_by_nak(flow)) && !ibs_runs_find(flow, psn - 1);
     return *is_missing_here ? flow->mtu : setback->payload;
+}
+
+/* Before a black hole the responses to a READ are all in view, and only that it is asked again shows their fate. */
+static bool is_first_large_read(const struct ibs_flow *flow, const struct ibs_setback *setback)
+{
+    const uint32_t signs = setback->signs & (IBS_SIGN_OF_READ | IBS_SIGN_ACKED | IBS_SIGN_RESPONSES_MISSING);
+    return signs == (IBS_SIGN_OF_READ | IBS_SIGN_ACKED) && flow->path->rise.is_in_doubt && setback->next == flow->next;
+}
+
+static uint32_t passed_size(const struct ibs_flow *flow, const struct ibs_setback *setback)
+{
+    return is_first_large_read(flow, setback) ? flow->path->rise.before : flow->path->largest_passed;
 }
 
 /* Packets of every size that was acknowledged between the two hosts are smaller, and some MTU lies between. */
 static bool is_too_large(const struct ibs_flow *flow, const struct ibs_setback *setback, uint32_t *lost_size)
 {
     bool is_missing_here;
-    uint32_t passed = flow->path->largest_passed;
+    uint32_t passed = passed_size(flow, setback);
     const struct ibs_run *oldest = ibs_runs_head(flow);
     *lost_size = vanishing_size(flow, setback, &is_missing_here);
     if (!passed || (flow->run_count && oldest->first < flow->acked && oldest->span > 1))
@@ -130,6 +151,12 @@ static bool may_be_rnr_out_of_view(const struct ibs_flow *flow, const struct ibs
     return !ibs_replies_are_in_view(flow) && !(setback->signs & IBS_SIGN_TAKES_NO_RECEIVE);
 }
 
+static bool has_given_up(const struct ibs_stall *stall, int64_t quiet_ns, bool awaits_first_timeout)
+{
+    return quiet_ns >= MAX(WAITS_FOR_NEXT_ROUND * stall->wait_ns,
+                           awaits_first_timeout ? LONGEST_USUAL_TIMEOUT_NS : IBS_LEAST_PATIENCE_NS);
+}
+
 static enum ibs_stall_state judge_silence(const struct ibs_flow *flow, const struct ibs_setback *setback,
                                           const struct ibs_qp_context *context, bool ended)
 {
@@ -137,7 +164,7 @@ static enum ibs_stall_state judge_silence(const struct ibs_flow *flow, const str
     int64_t now_ns = ibs_context_now_ns(context);
     int64_t quiet_ns = now_ns - setback->latest_clock_ns;
     bool may_be_rnr = may_be_rnr_out_of_view(flow, setback);
-    bool gave_up = quiet_ns >= MAX(WAITS_FOR_NEXT_ROUND * stall->wait_ns, IBS_LEAST_PATIENCE_NS);
+    bool gave_up = has_given_up(stall, quiet_ns, stall->sends == 1 && is_refused_by_nak(flow));
     bool is_endless = stall->steady_rounds >= ROUNDS_WITHOUT_END &&
                       now_ns - stall->start_clock_ns >= (may_be_rnr ? LONGEST_RNR_STALL_NS : IBS_LEAST_PATIENCE_NS);
     bool is_late = quiet_ns >= MAX(WAITS_FOR_LAST_REPLY * stall->wait_ns, IBS_LEAST_PATIENCE_NS);
@@ -154,12 +181,29 @@ static enum ibs_stall_state judge_silence(const struct ibs_flow *flow, const str
     return ended || gave_up || is_endless ? IBS_STALL_UNPROVED : IBS_STALL_OPEN;
 }
 
+static enum ibs_stall_state judge_large_read(const struct ibs_flow *flow, const struct ibs_setback *setback,
+                                             const struct ibs_qp_context *context, bool ended)
+{
+    const struct ibs_stall *stall = &flow->faults->stall;
+    int64_t quiet_ns = ibs_context_now_ns(context) - setback->latest_clock_ns;
+    uint64_t sends = ibs_setback_rounds(setback) + 1;
+    bool gave_up = ended || has_given_up(stall, quiet_ns, !setback->rounds[IBS_CAUSE_TIMEOUT]);
+    if (stall->told || sends > ROUNDS_WITHOUT_END ||
+        (gave_up && sends >= MAX(most_sends(flow), SENDS_BEFORE_GIVING_UP)))
+        return IBS_STALL_PROVED;
+    return gave_up ? IBS_STALL_UNPROVED : IBS_STALL_OPEN;
+}
+
 enum ibs_stall_state ibs_stall_state(const struct ibs_flow *flow, const struct ibs_setback *setback,
                                      const struct ibs_qp_context *context, bool ended)
 {
     const struct ibs_stall *stall = &flow->faults->stall;
     bool is_current = stall->psn == setback->psn && setback->next;
     bool is_over = ibs_setback_is_over(flow, setback);
+    uint32_t size;
+    if (is_current && !stall->sends && is_first_large_read(flow, setback) && is_too_large(flow, setback, &size) &&
+        !ibs_coverage_is_sample(context))
+        return judge_large_read(flow, setback, context, ended);
     /* Where the ACK passed the point of capture and was lost later, the setback is over here and not for the sender. */
     if (is_current && stall->sends && (!is_over || flow->flags & IBS_FLOW_ANSWERED))
         return stall->told ? IBS_STALL_PROVED : judge_silence(flow, setback, context, ended);
@@ -168,14 +212,22 @@ enum ibs_stall_state ibs_stall_state(const struct ibs_flow *flow, const struct i
     if (is_current && stall->told)
         return IBS_STALL_PROVED;
     /* The small last packet of each round can draw a NAK for the large one before it. */
-    uint32_t size;
     if (is_current && setback->naks && ibs_setback_rounds(setback) + 1 >= most_sends(flow) &&
         is_too_large(flow, setback, &size))
         return IBS_STALL_PROVED;
     int64_t quiet_ns = ibs_context_now_ns(context) - setback->latest_clock_ns;
     bool sender_is_still_trying = stall->sends && ibs_psn_distance(stall->psn, setback->psn) > 0 && !stall->told;
-    bool may_go_on = quiet_ns < IBS_LEAST_PATIENCE_NS || (sender_is_still_trying && quiet_ns < LONGEST_RNR_STALL_NS);
+    int64_t patience_ns = MAX(LONGEST_USUAL_TIMEOUT_NS, (MOST_SENDS + WAITS_FOR_LAST_REPLY) * stall->wait_ns);
+    bool may_go_on = quiet_ns < (sender_is_still_trying ? patience_ns : IBS_LEAST_PATIENCE_NS);
     return !ended && may_go_on && setback->naks < ROUNDS_WITHOUT_END ? IBS_STALL_OPEN : IBS_STALL_UNPROVED;
+}
+
+bool ibs_stall_explains(const struct ibs_flow *flow, const struct ibs_setback *setback)
+{
+    const struct ibs_stall *stall = &flow->faults->stall;
+    if (stall->told == &black_hole && ibs_psn_distance(stall->psn, setback->psn) > 0)
+        return !(setback->signs & IBS_SIGN_OF_RESPONDER) && !ibs_setback_is_over(flow, setback);
+    return stall->told && stall->psn == setback->psn;
 }
 
 static const struct ibs_diagnosis *diagnosis_of(const struct ibs_flow *flow, const struct ibs_setback *setback,
@@ -205,8 +257,9 @@ struct ibs_evidence ibs_stall_evidence(struct ibs_flow *flow, const struct ibs_s
     evidence.count = ibs_setback_rounds(setback) + is_news;
     evidence.sums[IBS_SUM_LOST_NS] = setback->retry_ns;
     evidence.sums[IBS_SUM_OWN] = is_news;
-    evidence.flags = (flow->path->reverse->flows ? 0U : NO_REPLIES) | (setback->naks ? NAKED : 0U);
-    evidence.facts[PASSED_BYTES] = flow->path->largest_passed;
+    evidence.flags = (flow->path->reverse->flows ? 0U : NO_REPLIES) |
+                     (setback->naks || is_first_large_read(flow, setback) ? HAS_REPLIES : 0U);
+    evidence.facts[PASSED_BYTES] = passed_size(flow, setback);
     evidence.facts[LOST_BYTES] = lost_size;
     return evidence;
 }
