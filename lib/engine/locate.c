@@ -95,15 +95,31 @@ static bool note_fault(const struct run *run, const struct ibs_error *error)
     return error->fault != IBS_FAULT_UNUSABLE;
 }
 
+/* One file that does not open leaves the results of the others. */
+static bool opens(const struct run *run, const struct reader *reader)
+{
+    struct ibs_error error;
+    struct ibs_source *source = ibs_source_open_file(reader->paths[0], &error);
+    if (source) {
+        ibs_source_close(source);
+        return true;
+    }
+    error.fault = IBS_FAULT_DAMAGED;
+    note_fault(run, &error);
+    return false;
+}
+
 static bool survey_file(struct run *run, struct reader *reader, uint64_t *dropped)
 {
+    if (!opens(run, reader))
+        return true;
     if (!open_reader(run, reader))
         return false;
     const struct ibs_batch *batch;
     struct ibs_error error = {0};
     while (!error.fault && (batch = next_batch(run, reader))->outcome != IBS_FILL_END) {
         if (batch->outcome == IBS_FILL_FAILED)
-            error = batch->error;
+            ibs_fail(&error, IBS_FAULT_DAMAGED, "%s", batch->error.message);
         if (batch->outcome != IBS_FILL_FRAMES)
             continue;
         const struct ibs_digested digested = {batch->digests, batch->mads, batch->block.frame_count};
@@ -203,7 +219,7 @@ static bool join(struct run *run)
         if (G_LIKELY(reader->inputs))
             ibs_join_feed(run->paths, reader->point, reader->next_frame++, reader->next++, reader->next_flow++,
                           reader->now_ns);
-        else if (!open_reader(run, reader))
+        else if (reader->frames && !open_reader(run, reader))
             return false;
         if (!advance(run, reader)) {
             close_reader(run, reader);
@@ -246,10 +262,14 @@ static bool add_points(struct run *run)
 
 static bool share_packets(const struct run *run)
 {
-    return ibs_join_begin(run->paths) || ibs_fail(run->error, IBS_FAULT_UNUSABLE,
-                                                  "the captures have nothing in common: no RDMA packet from one host "
-                                                  "to another is in two of them. They must show the same "
-                                                  "traffic at the same time, with the same addresses");
+    if (ibs_join_begin(run->paths))
+        return true;
+    struct ibs_error error;
+    ibs_fail(&error, IBS_FAULT_UNUSABLE,
+             "the captures have nothing in common: no RDMA packet from one host "
+             "to another is in two of them. They must show the same "
+             "traffic at the same time, with the same addresses");
+    return note_fault(run, &error);
 }
 
 const struct ibs_located *ibs_locate(struct ibs_paths *paths, const struct ibs_locate_options *options,

@@ -325,5 +325,18 @@ def test_exit_statuses(ibscope, tmp_path):
     assert [hop["lost"] for hop in ibscope.json("locate", files["a"], cut, status=3)["hops"]] == [0, 0]
 
 
+@pytest.mark.parametrize("content", [b"", b"no capture at all" * 4, None], ids=["empty", "text", "absent"])
+@pytest.mark.parametrize("point", ["b", "another"])
+def test_one_unusable_file_leaves_the_results_of_the_rest(ibscope, tmp_path, point, content):
+    _, files = recorded("three_taps")
+    if content is not None:
+        (tmp_path / "unusable").write_bytes(content)
+    good = f"mid={files['mid']}", f"b={files['b']}"
+    result = ibscope("locate", "--json", *good, f"{point}={tmp_path}/unusable", status=3)
+    assert "unusable: " in result.stderr
+    lost = {name: hop["lost"] for name, hop in hops_of(result.json()).items()}
+    assert lost["mid>b"] and lost == {name: hop["lost"] for name, hop in hops_of(ibscope.json("locate", *good)).items()}
+
+
 def test_stats_on_several_points_names_locate(ibscope):
     assert "use 'ibscope locate'" in ibscope("stats", *recorded("three_taps")[1].values()).stderr
