@@ -50,7 +50,8 @@ static enum cli_status run(const struct options *options, struct cli_input *inpu
         return cli_fail("--dot draws the whole map; it goes with neither --json nor --route");
     if (options->route && g_strv_length(options->route) != 2)
         return cli_fail("--route takes a source and a destination, as in --route gpu01 oss02");
-    if (!cli_input_open(input, NULL))
+    cli_fabric_files_protect(&options->files, input);
+    if (!cli_input_allows_output(input, "-") || !cli_input_open(input, NULL))
         return CLI_FAILED;
     struct ibs_fabric *fabric = ibs_management_fabric(ibs_analysis_management(cli_input_analysis(input)));
     struct cli_fabric_view view;

@@ -57,6 +57,13 @@ def test_nothing_writes_over_what_it_reads(ibscope, good, tmp_path, command, rea
     assert "overwrite the input" in result.stderr and read.read_bytes() == content
 
 
+def test_fabric_does_not_append_to_its_topology(ibscope, good, tmp_path):
+    topology = made(tmp_path / "topology", TOPOLOGY)
+    with topology.open("ab") as output:
+        result = ibscope("fabric", "--topology", topology, good, stdout=output, status=2)
+    assert "overwrite the input" in result.stderr and topology.read_bytes() == TOPOLOGY
+
+
 def test_capture_moves_earlier_files_aside(ibscope, good, tmp_path):
     job, kept = tmp_path / "job.pcap", made(tmp_path / "job-00000007.pcap", b"earlier")
     said = [ibscope("capture", "-s", "-c", count, "-w", job, good).stderr for count in (1, 2, 3)]
