@@ -4,6 +4,7 @@
 
 #include "cli/capture/options.h"
 #include "cli/render/output.h"
+#include "lib/analysis/fabric/cause.h"
 #include "lib/capture/trim.h"
 
 #define NEVER INT64_MAX
@@ -61,6 +62,9 @@ static void hear(void *context, const struct ibs_event *event)
         /* Not the details, which may hold an M_Key. */
         ibs_append_notice_source(words, &event->notice->source);
         ibs_append_notice_title(g_string_append(words, ": "), &event->notice->source);
+    } else if (event->type == IBS_ON_CAUSE) {
+        ibs_append_cause_place(words, event->cause.it);
+        ibs_append_cause(g_string_append(words, ": "), event->cause.it);
     } else {
         ibs_append_subject(words, &event->subject);
         event->evidence->diagnosis->tell(g_string_append(words, ": "), event->evidence);
@@ -112,7 +116,7 @@ static bool open_input(struct recorder *recorder)
     cli_input_tune_live(recorder->input, reads_deep ? 0 : (uint32_t)options->snap_length, options->buffer_size);
     if (options->silent)
         cli_input_be_silent(recorder->input);
-    static const unsigned wanted = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING;
+    static const unsigned wanted = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING | 1U << IBS_ON_CAUSE;
     return cli_input_open(recorder->input,
                           &(struct ibs_analysis_options){.listener = {hear, NULL, recorder, .wanted = &wanted}});
 }

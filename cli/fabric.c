@@ -79,6 +79,7 @@ enum cli_status cli_fabric(int argc, char **argv)
                   .summary = "Rebuilds an InfiniBand subnet from captured management traffic: its nodes, links and\n"
                              "subnet managers, the links that run too slowly, and what changed. It sends nothing.",
                   .examples = "  ibscope fabric sweep.pcap\n"
+                              "  ibscope fabric ibnetdiscover-monday.txt ibnetdiscover-today.txt\n"
                               "  ibscope fabric --route gpu01 oss02 sweep.pcap\n"
                               "  ibscope fabric --dot sweep.pcap | dot -Tsvg > fabric.svg\n",
                   .options = entries},

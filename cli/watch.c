@@ -4,6 +4,7 @@
 #include "cli/render/output.h"
 #include "cli/watch/metrics_server.h"
 #include "cli/watch/settings.h"
+#include "cli/watch/state.h"
 #include "lib/analysis/mad/management.h"
 
 /* The share of its time that a live run waits for a slow standard error. */
@@ -19,6 +20,7 @@ struct watch {
     struct ibs_alerter *alerter;
     struct cli_metric_sources metrics;
     struct cli_metrics_server *server; /* or NULL */
+    struct cli_state state;
     bool is_live, alerted;
 };
 
@@ -39,9 +41,14 @@ static void catch_signals(void)
 static void take_alert(void *context, struct ibs_alert *alert, int64_t now_ns)
 {
     struct watch *watch = context;
-    watch->alerted = true;
+    watch->alerted = watch->state.has_news = true;
     cli_input_note_severity(watch->input, alert->severity);
     cli_sinks_send(watch->sinks, alert, now_ns);
+}
+
+static void recall_alert(void *context, struct ibs_alert *alert)
+{
+    cli_sinks_recall(((struct watch *)context)->sinks, alert);
 }
 
 static void advance_sinks(void *context, int64_t now_ns)
@@ -49,10 +56,11 @@ static void advance_sinks(void *context, int64_t now_ns)
     cli_sinks_advance(((struct watch *)context)->sinks, now_ns);
 }
 
-static void do_chores(const struct watch *watch)
+static void do_chores(struct watch *watch)
 {
     struct ibs_error error;
     cli_metrics_serve(watch->server);
+    cli_state_write_if_due(&watch->state);
     if (!atomic_exchange(&reload_requested, false))
         return;
     if (ibs_alerter_load(watch->alerter, &error))
@@ -65,7 +73,10 @@ static enum cli_status watch_input(struct watch *watch)
 {
     struct cli_input *input = watch->input;
     cli_input_select_events(input);
-    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_alerter_listener(watch->alerter)}) ||
+    if (!cli_input_open(input, &(struct ibs_analysis_options){.listener = ibs_alerter_listener(watch->alerter)}))
+        return CLI_FAILED;
+    watch->state = (struct cli_state){watch->settings->state, cli_input_analysis(input), .alerter = watch->alerter};
+    if (!cli_state_open(&watch->state) ||
         !cli_fabric_files_load(&watch->settings->fabric_files,
                                ibs_management_fabric(ibs_analysis_management(cli_input_analysis(input)))))
         return CLI_FAILED;
@@ -111,14 +122,18 @@ static enum cli_status run(struct watch *watch)
 static enum cli_status run_and_flush(const struct cli_watch_settings *settings, struct cli_input *input)
 {
     struct watch watch = {.settings = settings, .input = input, .sinks = cli_sinks_new(&settings->format)};
-    watch.alerter = ibs_alerter_new(&settings->rule_files, &settings->format,
-                                    &(struct ibs_alert_receiver){take_alert, advance_sinks, &watch, cli_messenger});
+    watch.alerter =
+        ibs_alerter_new(&settings->rule_files, &settings->format,
+                        &(struct ibs_alert_receiver){take_alert, advance_sinks, &watch, cli_messenger, recall_alert});
     enum cli_status status = run(&watch);
 
     if (watch.is_live)
         cli_limit_waiting_to_say(WAITING_PERCENT_AT_THE_END);
     cli_metrics_close(watch.server);
     cli_sinks_allow_waiting(watch.sinks);
+    ibs_alerter_flush(watch.alerter);
+    if (status == CLI_DONE && !cli_state_write(&watch.state))
+        status = CLI_FAILED;
     ibs_alerter_finish(watch.alerter);
     if (!watch.alerted && status == CLI_DONE && cli_input_is_given(input) && cli_input_has_results(input) &&
         cli_output_is_terminal())

@@ -87,6 +87,12 @@ static bool check_sink_files(const struct cli_watch_settings *settings, struct c
     for (guint i = 0; i < settings->sinks->len; i++)
         if (!cli_sink_writes_lines(&specs[i]))
             cli_input_also_reads(input, cli_secret_file(specs[i].target));
+    if (settings->state && (g_str_equal(settings->state, "-") || !cli_input_allows_output(input, settings->state))) {
+        if (g_str_equal(settings->state, "-"))
+            cli_say("--state needs the name of a file");
+        return false;
+    }
+    cli_input_also_reads(input, settings->state);
     for (guint i = 0; i < settings->sinks->len; i++)
         if (cli_sink_writes_lines(&specs[i]) &&
             !cli_input_allows_output(input, specs[i].target ? specs[i].target : "-"))
@@ -119,6 +125,8 @@ static struct cli_input *parse(struct cli_watch_settings *settings, int argc, ch
          "Use only the rules of --rules", NULL},
         {"print-rules", 0, 0, G_OPTION_ARG_NONE, &settings->print_rules, "Print the default rules, and exit", NULL},
         {"check-rules", 0, 0, G_OPTION_ARG_NONE, &settings->check_rules, "Load the rules, and exit", NULL},
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &settings->state,
+         "Keep the fabric, the counts and the firing alerts in this file, for the next run", "FILE"},
         {"follow", 0, 0, G_OPTION_ARG_NONE, &settings->typed.follow,
          "Keep reading OpenSM's log as it grows, also after it is rotated", NULL},
         {"subscribe", 0, 0, G_OPTION_ARG_NONE, &settings->subscribe,
@@ -171,6 +179,7 @@ struct cli_input *cli_watch_parse(struct cli_watch_settings *settings, int argc,
 void cli_watch_settings_clear(struct cli_watch_settings *settings)
 {
     g_free(settings->metrics);
+    g_free(settings->state);
     cli_fabric_files_clear(&settings->fabric_files);
     g_strfreev(settings->rule_files.paths);
     g_strfreev(settings->format.label_names);

@@ -12,6 +12,7 @@
 /* Starts as all zeros. */
 struct cli_watch_settings {
     gboolean subscribe, print_rules, check_rules;
+    char *state; /* or NULL */
     char *metrics;
     struct cli_fabric_files fabric_files;
     struct ibs_rule_files rule_files;

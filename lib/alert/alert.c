@@ -3,6 +3,7 @@
 
 enum {
     USUAL_TEXT = 400,
+    MOST_TIME_DIGITS = 9,
     SHA256_SIZE = 32
 };
 
@@ -72,6 +73,56 @@ const struct ibs_header *ibs_alert_notice(const struct ibs_alert *alert, struct 
     ibs_mad_set_mgmt_class(copy->mad, alert->mgmt_class);
     memcpy(copy->bytes, alert->text, alert->notice_kept);
     return alert->notice_size > 0 ? &copy->header : NULL;
+}
+
+/* The details of a notice may hold a key. */
+static void keep_notice(struct ibs_notice_copy *copy, struct ibs_archive *archive)
+{
+    uint8_t mgmt_class = (uint8_t)ibs_mad_mgmt_class(copy->mad);
+    ibs_mad_set_mgmt_class(copy->mad, IBS_KEEP(archive, mgmt_class, UINT8_MAX));
+    const struct ibs_layout *details = copy->header.size ? ibs_notice_details_header(&copy->header).layout : NULL;
+    for (size_t i = 0; details && i < details->field_count; i++)
+        if (details->fields[i].traits & IBS_TRAIT_SECRET)
+            copy->header.size = 0;
+    IBS_KEEP(archive, copy->header.size, ibs_notice_size);
+    archive->failed |= copy->header.size && copy->header.size < IBS_SMP_NOTICE_SIZE;
+    ibs_archive_bytes(archive, copy->bytes, copy->header.size);
+}
+
+struct ibs_alert *ibs_alert_archive(struct ibs_alert *alert, const char *rule, const char *const *kinds,
+                                    struct ibs_archive *archive)
+{
+    static const struct ibs_alert blank;
+    const struct ibs_alert *old = alert ? alert : &blank;
+    struct ibs_notice_copy notice;
+    ibs_alert_notice(old, &notice);
+    keep_notice(&notice, archive);
+    g_autofree char *source = ibs_archive_text(archive, old->source);
+    g_autofree char *where = ibs_archive_text(archive, old->where);
+    g_autofree char *message = ibs_archive_text(archive, old->message);
+    g_autofree char *kind = ibs_archive_text(archive, old->kind);
+    /* The sinks' threads may be reading the one that is written. */
+    struct ibs_alert *copy = ibs_alert_new(rule, source ? source : "", where ? where : "", message ? message : "",
+                                           notice.header.size && !archive->failed ? &notice.header : NULL);
+    while (*kinds && g_strcmp0(*kinds, kind) != 0)
+        kinds++;
+    copy->kind = *kinds;
+    copy->state = (enum ibs_alert_state)ibs_archive_number(archive, old->state, IBS_ALERT_FIRING);
+    copy->severity = (enum ibs_severity)ibs_archive_number(archive, old->severity, IBS_CRITICAL);
+    copy->time_digits = (uint8_t)ibs_archive_number(archive, old->time_digits, MOST_TIME_DIGITS);
+    copy->time_ns = (int64_t)ibs_archive_number(archive, (uint64_t)old->time_ns, INT64_MAX);
+    copy->first_time_ns = (int64_t)ibs_archive_number(archive, (uint64_t)old->first_time_ns, INT64_MAX);
+    copy->last_time_ns = (int64_t)ibs_archive_number(archive, (uint64_t)old->last_time_ns, INT64_MAX);
+    copy->count = ibs_archive_number(archive, old->count, UINT64_MAX);
+    copy->explained_by = ibs_archive_number(archive, old->explained_by, UINT64_MAX);
+    copy->severity_if_explained = ibs_archive_number(archive, old->severity_if_explained, IBS_CRITICAL) & IBS_CRITICAL;
+    copy->symptom = old->symptom;
+    IBS_KEEP(archive, copy->symptom.kind, IBS_SYMPTOM_SLOW_LINK);
+    IBS_KEEP(archive, copy->symptom.port, UINT8_MAX);
+    ibs_archive_bytes(archive, &copy->symptom.at, sizeof copy->symptom.at);
+    if (alert)
+        ibs_alert_unref(copy);
+    return alert ? alert : copy;
 }
 
 uint64_t ibs_alert_number(const char *rule, const char *source)

@@ -6,6 +6,7 @@
 
 #include "dissectors/mad/notice.h"
 #include "lib/analysis/fabric/scene.h"
+#include "lib/base/archive.h"
 #include "lib/base/clock.h"
 #include "lib/base/error.h"
 #include "lib/base/text.h"
@@ -56,6 +57,11 @@ struct ibs_alert *ibs_alert_ref(struct ibs_alert *alert);
 /* Takes NULL too. */
 void ibs_alert_unref(void *alert);
 
+/* Writes `alert`, or with NULL returns one that it reads. Its scene and its frame are not kept. `kinds` ends with NULL.
+ */
+struct ibs_alert *ibs_alert_archive(struct ibs_alert *alert, const char *rule, const char *const *kinds,
+                                    struct ibs_archive *archive);
+
 struct ibs_notice_copy {
     struct ibs_header header;
     uint8_t mad[ibs_mad_size], bytes[ibs_notice_size];
@@ -72,7 +78,8 @@ struct ibs_alert_receiver {
     void (*take)(void *context, struct ibs_alert *alert, int64_t now_ns); /* to keep it, take a reference */
     void (*advance)(void *context, int64_t now_ns);                       /* optional: time has passed */
     void *context;
-    struct ibs_messenger complaints; /* of rules that fail, or run out of room */
+    struct ibs_messenger complaints;                        /* of rules that fail, or run out of room */
+    void (*recall)(void *context, struct ibs_alert *alert); /* optional: an earlier run left it firing */
 };
 
 struct ibs_alert_format {

@@ -10,6 +10,7 @@ struct ibs_alerter {
     struct ibs_memory *memory;
     GStringChunk *rule_names;
     GPtrArray *runners;
+    GPtrArray *former_rules; /* those of an archive, for its runners */
     GSList *runners_on[IBS_EVENT_TYPES];
     unsigned wanted_types;
     bool load_failed;
@@ -31,7 +32,8 @@ struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const st
                                                .message = g_string_new(NULL)},
                                     .memory = ibs_memory_new(&alerter->shared.now_ns),
                                     .rule_names = g_string_chunk_new(0),
-                                    .runners = g_ptr_array_new()};
+                                    .runners = g_ptr_array_new(),
+                                    .former_rules = g_ptr_array_new_with_free_func(ibs_rule_free)};
     return alerter;
 }
 
@@ -59,6 +61,15 @@ static void clear_lists(struct ibs_alerter *alerter)
     alerter->wanted_types = 1U << IBS_ON_NOTICE | 1U << IBS_ON_FINDING | 1U << IBS_ON_CAUSE; /* to count them */
 }
 
+void ibs_alerter_flush(struct ibs_alerter *alerter)
+{
+    alerter->shared.held.is_flushing = true;
+    release_held(alerter);
+    for (guint i = 0; i < alerter->runners->len; i++)
+        ibs_windows_flush(((struct ibs_rule_runner *)alerter->runners->pdata[i])->windows, alerter->shared.now_ns);
+    alerter->shared.held.is_flushing = false;
+}
+
 void ibs_alerter_finish(struct ibs_alerter *alerter)
 {
     clear_lists(alerter);
@@ -68,6 +79,7 @@ void ibs_alerter_finish(struct ibs_alerter *alerter)
 void ibs_alerter_free(struct ibs_alerter *alerter)
 {
     g_ptr_array_unref(alerter->runners);
+    g_ptr_array_unref(alerter->former_rules);
     g_string_chunk_free(alerter->rule_names);
     ibs_rulebook_free(alerter->shared.rulebook);
     ibs_memory_free(alerter->memory);
@@ -113,6 +125,60 @@ bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error)
     ibs_rulebook_free(alerter->shared.rulebook);
     alerter->shared.rulebook = rulebook;
     alerter->deadline_ns = 0;
+    return true;
+}
+
+static void keep_runner(struct ibs_alerter *alerter, struct ibs_rule_runner *runner, struct ibs_archive *archive)
+{
+    g_autofree char *name = ibs_archive_text(archive, runner ? runner->rule->name : NULL);
+    archive->failed |= !name || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+    if (archive->failed)
+        return;
+    if (runner) {
+        struct ibs_rule copy = *runner->rule;
+        ibs_rule_archive(&copy, archive);
+    } else {
+        struct ibs_rule *rule = ibs_rule_new(g_string_chunk_insert_const(alerter->rule_names, name), 0);
+        ibs_rule_archive(rule, archive);
+        g_ptr_array_add(alerter->former_rules, rule);
+        g_ptr_array_add(alerter->runners, runner = ibs_rule_runner_new(&alerter->shared, rule));
+    }
+    const char *kinds[IBS_MAX_EVENT_KINDS];
+    ibs_event_kinds(runner->rule->on, kinds);
+    ibs_windows_archive(runner->windows, runner->rule->name, kinds, archive);
+}
+
+void ibs_alerter_archive(struct ibs_alerter *alerter, struct ibs_archive *archive)
+{
+    bool reads = ibs_archive_reads(archive);
+    if (reads)
+        ibs_alerter_finish(alerter);
+    int64_t time_ns = MAX(alerter->shared.now_ns + alerter->shared.time_offset_ns, 0);
+    IBS_KEEP(archive, alerter->shared.now_ns, IBS_CLOCK_LATEST_NS);
+    IBS_KEEP(archive, time_ns, IBS_CLOCK_LATEST_NS);
+    if (reads)
+        alerter->shared.time_offset_ns = time_ns - alerter->shared.now_ns;
+    ibs_memory_archive(alerter->memory, archive);
+    uint32_t count = (uint32_t)ibs_archive_number(archive, alerter->runners->len, IBS_LUA_MAX_OWNERS);
+    for (uint32_t i = 0; i < count && !archive->failed; i++)
+        keep_runner(alerter, reads ? NULL : alerter->runners->pdata[i], archive);
+}
+
+void ibs_alerter_forget(struct ibs_alerter *alerter)
+{
+    for (guint i = 0; i < alerter->runners->len; i++)
+        ibs_windows_empty(((struct ibs_rule_runner *)alerter->runners->pdata[i])->windows);
+}
+
+bool ibs_alerter_resume(struct ibs_alerter *alerter, const struct ibs_fabric *fabric, struct ibs_error *error)
+{
+    alerter->shared.held.fabric = fabric;
+    if (!ibs_alerter_load(alerter, error)) {
+        ibs_alerter_forget(alerter);
+        return false;
+    }
+    for (guint i = 0; i < alerter->runners->len; i++)
+        ibs_windows_recall(((struct ibs_rule_runner *)alerter->runners->pdata[i])->windows, &alerter->shared.receiver);
     return true;
 }
 

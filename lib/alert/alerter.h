@@ -9,7 +9,9 @@ struct ibs_alerter;
 /* The files and the format must outlive it. It has no rules until they are loaded. */
 struct ibs_alerter *ibs_alerter_new(const struct ibs_rule_files *files, const struct ibs_alert_format *format,
                                     const struct ibs_alert_receiver *receiver);
-/* The input has ended: sends what is still folded. No rule runs after it, and a second call does nothing. */
+/* Sends what is folded, or waits for its cause. */
+void ibs_alerter_flush(struct ibs_alerter *alerter);
+/* The input has ended: flushes. No rule runs after it, and a second call does nothing. */
 void ibs_alerter_finish(struct ibs_alerter *alerter);
 /* After ibs_alerter_finish(), once none of its alerts is in use. */
 void ibs_alerter_free(struct ibs_alerter *alerter);
@@ -17,6 +19,12 @@ void ibs_alerter_free(struct ibs_alerter *alerter);
 /* Reads the files, for the first time or again. On failure the rules stay as they were. */
 bool ibs_alerter_load(struct ibs_alerter *alerter, struct ibs_error *error);
 bool ibs_alerter_load_failed(const struct ibs_alerter *alerter);
+
+/* Its windows, conditions and remembered values. To be read from an archive, it must have heard no event. After that,
+ * either it resumes, which fits them to the rules as a reload does, or it forgets them. */
+void ibs_alerter_archive(struct ibs_alerter *alerter, struct ibs_archive *archive);
+bool ibs_alerter_resume(struct ibs_alerter *alerter, const struct ibs_fabric *fabric, struct ibs_error *error);
+void ibs_alerter_forget(struct ibs_alerter *alerter);
 
 /* For the options of an analysis. */
 struct ibs_listener ibs_alerter_listener(struct ibs_alerter *alerter);

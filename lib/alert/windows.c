@@ -301,12 +301,76 @@ bool ibs_windows_adopt(struct ibs_windows *windows, const struct ibs_window_sett
     return true;
 }
 
+static void keep_track(struct ibs_windows *windows, struct track *track, const char *rule, const char *const *kinds,
+                       struct ibs_archive *archive)
+{
+    const struct ibs_window_settings *settings = &windows->settings;
+    IBS_KEEP_TIME(archive, track->last_ns);
+    IBS_KEEP_TIME(archive, track->fold_ends_ns);
+    IBS_KEEP(archive, track->fold_ns, IBS_CLOCK_LATEST_NS / 8);
+    IBS_KEEP(archive, track->untold, UINT64_MAX);
+    IBS_KEEP(archive, track->last_time_ns, INT64_MAX);
+    IBS_KEEP(archive, track->seen, settings->threshold);
+    IBS_KEEP(archive, track->oldest, settings->threshold - 1);
+    for (uint32_t i = 0; settings->within_ns && i < settings->threshold; i++)
+        IBS_KEEP_TIME(archive, track->times[i]);
+    /* One that still waits for its cause is offered again, as after a silence. */
+    bool is_unsent = ibs_archive_number(archive, track->silenced || (track->alert && track->alert->is_held), 1);
+    if (ibs_archive_number(archive, track->alert != NULL, 1))
+        track->alert = ibs_alert_archive(track->alert, rule, kinds, archive);
+    if (!ibs_archive_reads(archive))
+        return;
+    track->silenced = is_unsent;
+    windows->firing += settings->is_condition && track->alert && !is_unsent;
+    archive->failed |= track->alert && !settings->is_condition && !track->fold_ns;
+    set_timer(windows, track);
+}
+
+void ibs_windows_archive(struct ibs_windows *windows, const char *rule, const char *const *kinds,
+                         struct ibs_archive *archive)
+{
+    struct ibs_aging_table *tracks = &windows->tracks;
+    struct track *track = NULL;
+    for (uint32_t left = ibs_archive_count(archive, tracks->count); left && !archive->failed; left--) {
+        struct ibs_timer_key key = {0};
+        if (!ibs_archive_reads(archive))
+            key = (track = track ? ibs_aging_newer(tracks, track) : ibs_aging_oldest(tracks))->key;
+        ibs_archive_bytes(archive, &key, windows->settings.keying == IBS_KEY_BY_LID ? sizeof(uint64_t) : sizeof key);
+        if (ibs_archive_reads(archive))
+            track = ibs_aging_is_full(tracks) || ibs_aging_find(tracks, &key) ? NULL : ibs_aging_add(tracks, &key, 0);
+        archive->failed |= !track;
+        if (track)
+            keep_track(windows, track, rule, kinds, archive);
+    }
+}
+
+void ibs_windows_recall(const struct ibs_windows *windows, const struct ibs_alert_receiver *receiver)
+{
+    const struct ibs_aging_table *tracks = &windows->tracks;
+    for (struct track *track = ibs_aging_oldest(tracks); track; track = ibs_aging_newer(tracks, track))
+        if (receiver->recall && windows->settings.is_condition && track->alert && !track->silenced)
+            receiver->recall(receiver->context, track->alert);
+}
+
+void ibs_windows_flush(struct ibs_windows *windows, int64_t now_ns)
+{
+    const struct ibs_aging_table *tracks = &windows->tracks;
+    for (struct track *track = ibs_aging_oldest(tracks); track; track = ibs_aging_newer(tracks, track))
+        if (track->alert && !windows->settings.is_condition)
+            send_folded(windows, track, now_ns);
+}
+
+void ibs_windows_empty(struct ibs_windows *windows)
+{
+    for (struct track *track; (track = ibs_aging_oldest(&windows->tracks));)
+        forget(windows, track);
+}
+
 void ibs_windows_close(struct ibs_windows *windows, int64_t now_ns, bool resolve)
 {
     g_array_unref(windows->timers);
+    ibs_windows_flush(windows, now_ns);
     for (struct track *track; (track = ibs_aging_oldest(&windows->tracks));) {
-        if (track->alert && !windows->settings.is_condition)
-            send_folded(windows, track, now_ns);
         if (track->alert && resolve)
             end_condition(windows, track, now_ns);
         else

@@ -58,10 +58,20 @@ struct ibs_windows;
 
 struct ibs_windows *ibs_windows_new(const struct ibs_window_settings *settings,
                                     const struct ibs_window_actions *actions);
+/* Sends what is still folded. */
+void ibs_windows_flush(struct ibs_windows *windows, int64_t now_ns);
+/* Forgets all, and sends nothing. */
+void ibs_windows_empty(struct ibs_windows *windows);
 /* Sends what is still folded, and frees. Conditions are resolved only with `resolve`. */
 void ibs_windows_close(struct ibs_windows *windows, int64_t now_ns, bool resolve);
 /* False where the settings differ too much for what it remembers to hold. */
 bool ibs_windows_adopt(struct ibs_windows *windows, const struct ibs_window_settings *settings);
+
+/* To be read from an archive, it must be empty. The other arguments are for ibs_alert_archive(). */
+void ibs_windows_archive(struct ibs_windows *windows, const char *rule, const char *const *kinds,
+                         struct ibs_archive *archive);
+/* Shows the receiver each condition that fires. */
+void ibs_windows_recall(const struct ibs_windows *windows, const struct ibs_alert_receiver *receiver);
 
 /* As ibs_aging_expect(). */
 void ibs_windows_expect(struct ibs_windows *windows, uint32_t source_hash);

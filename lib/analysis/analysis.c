@@ -6,6 +6,7 @@
 #include "lib/analysis/capture_findings.h"
 #include "lib/analysis/cm/connections.h"
 #include "lib/analysis/fabric/learn.h"
+#include "lib/analysis/fabric/preload.h"
 #include "lib/analysis/mad/management.h"
 #include "lib/analysis/mad/packet_events.h"
 #include "lib/analysis/pause/pauses.h"
@@ -29,7 +30,8 @@ struct ibs_analysis {
     struct ibs_event_stream events;
     int64_t next_tick_ns; /* in the capture's own times */
     int64_t next_review_ns, next_sweep_ns;
-    uint64_t uncaptured; /* bare MADs and hearsay, which are numbered apart from the frames */
+    uint64_t uncaptured;                 /* bare MADs and hearsay, which are numbered apart from the frames */
+    int64_t logged_ns, logged_before_ns; /* the time of the log's last line, in this run and in earlier ones */
     bool finished;
     struct ibs_qps *qps;
     struct ibs_management *management;
@@ -372,6 +374,42 @@ void ibs_analysis_count_log_line(struct ibs_analysis *analysis, int64_t time_ns)
     counts->last_ns = MAX(counts->last_ns, time_ns);
     counts->time_digits = analysis->events.time_digits = MAX(counts->time_digits, USUAL_TIME_DIGITS);
     counts->log_lines++;
+    analysis->logged_ns = time_ns;
+}
+
+bool ibs_analysis_is_new_in_log(const struct ibs_analysis *analysis, int64_t time_ns)
+{
+    return analysis->logged_ns || time_ns > analysis->logged_before_ns;
+}
+
+bool ibs_analysis_take_topology(struct ibs_analysis *analysis, const char *text, size_t size, int64_t time_ns,
+                                struct ibs_error *error)
+{
+    struct ibs_fabric *fabric = ibs_management_fabric(analysis->management);
+    bool is_later = ibs_fabric_node_count(fabric) > 0;
+    analysis->options.without_capture = true;
+    if (is_later)
+        ibs_analysis_tick(analysis, MAX(time_ns, analysis->events.clock.current.time_ns));
+    if (!ibs_fabric_judge_topology(fabric, text, size, error))
+        return false;
+    if (is_later) {
+        ibs_fabric_find_causes(fabric, true);
+        ibs_fabric_review_links(fabric, true);
+    }
+    return true;
+}
+
+void ibs_analysis_archive(struct ibs_analysis *analysis, struct ibs_archive *archive)
+{
+    struct ibs_clock *clock = &analysis->events.clock;
+    int64_t logged_ns = analysis->logged_ns ? analysis->logged_ns : analysis->logged_before_ns;
+    IBS_KEEP(archive, clock->now_ns, IBS_CLOCK_LATEST_NS);
+    IBS_KEEP(archive, clock->current.at_ns, (uint64_t)clock->now_ns);
+    IBS_KEEP(archive, clock->current.time_ns, INT64_MAX);
+    IBS_KEEP(archive, logged_ns, INT64_MAX);
+    if (ibs_archive_reads(archive))
+        analysis->logged_before_ns = logged_ns;
+    ibs_fabric_archive(ibs_management_fabric(analysis->management), archive);
 }
 
 void ibs_analysis_hear(struct ibs_analysis *analysis, const struct ibs_hearsay *hearsay, struct ibs_error *error)

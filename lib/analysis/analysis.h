@@ -3,6 +3,7 @@
 #define IBS_ANALYSIS_ANALYSIS_H
 
 #include "lib/analysis/fabric/hearsay.h"
+#include "lib/base/archive.h"
 #include "lib/base/error.h"
 #include "lib/events/brief.h"
 #include "lib/events/event.h"
@@ -80,10 +81,18 @@ bool ibs_analysis_feed_event(struct ibs_analysis *analysis, const struct ibs_eve
 
 /* For the SM's log, in this order. None moves the clock. Past a limit, hearsay sets `error->fault`. */
 void ibs_analysis_expect_log(struct ibs_analysis *analysis);
+/* False for a line that an earlier run has read. */
+bool ibs_analysis_is_new_in_log(const struct ibs_analysis *analysis, int64_t time_ns);
 void ibs_analysis_count_log_line(struct ibs_analysis *analysis, int64_t time_ns);
 void ibs_analysis_hear(struct ibs_analysis *analysis, const struct ibs_hearsay *hearsay, struct ibs_error *error);
 /* A whole Notice attribute. */
 void ibs_analysis_hear_notice(struct ibs_analysis *analysis, const uint8_t *notice, int64_t time_ns);
+
+/* The output of ibnetdiscover, as an input that was written at this time. It is judged, and compared with the map. */
+bool ibs_analysis_take_topology(struct ibs_analysis *analysis, const char *text, size_t size, int64_t time_ns,
+                                struct ibs_error *error);
+/* Its clock and its fabric. To be read from an archive, it must not have been fed. */
+void ibs_analysis_archive(struct ibs_analysis *analysis, struct ibs_archive *archive);
 
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);

@@ -9,6 +9,7 @@
 
 enum {
     TAR_MAGIC_OFFSET = 257,
+    SEARCHED_FOR_TOPOLOGY = 4096,
     ENOUGH_TO_REFUSE = TAR_MAGIC_OFFSET + 5
 };
 
@@ -80,6 +81,10 @@ static const struct ibs_file_type text = TEXT(IBS_OTHER_TEXT);
 static const struct ibs_file_type opensm_log = {
     .text = IBS_OPENSM_LOG,
     .refusal = "is OpenSM's log, which holds no packets; 'ibscope watch', 'fabric' and 'report' read it"};
+static const struct ibs_file_type topology = {
+    .text = IBS_TOPOLOGY_FILE,
+    .refusal =
+        "is the output of ibnetdiscover, which holds no packets; 'ibscope fabric', 'watch' and 'report' read it"};
 static const struct ibs_file_type empty = {
     .text = IBS_OTHER_TEXT,
     .refusal = "is empty; see whether the program that was to write the capture reported an error"};
@@ -104,6 +109,13 @@ static bool is_text(const uint8_t *bytes, size_t size)
     return true;
 }
 
+static bool is_topology(const uint8_t *bytes, size_t size)
+{
+    g_autofree char *start = g_strndup((const char *)bytes, MIN(size, SEARCHED_FOR_TOPOLOGY));
+    return start && g_regex_match_simple("# Topology file|^\\W*(vendid=0x|(Switch|Ca)\\s*\\d+\\s*\"[SH]-)", start,
+                                         G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+}
+
 const struct ibs_file_type *ibs_identify(const uint8_t *bytes, size_t size, bool complete)
 {
     const struct ibs_file_type *named = find_magic(bytes, size);
@@ -116,6 +128,8 @@ const struct ibs_file_type *ibs_identify(const uint8_t *bytes, size_t size, bool
         return &bare_erf;
     if (!named && ibs_find_log_stamp((const char *)bytes, size, &(struct ibs_log_stamp){0}))
         return &opensm_log;
+    if (!named && is_topology(bytes, size))
+        return &topology;
     if (!complete && (likeness == IBS_TOO_EARLY_TO_TELL || (!named && size < ENOUGH_TO_REFUSE)))
         return NULL;
     if (named)

@@ -9,6 +9,7 @@ enum ibs_text_kind {
     IBS_NO_TEXT,
     IBS_OTHER_TEXT, /* or empty */
     IBS_OPENSM_LOG,
+    IBS_TOPOLOGY_FILE, /* of ibnetdiscover */
 };
 
 struct ibs_text_input {

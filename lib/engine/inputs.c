@@ -192,7 +192,8 @@ static bool is_log(const struct ibs_inputs *inputs, const struct input *input)
 {
     enum ibs_text_kind kind = ibs_source_text(input->source).kind;
     bool is_followed = inputs->follows && inputs->current + 1 == inputs->count && !ibs_source_is_stream(input->source);
-    return kind == IBS_OPENSM_LOG || (kind == IBS_OTHER_TEXT && is_followed && input->size < YOUNG_LOG_SIZE);
+    return kind == IBS_OPENSM_LOG || (kind == IBS_TOPOLOGY_FILE && !is_followed) ||
+           (kind == IBS_OTHER_TEXT && is_followed && input->size < YOUNG_LOG_SIZE);
 }
 
 /* An unusable input only damages the whole, unless it is the last and no other was a capture. */

@@ -8,7 +8,8 @@
 struct ibs_batch {
     enum ibs_fill outcome; /* IBS_FILL_FAILED ends one input: batches follow until IBS_FILL_END */
     struct ibs_error error;
-    struct ibs_source *log; /* or NULL: the input that failed so is OpenSM's log, and the scan is to take it over */
+    struct ibs_source
+        *log; /* or NULL: the input that failed so is a log or a topology, and the scan is to take it over */
     struct ibs_block block;
     ibs_frame_id first;
     bool *filtered;             /* for each frame, where there is a BPF filter; else NULL */

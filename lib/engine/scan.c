@@ -1,9 +1,11 @@
 #include "lib/engine/scan.h"
 
+#include "lib/capture/text_input.h"
 #include "lib/engine/held_briefs.h"
 #include "lib/engine/held_packets.h"
 #include "lib/engine/log_input.h"
 #include "lib/engine/shards.h"
+#include "lib/engine/topology_input.h"
 
 enum {
     FEWEST_SHARDS = 3 /* of two threads, one is busy enough with reading for the other */
@@ -178,6 +180,11 @@ static enum ibs_scan_step read_log(struct ibs_scan *scan)
 static enum ibs_scan_step start_log(struct ibs_scan *scan, struct ibs_batch *batch)
 {
     const char *const *path = &scan->options.paths[ibs_frame_file(batch->first)];
+    struct ibs_error error;
+    if (ibs_source_text(batch->log).kind == IBS_TOPOLOGY_FILE)
+        return ibs_take_topology_input(scan->analysis, g_steal_pointer(&batch->log), *path, &error)
+                   ? IBS_SCAN_PAUSE
+                   : fail(scan, &error);
     ibs_log_input_start(&scan->log, g_steal_pointer(&batch->log), *path, scan->options.follows && !path[1],
                         scan->analysis);
     return IBS_SCAN_PAUSE;

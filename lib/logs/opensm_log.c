@@ -120,6 +120,8 @@ static void take_line(void *context, const char *text, bool whole)
         return;
     }
     log->time_ns = time_ns;
+    if (!ibs_analysis_is_new_in_log(log->analysis, time_ns))
+        return;
     ibs_opensm_log_let_time_pass(log, time_ns);
     if (!log->options->keeps_clock)
         ibs_analysis_tick(log->analysis, time_ns);

@@ -1,10 +1,12 @@
 """--topology and --node-name-map, with files as people save and edit them."""
+import gzip
 import json
 
 import pytest
 
-from support import pcap
+from support import paths, pcap
 from support.subnet import LEAF_GUID, guid, star
+from support.tree import Tree
 
 SAVED = {
     "as printed": lambda text: text,
@@ -96,3 +98,56 @@ def test_a_bad_line_in_a_name_map_is_named(run, line):
 def test_a_missing_file_is_named(ibscope, captures, tmp_path):
     result = ibscope("fabric", "--topology", tmp_path / "absent", captures / "mad/sweep.pcap", status=2)
     assert "absent: No such file" in result.stderr
+
+
+def kinds(fabric):
+    return {finding["kind"]: finding for finding in fabric["findings"]}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_topology_file_is_an_input(ibscope, tmp_path, topology, saved):
+    (tmp_path / "fabric").write_bytes(SAVED[saved](topology).encode())
+    fabric = ibscope.json("fabric", tmp_path / "fabric")
+    assert len(fabric["nodes"]) == 16 and list(kinds(fabric)) == ["degraded_link"]
+    assert "1x" in [link["width"] for finding in fabric["findings"] for link in finding["links"]]
+
+
+def test_a_file_alone_holds_each_link_against_the_same_models(ibscope):
+    tree = Tree()
+    assert not ibscope.json("fabric", "-", stdin=tree.ibnetdiscover().encode())["findings"]
+    tree.rates = {("leaf1", 2): "1xHDR", ("leaf2", 5): "4xEDR", ("leaf2", 1): "2xHDR", ("leaf3", 2): "4xEDR",
+                  ("leaf3", 5): "2xHDR", ("leaf3", 6): "2xHDR"}
+    older = f'devid=0x101b\nCa\t1 "H-{tree.guid("gpu010")[2:]}"'
+    text = tree.ibnetdiscover().replace(older, older.replace("101b", "1013"))
+    findings = ibscope.json("fabric", "-", stdin=gzip.compress(text.encode()))["findings"]
+    assert {(link["a"]["name"], link["b"]["name"]) for finding in findings for link in finding["links"]} == {
+        ("leaf1", "gpu002 mlx5_0"), ("spine1", "leaf2"), ("leaf2", "gpu005 mlx5_0")}
+
+
+def test_two_recorded_files_are_compared(ibscope, captures):
+    files = [captures / f"incidents/leaf_down.truth/ibnetdiscover-{when}.txt" for when in ("before", "during")]
+    fabric = ibscope.json("fabric", "--fail-on", "critical", *files, status=1)
+    assert list(kinds(fabric)) == ["switch_down"]
+    assert sorted(node["name"].split()[0] for node in fabric["nodes"] if node["cut_off"] and node["type"] == "ca") == (
+        paths.expected("incidents/leaf_down")["hosts_ever_cut_off"])
+    assert not ibscope.json("fabric", *files[::-1])["findings"]
+    assert "gpu[061-080]" in ibscope("report", "-o", "-", *files).stdout
+    assert "'ibscope fabric'" in ibscope("stats", files[0], status=2).stderr
+
+
+def test_all_that_differs_between_two_files(ibscope, tmp_path):
+    tree = Tree()
+    (tmp_path / "before").write_text(tree.ibnetdiscover())
+    tree.out = {"gpu002", "gpu003", "gpu004", ("leaf2", 5)}
+    tree.rates["leaf3", 8] = "2xHDR"
+    tree.connect(("leaf2", 1), ("gpu009", 1))
+    tree.connect(("leaf3", 1), ("gpu005", 1))
+    (tmp_path / "after").write_text(tree.ibnetdiscover())
+    found = kinds(ibscope.json("fabric", tmp_path / "before", tmp_path / "after"))
+    assert {kind: len(finding["links"]) for kind, finding in found.items()} == {
+        "hosts_down": 3, "link_down": 1, "link_degraded": 1, "recabled": 2}
+
+
+def test_a_cut_file_as_an_input_names_its_line(ibscope, tmp_path, topology):
+    (tmp_path / "cut").write_text(topology[:len(topology) // 2])
+    assert "cut short" in ibscope("fabric", tmp_path / "cut", status=2).stderr

@@ -175,12 +175,17 @@ def opensm_log():
         yield from (b"".join(lines[at:at + 4]) for at in range(0, len(lines), 4))
 
 
+def state():
+    """Without its heading and checksum."""
+    yield (paths.ROOT / "tests/e2e/watch/first_format.state").read_bytes().split(b"\n", 1)[1][:-32]
+
+
 def job_log():
     return ("\n".join(lines).encode() for lines in job_logs.samples())
 
 
 TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_paths, commands, fabric_files,
-                                            opensm_log, job_log, locate, tunnels, sflow)}
+                                            opensm_log, state, job_log, locate, tunnels, sflow)}
 
 
 def write(target, folder):

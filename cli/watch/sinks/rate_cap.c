@@ -98,6 +98,12 @@ static bool forget_condition(struct cli_rate_cap *cap, const struct ibs_alert *a
     return g_hash_table_remove(cap->announced, id);
 }
 
+void cli_rate_cap_recall(struct cli_rate_cap *cap, const struct ibs_alert *alert)
+{
+    if (cap->rate.alerts)
+        g_hash_table_add(cap->announced, new_id(alert));
+}
+
 bool cli_rate_cap_admits(struct cli_rate_cap *cap, struct ibs_alert *alert, int64_t now_ns)
 {
     if (cap->rate.alerts == 0 || (alert->state == IBS_ALERT_RESOLVED && forget_condition(cap, alert)))

@@ -23,5 +23,7 @@ bool cli_rate_cap_admits(struct cli_rate_cap *cap, struct ibs_alert *alert, int6
 /* Call it first. Ends a period that is over, and returns a new array of the alerts to send for it, or NULL: one that
  * sums up what it held back, and as many of the conditions to catch up on as a period has room for. */
 GPtrArray *cli_rate_cap_advance(struct cli_rate_cap *cap, int64_t now_ns);
+/* Its start passed in an earlier run, so its end is to pass too. */
+void cli_rate_cap_recall(struct cli_rate_cap *cap, const struct ibs_alert *alert);
 
 #endif

@@ -112,6 +112,18 @@ static void offer(const struct cli_sinks *sinks, struct sink *sink, struct ibs_a
         sink->summed++;
 }
 
+void cli_sinks_recall(struct cli_sinks *sinks, struct ibs_alert *alert)
+{
+    for (guint i = 0; i < sinks->all->len; i++) {
+        struct sink *sink = sinks->all->pdata[i];
+        if (alert->severity < sink->spec.min_severity)
+            continue;
+        cli_rate_cap_recall(sink->cap, alert);
+        if (sink->spec.driver->resend)
+            push(sinks, sink, alert);
+    }
+}
+
 void cli_sinks_begin_in_the_past(struct cli_sinks *sinks)
 {
     sinks->past = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ibs_alert_unref);

@@ -28,6 +28,8 @@ void cli_sinks_reach_the_present(struct cli_sinks *sinks);
 
 void cli_sinks_send(struct cli_sinks *sinks, struct ibs_alert *alert, int64_t now_ns);
 /* Sends the summaries that are due. */
+/* An earlier run left it firing. Only a sink that must keep repeating it hears of it again. */
+void cli_sinks_recall(struct cli_sinks *sinks, struct ibs_alert *alert);
 void cli_sinks_advance(struct cli_sinks *sinks, int64_t now_ns);
 /* Standard output is closed or full, and the program should end. */
 bool cli_sinks_output_is_broken(const struct cli_sinks *sinks);

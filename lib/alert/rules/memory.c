@@ -55,6 +55,32 @@ void ibs_memory_free(struct ibs_memory *memory)
     g_free(memory);
 }
 
+void ibs_memory_archive(struct ibs_memory *memory, struct ibs_archive *archive)
+{
+    struct ibs_aging_table *entries = &memory->entries;
+    bool reads = ibs_archive_reads(archive);
+    const struct entry *next = ibs_aging_oldest(entries);
+    for (uint32_t left = ibs_archive_count(archive, entries->count); left && !archive->failed; left--) {
+        struct entry entry = reads ? (struct entry){0} : *next;
+        int64_t stored_ns = reads ? 0 : ibs_aging_time(next);
+        ibs_archive_bytes(archive, &entry.key, sizeof entry.key);
+        IBS_KEEP_TIME(archive, stored_ns);
+        if (IBS_KEEP(archive, entry.type, STRING) == STRING) {
+            IBS_KEEP(archive, entry.size, LONGEST_STRING);
+            entry.string = reads ? g_malloc0(entry.size + 1) : entry.string;
+            ibs_archive_bytes(archive, entry.string, entry.size);
+        } else {
+            IBS_KEEP(archive, entry.integer, UINT64_MAX);
+        }
+        if (!reads)
+            next = ibs_aging_newer(entries, next);
+        else if (!ibs_aging_is_full(entries) && !ibs_aging_find(entries, &entry.key))
+            *(struct entry *)ibs_aging_add(entries, &entry.key, stored_ns) = entry;
+        else if (entry.type == STRING)
+            g_free(entry.string);
+    }
+}
+
 static struct entry *find(lua_State *lua, const struct ibs_memory *memory, struct ibs_alert_source *source)
 {
     size_t size = 0;

@@ -37,6 +37,19 @@ void ibs_rule_free(void *rule)
     g_free(rule);
 }
 
+void ibs_rule_archive(struct ibs_rule *rule, struct ibs_archive *archive)
+{
+    struct ibs_window_settings *window = &rule->window;
+    g_autofree char *on = ibs_archive_text(archive, ibs_event_type_keys[rule->on]);
+    for (rule->on = 0; rule->on < IBS_EVENT_TYPES && g_strcmp0(on, ibs_event_type_keys[rule->on]) != 0;)
+        rule->on++;
+    rule->source = (ibs_script)ibs_archive_number(archive, rule->source != 0, 1);
+    window->threshold = 1 + (uint32_t)ibs_archive_number(archive, window->threshold - 1, MAX_THRESHOLD - 1);
+    IBS_KEEP(archive, window->within_ns, IBS_CLOCK_LATEST_NS / 8);
+    IBS_KEEP(archive, window->keying, IBS_KEY_BY_TEXT);
+    IBS_KEEP_FLAG(archive, window->is_condition);
+}
+
 static void read_on(lua_State *lua, const char *name, void *place)
 {
     struct ibs_rule *rule = place;

@@ -29,6 +29,8 @@ struct ibs_rule {
 
 struct ibs_rule *ibs_rule_new(const char *name, unsigned number);
 void ibs_rule_free(void *rule);
+/* How it counts, which is all that its windows need. */
+void ibs_rule_archive(struct ibs_rule *rule, struct ibs_archive *archive);
 /* From the table that is the first argument. With `on` it starts afresh; without, it changes the members given. */
 void ibs_rule_read(lua_State *lua, struct ibs_rule *rule);
 

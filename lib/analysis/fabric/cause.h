@@ -76,14 +76,16 @@ const char *ibs_error_counter_name(size_t index);
 double ibs_cause_errors_per_second(const struct ibs_cause *cause);
 double ibs_cause_bit_error_rate(const struct ibs_cause *cause);
 
+enum ibs_symptom_kind {
+    IBS_NO_SYMPTOM,
+    IBS_SYMPTOM_LINK_TRAP, /* from the LID in `at` */
+    IBS_SYMPTOM_ABSENCE,   /* of the node in `at` */
+    IBS_SYMPTOM_SLOW_LINK, /* on `port` of that node */
+};
+
 /* What a cause may explain. It holds no pointer, so that the question can wait for its answer. */
 struct ibs_symptom {
-    enum {
-        IBS_NO_SYMPTOM,
-        IBS_SYMPTOM_LINK_TRAP, /* from the LID in `at` */
-        IBS_SYMPTOM_ABSENCE,   /* of the node in `at` */
-        IBS_SYMPTOM_SLOW_LINK, /* on `port` of that node */
-    } kind : 8;
+    uint8_t kind; /* enum ibs_symptom_kind */
     uint8_t port;
     struct ibs_mad_peer at;
 };

@@ -100,9 +100,55 @@ static bool judge(const struct ibs_port *port, const struct usual_rates *usual, 
     if (a == b || !is_below_neighbours(port, usual, mbps))
         return false;
     bool trained_down = ibs_rate_mbps(enabled) > mbps;
-    *link = (struct ibs_degraded_link){port, trained_down ? IBS_DEGRADED_TRAINED_DOWN : IBS_DEGRADED_HELD_BACK,
-                                       rate, trained_down ? enabled : supported, evidence_of(port)};
+    *link = (struct ibs_degraded_link){port, trained_down ? IBS_DEGRADED_TRAINED_DOWN : IBS_DEGRADED_HELD_BACK, rate,
+                                       trained_down ? enabled : supported, evidence_of(port)};
     return ibs_rate_mbps(link->expected) > mbps;
+}
+
+/* By vendor and device ID, the best rate at which any such node runs. */
+static GHashTable *best_rates_of_models(const struct ibs_fabric *fabric)
+{
+    GHashTable *models = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    const struct ibs_node *node;
+    for (size_t i = 0; fabric->judges_by_model && (node = ibs_fabric_node(fabric, i)); i++) {
+        uint64_t model = (uint64_t)node->vendor_id << 32 | node->device_id;
+        const struct ibs_port *best = g_hash_table_lookup(models, &model);
+        for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++)
+            if (!best || ibs_rate_mbps(ibs_port_rate(port)) > ibs_rate_mbps(ibs_port_rate(best)))
+                best = port;
+        g_hash_table_insert(models, g_memdup2(&model, sizeof model), (void *)best);
+    }
+    return models;
+}
+
+static struct ibs_rate best_rate_of(GHashTable *models, const struct ibs_port *port)
+{
+    const struct ibs_port *best =
+        port ? g_hash_table_lookup(models, &(uint64_t){(uint64_t)port->node->vendor_id << 32 | port->node->device_id})
+             : NULL;
+    return best ? ibs_port_rate(best) : (struct ibs_rate){0};
+}
+
+/* A switch's port that is split gives two neighbours two lanes each. */
+static bool has_other_half(const struct ibs_port *port)
+{
+    const struct ibs_port *next = ibs_node_port(port->node, port->number + 1U);
+    return ibs_port_rate(port - 1).lanes == 2 || (next && ibs_port_rate(next).lanes == 2);
+}
+
+static bool judge_by_model(const struct ibs_port *port, const struct usual_rates *usual, GHashTable *models,
+                           struct ibs_degraded_link *link)
+{
+    struct ibs_rate rate = ibs_port_rate(port);
+    struct ibs_rate a = best_rate_of(models, port);
+    struct ibs_rate b = best_rate_of(models, port->peer);
+    struct ibs_rate expected = {MIN(a.lanes, b.lanes), MIN(a.speed, b.speed)};
+    bool has_one_lane = rate.lanes == 1 && expected.lanes > 1;
+    bool is_split = rate.lanes == 2 && rate.speed == expected.speed && has_other_half(port);
+    *link = (struct ibs_degraded_link){port, has_one_lane ? IBS_DEGRADED_ONE_LANE : IBS_DEGRADED_BELOW_MODELS, rate,
+                                       expected, 0};
+    return ibs_rate_mbps(rate) && ibs_rate_mbps(expected) > ibs_rate_mbps(rate) && !is_split &&
+           (has_one_lane || is_below_neighbours(port, usual, ibs_rate_mbps(rate)));
 }
 
 static int worst_first(const void *left, const void *right)
@@ -118,6 +164,7 @@ GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric)
 {
     GArray *links = g_array_new(FALSE, FALSE, sizeof(struct ibs_degraded_link));
     g_autofree struct usual_rates *usual = g_new0(struct usual_rates, fabric->nodes->len);
+    g_autoptr(GHashTable) models = best_rates_of_models(fabric);
     uint32_t best_mbps = 0;
     uint32_t widest = 0;
     const struct ibs_node *node;
@@ -134,7 +181,8 @@ GArray *ibs_fabric_degraded_links(const struct ibs_fabric *fabric)
         for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
             struct ibs_degraded_link link;
             if (ibs_port_leads_link(port) && ibs_rate_mbps(ibs_port_rate(port)) < best_mbps &&
-                judge(port, usual, widest, &link))
+                (knows_abilities(port) || knows_abilities(port->peer) ? judge(port, usual, widest, &link)
+                                                                      : judge_by_model(port, usual, models, &link)))
                 g_array_append_val(links, link);
         }
     }
@@ -158,6 +206,8 @@ static const struct {
                                    "run below their neighbours and below what both of their ports have enabled"},
     [IBS_DEGRADED_HELD_BACK] = {"runs below its neighbours because a port has its better widths or speeds disabled",
                                 "run below their neighbours because ports have their better widths or speeds disabled"},
+    [IBS_DEGRADED_BELOW_MODELS] = {"runs below its neighbours and below what the same models reach elsewhere",
+                                   "run below their neighbours and below what the same models reach elsewhere"},
 };
 
 /* The facts. The variant is the cause. */
@@ -203,8 +253,8 @@ static void sum_up(GString *text, const struct ibs_case *whole)
         g_string_append_printf(text, "; and %" G_GUINT64_FORMAT " more", count - LINKS_IN_MESSAGE);
 }
 
-static const struct ibs_diagnosis degraded = {IBS_FINDING_DEGRADED_LINK, tell_link, sum_up,
-                                              .lists_bare_subjects = true, .weigh = weigh_slowness};
+static const struct ibs_diagnosis degraded = {IBS_FINDING_DEGRADED_LINK, tell_link, sum_up, .lists_bare_subjects = true,
+                                              .weigh = weigh_slowness};
 
 static struct ibs_evidence evidence_for(const struct ibs_degraded_link *link, int64_t time_ns)
 {

@@ -182,6 +182,7 @@ enum ibs_degradation {
     IBS_DEGRADED_ONE_LANE,     /* runs at 1x, and its ports can do more */
     IBS_DEGRADED_TRAINED_DOWN, /* slower than its neighbours, and than both ports have enabled */
     IBS_DEGRADED_HELD_BACK,    /* slower than its neighbours, because a port has its better rates disabled */
+    IBS_DEGRADED_BELOW_MODELS, /* by a topology file: slower than its neighbours, and than its two models elsewhere */
     IBS_DEGRADATIONS
 };
 

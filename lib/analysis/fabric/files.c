@@ -6,11 +6,6 @@
 
 #include "lib/analysis/fabric/preload.h"
 
-enum {
-    MAX_FILE_MIB = 64,
-    MAX_FILE_BYTES = MAX_FILE_MIB << 20
-};
-
 typedef bool loader(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
 
 /* It may be a pipe, or by mistake a capture of any size. */
@@ -19,14 +14,15 @@ static bool read_and_load(const char *path, loader *load, struct ibs_fabric *fab
     FILE *file = fopen(path, "rbe");
     if (!file)
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "%s", g_strerror(errno));
-    g_autofree char *text = g_malloc(MAX_FILE_BYTES + 1);
-    size_t size = fread(text, 1, MAX_FILE_BYTES + 1, file);
+    g_autofree char *text = g_malloc(IBS_MAX_FABRIC_FILE_BYTES + 1);
+    size_t size = fread(text, 1, IBS_MAX_FABRIC_FILE_BYTES + 1, file);
     int failure = ferror(file) ? errno : 0;
     (void)fclose(file);
     if (failure)
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "%s", g_strerror(failure));
-    if (size > MAX_FILE_BYTES)
-        return ibs_fail(error, IBS_FAULT_UNUSABLE, "it is larger than %d MiB; is this the right file?", MAX_FILE_MIB);
+    if (size > IBS_MAX_FABRIC_FILE_BYTES)
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "it is larger than %d MiB; is this the right file?",
+                        IBS_MAX_FABRIC_FILE_MIB);
     return load(fabric, text, size, error);
 }
 

@@ -5,6 +5,11 @@
 #include "lib/analysis/fabric/fabric.h"
 #include "lib/base/error.h"
 
+enum {
+    IBS_MAX_FABRIC_FILE_MIB = 64,
+    IBS_MAX_FABRIC_FILE_BYTES = IBS_MAX_FABRIC_FILE_MIB << 20
+};
+
 /* Call it before the first frame. Either path may be NULL. A failure's message starts with "topology" or
  * "node-name-map". */
 bool ibs_load_fabric_files(struct ibs_fabric *fabric, const char *topology, const char *node_name_map,

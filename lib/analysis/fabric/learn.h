@@ -4,12 +4,15 @@
 
 #include "lib/analysis/fabric/fabric.h"
 #include "lib/analysis/mad/mad_view.h"
+#include "lib/base/archive.h"
 #include "lib/base/error.h"
 #include "lib/events/stream.h"
 
 /* The stream must outlive it. */
 struct ibs_fabric *ibs_fabric_new(struct ibs_event_stream *events);
 void ibs_fabric_free(struct ibs_fabric *fabric);
+/* To be read from an archive, it must be empty. */
+void ibs_fabric_archive(struct ibs_fabric *fabric, struct ibs_archive *archive);
 
 /* Takes every MAD, once its verdict is complete. */
 void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad);

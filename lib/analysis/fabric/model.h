@@ -76,9 +76,11 @@ struct ibs_fabric {
     GHashTable *suspects;             /* the port that changed last, by the LID of its switch */
     GHashTable *peers_when_down;      /* by each end of a link that is down: the other, or NULL */
 
-    uint64_t moment; /* counts what it is told, to order it across inputs and runs */
-    bool has_log;    /* so that the map may grow at any time */
-    bool has_ended;  /* while the end of the input decides all that is open */
+    uint64_t moment;          /* counts what it is told, to order it across inputs and runs */
+    uint64_t topology_digest; /* of the last such file that it was told */
+    bool judges_by_model;     /* a topology file is an input, and says nothing of what ports can do */
+    bool has_log;             /* so that the map may grow at any time */
+    bool has_ended;           /* while the end of the input decides all that is open */
     struct ibs_causes causes;
     const struct ibs_node *own_node, *first_hop; /* where directed routes start, or NULL */
     GQueue bursts;
@@ -191,6 +193,9 @@ void ibs_fabric_judge_link_traps(struct ibs_fabric *fabric);
 void ibs_fabric_init_counters(struct ibs_fabric *fabric);
 int64_t ibs_error_counters_due_ns(const struct ibs_fabric *fabric);
 void ibs_fabric_judge_switch_totals(struct ibs_fabric *fabric);
+
+/* later_state.c */
+void ibs_fabric_take_later_state(struct ibs_fabric *fabric, const struct ibs_fabric *later);
 
 /* survey.c. True for exactly one end of each cable. */
 bool ibs_port_leads_link(const struct ibs_port *port);

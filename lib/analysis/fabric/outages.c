@@ -268,7 +268,7 @@ static void judge_together(struct ibs_fabric *fabric, GPtrArray *fallen)
         blame_link_alone(fabric, fallen->pdata[0]);
     else if (open || (open = begin_group(fabric, fallen)))
         join(fabric, open, fallen);
-    causes->last_hosts = ibs_outage_of(fallen->pdata[0]);
+    causes->last_hosts = open ? open : standing(fallen->pdata[0], IBS_FINDING_LINK_DOWN);
     causes->last_hosts_ns = ibs_fabric_now_ns(fabric);
 }
 

@@ -7,8 +7,10 @@
 
 /* A failure's message starts with the line that it is about, where there is one. What came before it is loaded. */
 
-/* The output of ibnetdiscover. */
+/* The output of ibnetdiscover. To a map that has nodes it is a later state, unless it is the file that it had last. */
 bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
+/* The same for an input, whose links are then held against those of the same models. */
+bool ibs_fabric_judge_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
 /* A node name map: a GUID and a name on each line. */
 bool ibs_fabric_load_names(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
 

@@ -177,7 +177,7 @@ static bool read_twice(struct reader *reader, const char *text, size_t size, str
     return ibs_read_lines(text, size, read_line, reader, error);
 }
 
-bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error)
+static bool read_file(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error)
 {
     struct reader reader = {.fabric = fabric};
     for (size_t i = 0; i < PATTERNS; i++)
@@ -186,4 +186,33 @@ bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_
     for (size_t i = 0; i < PATTERNS; i++)
         g_regex_unref(reader.regexes[i]);
     return loaded;
+}
+
+static bool read_or_compare(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error)
+{
+    if (!fabric->nodes->len) {
+        fabric->frame = 0;
+        return read_file(fabric, text, size, error);
+    }
+    struct ibs_fabric *later = ibs_fabric_new(fabric->events);
+    bool loaded = read_file(later, text, size, error);
+    if (loaded)
+        ibs_fabric_take_later_state(fabric, later);
+    ibs_fabric_free(later);
+    return loaded && ibs_fabric_is_within_limits(fabric, error);
+}
+
+bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error)
+{
+    g_autofree char *digits = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, size);
+    digits[2 * sizeof fabric->topology_digest] = '\0';
+    uint64_t before = fabric->topology_digest;
+    fabric->topology_digest = g_ascii_strtoull(digits, NULL, 16);
+    return fabric->topology_digest == before || read_or_compare(fabric, text, size, error);
+}
+
+bool ibs_fabric_judge_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error)
+{
+    fabric->judges_by_model = true;
+    return read_or_compare(fabric, text, size, error);
 }

@@ -35,7 +35,6 @@ struct ibs_counter_poll {
 
     struct ibs_port_query *survey; /* while one runs */
     int64_t survey_due_us;
-    bool has_surveyed;
 
     GArray *targets; /* of this round */
     guint next, answered, saturated;
@@ -96,12 +95,9 @@ static void start_round(struct ibs_counter_poll *poll, int64_t now_us)
     if (status.state != IBS_PORT_ACTIVE)
         return;
     list_targets(poll);
-    if (poll->targets->len && !poll->has_surveyed)
-        poll->survey_due_us = INT64_MAX;
     if (!poll->survey && now_us >= poll->survey_due_us) {
         poll->survey = ibs_port_query_new(poll->port, poll->host->messenger, poll->m_key, true);
         poll->survey_due_us = now_us + RESURVEY_US;
-        poll->has_surveyed = true;
     }
     if (!poll->targets->len || (poll->survey && !poll->round_us))
         return;
@@ -220,7 +216,7 @@ static void *open_alone(const void *given, const struct ibs_source_host *host, s
     const struct ibs_subscription_options *options = given;
     unsigned uses = IBS_PORT_FOR_PERF | (options->has_map ? 0 : IBS_PORT_FOR_SMPS);
     struct ibs_mad_port *port = ibs_mad_port_open(options->device, options->port, uses, host->messenger, error);
-    return port ? ibs_counter_poll_new(port, host, options->poll_ns, true, options->m_key) : NULL;
+    return port ? ibs_counter_poll_new(port, host, options->poll_ns, !options->has_map, options->m_key) : NULL;
 }
 
 static bool step_alone(void *state, bool leaving, struct ibs_source_pause *pause, struct ibs_error *error)

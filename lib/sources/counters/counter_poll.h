@@ -7,7 +7,7 @@
 
 struct ibs_counter_poll;
 
-/* With `surveys` it looks for the switches itself, where the map has none. */
+/* With `surveys` it looks for the switches itself. */
 struct ibs_counter_poll *ibs_counter_poll_new(struct ibs_mad_port *port, const struct ibs_source_host *host,
                                               int64_t period_ns, bool surveys, uint64_t m_key);
 /* Takes NULL. */

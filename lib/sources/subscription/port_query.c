@@ -3,6 +3,7 @@
 
 #include "dissectors/mad/node.h"
 #include "dissectors/mad/port.h"
+#include "dissectors/mad/sa_records.h"
 #include "lib/base/text.h"
 
 enum {
@@ -12,6 +13,8 @@ enum {
     REREAD_US = G_USEC_PER_SEC,
     FIRST_PAUSE_SECONDS = 5,
     LONGEST_PAUSE_SECONDS = 3600,
+    BY_LID = 1, /* component masks, of a NodeRecord and a LinkRecord */
+    BY_LID_AND_PORT = 3,
     UNICAST_LIDS = 0xC000,
     MAX_SURVEYED_NODES = UNICAST_LIDS
 };
@@ -19,6 +22,8 @@ enum {
 struct get {
     uint32_t lid; /* 0: by the route */
     uint32_t attribute_id, port;
+    bool asks_sa;     /* about the far end of that port */
+    uint32_t far_lid; /* once the SA has named it */
     uint8_t hops;
     uint8_t route[IBS_SMP_MAX_HOPS + 1];
 };
@@ -27,6 +32,7 @@ struct known_switch {
     bool queued, silence_told;
     uint32_t pause_seconds;    /* between its next reading and the one after; 0: none is to follow */
     int64_t read_us, again_us; /* 0: never */
+    uint8_t idle_ports[(UINT8_MAX + 1) / CHAR_BIT]; /* a bit for each that was not active at its last reading */
 };
 
 struct ibs_port_query {
@@ -144,24 +150,56 @@ static void start_reading(struct ibs_port_query *query, int64_t now_us)
     add_get(query, &(struct get){.lid = lid}, IBS_ATTR_NODE_INFO, 0);
 }
 
+static struct ibs_datagram smp_for(const struct ibs_port_query *query, const struct get *get)
+{
+    struct ibs_datagram request = ibs_mad_port_smp_get(query->port, get->lid, get->attribute_id, query->m_key);
+    ibs_mad_set_attribute_modifier(request.mad, get->port);
+    if (!get->lid) {
+        ibs_dr_smp_set_hop_count(request.mad, get->hops);
+        memcpy((uint8_t *)ibs_dr_smp_initial_path(request.mad), get->route, sizeof get->route);
+    }
+    return request;
+}
+
+static struct ibs_datagram sa_get_for(const struct ibs_port_query *query, const struct get *get)
+{
+    struct ibs_datagram request = ibs_mad_port_request(query->port, IBS_CLASS_SA, IBS_METHOD_GET, get->attribute_id);
+    struct ibs_mad_port_status status = ibs_mad_port_status(query->port);
+    bool is_link = get->attribute_id == IBS_ATTR_LINK_RECORD;
+    uint8_t *record = request.mad + IBS_SA_DATA_OFFSET;
+    request.lid = status.master_lid;
+    request.sl = status.master_sl;
+    ibs_sa_set_component_mask(request.mad + IBS_SA_OFFSET, is_link ? BY_LID_AND_PORT : BY_LID);
+    if (is_link) {
+        ibs_link_record_set_from_lid(record, get->lid);
+        ibs_link_record_set_from_port(record, get->port);
+    } else {
+        ibs_node_record_set_lid(record, get->far_lid);
+    }
+    return request;
+}
+
 static void send_get(struct ibs_port_query *query, int64_t now_us)
 {
-    const struct get *get = query->asked;
     struct ibs_datagram *request = &query->request;
-    *request = ibs_mad_port_smp_get(query->port, get->lid, get->attribute_id, query->m_key);
-    ibs_mad_set_attribute_modifier(request->mad, get->port);
-    if (!get->lid) {
-        ibs_dr_smp_set_hop_count(request->mad, get->hops);
-        memcpy((uint8_t *)ibs_dr_smp_initial_path(request->mad), get->route, sizeof get->route);
-    }
+    *request = query->asked->asks_sa ? sa_get_for(query, query->asked) : smp_for(query, query->asked);
     ibs_mad_port_send(query->port, request, ANSWER_MS);
     query->tries++;
     query->sent_us = now_us;
 }
 
+static void set_idle(struct ibs_port_query *query, const struct get *get, bool is_idle)
+{
+    uint8_t *bits = &query->switches[get->lid].idle_ports[get->port / CHAR_BIT];
+    *bits = (uint8_t)((*bits & ~(1U << get->port % CHAR_BIT)) | (unsigned)is_idle << get->port % CHAR_BIT);
+}
+
+/* An SA that is busy is asked again at the switch's next reading. */
 static void give_up(struct ibs_port_query *query)
 {
-    uint32_t lid = query->asked->lid;
+    uint32_t lid = query->asked->asks_sa ? 0 : query->asked->lid;
+    if (query->asked->asks_sa)
+        set_idle(query, query->asked, true);
     if (lid && !query->switches[lid].silence_told)
         ibs_say(&query->messenger, "the switch at LID %u does not answer SMPs; it may be cut off, or want --m-key",
                 lid);
@@ -169,7 +207,7 @@ static void give_up(struct ibs_port_query *query)
         query->switches[lid].silence_told = true;
         g_queue_clear_full(&query->reading, g_free);
     }
-    query->survey_misses += !lid;
+    query->survey_misses += !query->asked->lid;
     g_clear_pointer(&query->asked, g_free);
 }
 
@@ -188,7 +226,7 @@ int64_t ibs_port_query_work(struct ibs_port_query *query, int64_t now_us)
     int64_t due_us = query->sent_us + (query->asked ? ANSWER_MS * 1000 : PACE_US);
     if (now_us < due_us)
         return due_us;
-    if (query->asked && query->tries == TRIES)
+    if (query->asked && query->tries == (query->asked->asks_sa ? 1 : TRIES))
         give_up(query);
     if (!query->asked) {
         if (query->surveyed && !query->survey.length)
@@ -232,6 +270,30 @@ static void take_node(struct ibs_port_query *query, const struct get *get, const
         go_through(query, get, ibs_node_info_local_port_num(info));
 }
 
+/* A link that has come up may lead to another node than before. */
+static void take_port(struct ibs_port_query *query, const struct get *get, uint64_t state)
+{
+    bool was_idle = query->switches[get->lid].idle_ports[get->port / CHAR_BIT] >> get->port % CHAR_BIT & 1;
+    if (!get->lid && state > IBS_PORT_DOWN)
+        go_through(query, get, get->port);
+    if (get->lid && was_idle && state == IBS_PORT_ACTIVE)
+        add_get(query, &(struct get){.lid = get->lid, .asks_sa = true}, IBS_ATTR_LINK_RECORD, get->port);
+    set_idle(query, get, state != IBS_PORT_ACTIVE);
+}
+
+/* The link only names a LID, so it means something once the node with that LID is known. */
+static bool take_record(struct ibs_port_query *query, struct get *get, const uint8_t *record)
+{
+    if (get->far_lid)
+        return true;
+    get->far_lid = (uint32_t)ibs_link_record_to_lid(record);
+    if (get->far_lid) {
+        add_get(query, get, IBS_ATTR_NODE_RECORD, get->port);
+        add_get(query, get, IBS_ATTR_LINK_RECORD, get->port);
+    }
+    return false;
+}
+
 bool ibs_port_query_take(struct ibs_port_query *query, const struct ibs_datagram *datagram)
 {
     if (!query->asked || !ibs_datagram_answers(datagram, &query->request))
@@ -240,11 +302,12 @@ bool ibs_port_query_take(struct ibs_port_query *query, const struct ibs_datagram
     const uint8_t *attribute = datagram->mad + IBS_SMP_DATA_OFFSET;
     if (ibs_mad_status(datagram->mad) != 0)
         return false;
+    if (get->asks_sa)
+        return take_record(query, get, datagram->mad + IBS_SA_DATA_OFFSET);
     query->switches[get->lid].silence_told = false;
     if (get->attribute_id == IBS_ATTR_NODE_INFO)
         take_node(query, get, attribute);
-    else if (get->attribute_id == IBS_ATTR_PORT_INFO && get->port &&
-             ibs_port_info_port_state(attribute) > IBS_PORT_DOWN)
-        go_through(query, get, get->port);
+    else if (get->attribute_id == IBS_ATTR_PORT_INFO && get->port)
+        take_port(query, get, ibs_port_info_port_state(attribute));
     return true;
 }

@@ -18,7 +18,7 @@ void ibs_port_query_add_switch(struct ibs_port_query *query, uint32_t lid);
 void ibs_port_query_doubt_switch(struct ibs_port_query *query, uint32_t lid);
 /* Sends what is due, and returns when to call again. */
 int64_t ibs_port_query_work(struct ibs_port_query *query, int64_t now_us);
-/* True for a good answer to its Get. */
+/* True for a good answer to its Get, which the fabric is to hear. */
 bool ibs_port_query_take(struct ibs_port_query *query, const struct ibs_datagram *datagram);
 
 #endif

@@ -18,6 +18,8 @@ struct subscription {
     struct ibs_counter_poll *poll; /* or NULL */
     uint32_t queried_master;       /* `subscribed_lid` as the queries last knew it */
     int64_t busy_us;               /* when the queries last had work */
+    GArray *switches;              /* as the host listed them at `listed_us`, or NULL */
+    int64_t listed_us;
 };
 
 static void *open_subscription(const void *given, const struct ibs_source_host *host, struct ibs_error *error)
@@ -35,13 +37,15 @@ static void *open_subscription(const void *given, const struct ibs_source_host *
                                                        .renew_us = options->renew_ns / 1000,
                                                        .inquiry = {port, options->sa_key, options->m_key}}};
     if (port && options->poll_ns)
-        subscription.poll = ibs_counter_poll_new(port, host, options->poll_ns, !options->query_ports, options->m_key);
+        subscription.poll = ibs_counter_poll_new(port, host, options->poll_ns,
+                                                 !options->query_ports && !options->has_map, options->m_key);
     return port ? g_memdup2(&subscription, sizeof subscription) : NULL;
 }
 
 static void close_subscription(void *state)
 {
     struct subscription *subscription = state;
+    g_clear_pointer(&subscription->switches, g_array_unref);
     ibs_port_query_free(subscription->query);
     ibs_counter_poll_free(subscription->poll);
     ibs_mad_port_close(subscription->port);
@@ -55,6 +59,22 @@ static void tell_mad(const struct subscription *subscription, const struct ibs_d
                         outgoing ? datagram->lid : own_lid);
 }
 
+/* A switch that is back sends no trap of its own. */
+static void read_if_switch(struct subscription *subscription, uint64_t guid)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (!subscription->switches || now_us - subscription->listed_us > G_USEC_PER_SEC) {
+        g_clear_pointer(&subscription->switches, g_array_unref);
+        subscription->switches = subscription->host->switches(subscription->host->context);
+        subscription->listed_us = now_us;
+    }
+    for (guint i = 0; i < subscription->switches->len; i++) {
+        const struct ibs_known_switch *known = &g_array_index(subscription->switches, struct ibs_known_switch, i);
+        if (known->guid == guid)
+            ibs_port_query_add_switch(subscription->query, known->lid);
+    }
+}
+
 static void take_report(struct subscription *subscription, const struct ibs_datagram *report)
 {
     struct ibs_datagram answer = *report;
@@ -65,6 +85,9 @@ static void take_report(struct subscription *subscription, const struct ibs_data
         struct ibs_header details = ibs_notice_details_header(&notice);
         if (details.layout == &ibs_trap_link_layout)
             ibs_port_query_add_switch(subscription->query, ibs_trap_link_lid(details.bytes));
+        else if (details.layout == &ibs_trap_gid_layout &&
+                 ibs_notice_trap_number(notice.bytes) == IBS_TRAP_GID_IN_SERVICE)
+            read_if_switch(subscription, ibs_be64(ibs_trap_gid_gid(details.bytes) + sizeof(uint64_t)));
     }
     tell_mad(subscription, report, false);
     tell_mad(subscription, &answer, true);
@@ -86,9 +109,11 @@ static void query_all_switches(struct subscription *subscription)
     const struct ibs_source_host *host = subscription->host;
     g_autoptr(GArray) switches = host->switches(host->context);
     if (!subscription->query) {
+        bool surveys = !subscription->options->has_map;
         subscription->query =
-            ibs_port_query_new(subscription->port, host->messenger, subscription->options->m_key, switches->len == 0);
-        return;
+            ibs_port_query_new(subscription->port, host->messenger, subscription->options->m_key, surveys);
+        if (surveys)
+            return;
     }
     for (guint i = 0; i < switches->len; i++)
         ibs_port_query_doubt_switch(subscription->query, g_array_index(switches, struct ibs_known_switch, i).lid);

@@ -51,7 +51,7 @@ def test_the_trap_table(wireshark, write_capture):
     assert "lid:7 port 3" in rows[0]["Source"]
 
 
-@pytest.mark.parametrize("name, options", [("roce/loss", []), ("roce/access-error", ["-2"])])
+@pytest.mark.parametrize("name, options", [("roce/loss", []), ("roce/access-error", ["-2"]), ("mad/linkflap", ["-2"])])
 def test_the_findings_table_agrees_with_stats(wireshark, ibscope, captures, name, options):
     capture = captures / f"{name}.pcap"
     shown = [(row["Kind"], row["Severity"], row["Finding"]) for row in table(wireshark, capture, "findings", *options)]

@@ -1,4 +1,5 @@
 """OpenSM on ibsim, with the fabric of the sample captures. They talk over unix sockets only."""
+import contextlib
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import paths
-from support.watching import program, run, until
+from support.watching import Watch, program, run, until
 
 RECORDER = paths.CAPTURES / "recorders/mad"
 FABRIC = RECORDER / "fabrics/small"
@@ -18,12 +19,12 @@ SM_SETTINGS = ["log_file opensm.log", "force_log_flush TRUE", "dump_files_dir ."
 
 
 class Simulator:
-    def __init__(self, folder):
+    def __init__(self, folder, fabric=FABRIC / "fabric.txt"):
         libraries = sorted(Path("/usr/lib").glob("**/umad2sim/libumad2sim.so"))
         self.library = libraries[0] if libraries else pytest.skip("needs libumad2sim")
         self.folder, self.socket_name, self.managers, self.starts = folder, f"test{uuid.uuid4().hex[:12]}", {}, 0
         self.opensm = program("opensm")
-        run(sys.executable, RECORDER / "topology.py", FABRIC / "fabric.txt", "fabric.net", "guid2lid", cwd=folder)
+        run(sys.executable, RECORDER / "topology.py", fabric, "fabric.net", "guid2lid", cwd=folder)
         with open(folder / "ibsim.log", "w") as log:
             self.ibsim = subprocess.Popen([program("ibsim"), "-s", "fabric.net"], cwd=folder, stdin=subprocess.PIPE,
                                           stdout=log, stderr=log, text=True, env=self._environment())
@@ -73,3 +74,30 @@ class Simulator:
         manager = self.managers.pop(node)
         manager.kill()
         manager.wait()
+
+
+def port_files(lab, watch):
+    """ibsim makes each program a sysfs of its own, and never changes it."""
+    return next(lab.folder.glob(f"sys-{watch.process.pid}/sys/class/infiniband/*/ports/1"))
+
+
+def set_master(lab, watch, lid, own_lid=15):
+    """What the kernel does when an SM configures the port."""
+    for name, value in (("state", "4: ACTIVE"), ("lid", hex(own_lid)), ("sm_lid", hex(lid))):
+        (port_files(lab, watch) / "new").write_text(value)
+        (port_files(lab, watch) / "new").replace(port_files(lab, watch) / name)
+
+
+@contextlib.contextmanager
+def subscriber(ibscope, lab, *arguments, sm_settings=(), ready="subscribed from", node="login01", lid=15,
+               sm="mgmt01"):
+    # ibsim hands Reports only to a program that claims to be an SM. Replugging the cable hides that claim from OpenSM.
+    with Watch(ibscope, "--renew", "200ms", "--metrics", "0", *arguments, source="--subscribe", cwd=lab.folder,
+               env=lab.at(node, SIM_SET_ISSM="1")) as watch:
+        assert watch.metrics()["ibscope_subscribed"] == 0
+        lab.type(f'Unlink "{node}"[1]')
+        lab.type(f'ReLink "{node}"[1]')
+        lab.start_sm(sm, *sm_settings)
+        set_master(lab, watch, 1, lid)
+        watch.said(ready)
+        yield watch

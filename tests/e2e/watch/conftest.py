@@ -2,6 +2,7 @@
 import pytest
 
 from support import pcap
+from support.alertmanager import Alertmanager
 
 
 @pytest.fixture
@@ -24,3 +25,11 @@ def rules(tmp_path):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return "--rules", path
     return write
+
+
+@pytest.fixture
+def manager(tmp_path):
+    server = Alertmanager(tmp_path)
+    yield server
+    server.stop()
+    server.holder.close()

@@ -298,6 +298,7 @@ def test_fabric_stats_and_the_report_show_the_causes(ibscope, capture, tree):
     for findings in fabric["findings"], ibscope.json("stats", path)["findings"]:
         assert [(finding["kind"], finding["count"]) for finding in findings[:2]] == [("switch_down", 1), ("link_flap", 3)]
     assert "gpu[009-012]" in ibscope("report", "-o", "-", path).stdout
+    assert "switch_down: leaf3" in ibscope("capture", "--stop-on", "critical", "-w", f"{path}.out", path).stderr
 
 
 def test_a_switch_that_is_barely_on_the_map_is_not_called_dead(alerts):

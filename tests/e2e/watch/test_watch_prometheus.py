@@ -1,56 +1,16 @@
 """The real Alertmanager and promtool, on what `watch` sends and serves and on the example configuration."""
 import json
 import re
-import subprocess
 import time
 import urllib.error
 
 import pytest
 
 from support import paths
-from support.watching import (FLAP_BY_TRAPS, Watch, fetch, idle, link_trap, port_trap, program, reserve_port, run, trap,
-                              until)
+from support.watching import FLAP_BY_TRAPS, Watch, fetch, idle, link_trap, port_trap, program, run, trap, until
 
 pytestmark = pytest.mark.threads
 EXAMPLES = paths.ROOT / "packaging/prometheus"
-
-
-class Alertmanager:
-    def __init__(self, folder):
-        self.folder, self.holder, self.process = folder, reserve_port(), None
-        self.address = "127.0.0.1:%d" % self.holder.getsockname()[1]
-        self.url = f"http://{self.address}"
-        (folder / "alertmanager.yml").write_text("route: {receiver: nobody}\nreceivers: [{name: nobody}]\n")
-
-    def start(self):
-        self.process = subprocess.Popen(
-            [program("prometheus-alertmanager"), "--config.file=alertmanager.yml", "--storage.path=data",
-             "--cluster.listen-address=", f"--web.listen-address={self.address}"],
-            cwd=self.folder, stderr=subprocess.DEVNULL)
-
-    def stop(self):
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-
-    def active(self):
-        """By rule; None while it is down."""
-        try:
-            return {alert["labels"]["alertname"]: alert for alert in json.loads(fetch(f"{self.url}/api/v2/alerts"))}
-        except OSError:
-            return None
-
-    def shows(self, *rules):
-        until(lambda: set(self.active() or ()) == set(rules), lambda: f"{rules} in {self.active()}")
-        return self.active()
-
-
-@pytest.fixture
-def manager(tmp_path):
-    server = Alertmanager(tmp_path)
-    yield server
-    server.stop()
-    server.holder.close()
 
 
 def test_alerts_wait_for_alertmanager_outlast_its_restart_and_resolve(ibscope, manager, rules):

@@ -1,16 +1,14 @@
 """`watch --subscribe` against OpenSM on ibsim."""
-import contextlib
 import itertools
 import os
 import re
 import signal
 import time
-import time
 
 import pytest
 
 from support import limits, logs, paths
-from support.simulator import Simulator
+from support.simulator import Simulator, port_files, set_master, subscriber
 from support.watching import Watch, of_rule, until
 
 pytestmark = pytest.mark.skipif(paths.sanitized(), reason=limits.SANITIZED)
@@ -24,32 +22,6 @@ def lab(tmp_path):
         pytest.skip("built without libibumad")
     with Simulator(tmp_path) as simulator:
         yield simulator
-
-
-def port_files(lab, watch):
-    """ibsim makes each program a sysfs of its own, and never changes it."""
-    return next(lab.folder.glob(f"sys-{watch.process.pid}/sys/class/infiniband/*/ports/1"))
-
-
-def set_master(lab, watch, lid):
-    """What the kernel does when an SM configures the port."""
-    for name, value in (("state", "4: ACTIVE"), ("lid", "0xf"), ("sm_lid", hex(lid))):
-        (port_files(lab, watch) / "new").write_text(value)
-        (port_files(lab, watch) / "new").replace(port_files(lab, watch) / name)
-
-
-@contextlib.contextmanager
-def subscriber(ibscope, lab, *arguments, sm_settings=(), ready="subscribed from"):
-    # ibsim hands Reports only to a program that claims to be an SM. Replugging the cable hides that claim from OpenSM.
-    with Watch(ibscope, "--renew", "200ms", "--metrics", "0", *arguments, source="--subscribe", cwd=lab.folder,
-               env=lab.at("login01", SIM_SET_ISSM="1")) as watch:
-        assert watch.metrics()["ibscope_subscribed"] == 0
-        lab.type('Unlink "login01"[1]')
-        lab.type('ReLink "login01"[1]')
-        lab.start_sm("mgmt01", *sm_settings)
-        set_master(lab, watch, 1)
-        watch.said(ready)
-        yield watch
 
 
 def subscriptions(lab):
