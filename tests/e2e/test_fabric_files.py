@@ -145,7 +145,7 @@ def test_all_that_differs_between_two_files(ibscope, tmp_path):
     (tmp_path / "after").write_text(tree.ibnetdiscover())
     found = kinds(ibscope.json("fabric", tmp_path / "before", tmp_path / "after"))
     assert {kind: len(finding["links"]) for kind, finding in found.items()} == {
-        "hosts_down": 3, "link_down": 1, "link_degraded": 1, "recabled": 2}
+        "hosts_down": 3, "link_down": 1, "link_degraded": 1, "degraded_link": 1, "recabled": 2}
 
 
 def test_a_cut_file_as_an_input_names_its_line(ibscope, tmp_path, topology):
