@@ -138,7 +138,7 @@ LARGE_READ = rc.read(3, 8192) + rc.read_response(3, 8192, mtu=4096)
     pytest.param(JUMBO[-1:] + rc.ack(3, NAK), JUMBO[-1:], id="beyond it, the end of a message"),
     pytest.param(JUMBOS[-1:] + rc.ack(3, NAK), JUMBOS[-1:], id="beyond it, a later message"),
     pytest.param(LARGE_READ, LARGE_READ, id="READ responses before it")])
-def test_a_black_hole_is_all_that_is_blamed_wherever_it_is_captured(ibscope, write_capture, first, again, goes_on, timeout):
+def test_a_black_hole_alone_is_blamed_at_any_point(ibscope, write_capture, first, again, goes_on, timeout):
     later = [pcap.at(12 * timeout + 2, *ipv6.send(0)), *ipv6.ack(0)] if goes_on else []
     capture = write_capture(apart(timeout, SMALL + first + again, *[again] * 6) + later)
     found = troubles(ibscope.json("stats", capture))
@@ -168,13 +168,22 @@ def test_near_the_responder_a_short_timeout_resends_whole_windows_after_their_ac
 
 @pytest.mark.parametrize("repeated, kind", [(range(12), "timeout_too_short"), ([2, 7], "packet_loss")])
 def test_near_the_responder_a_short_timeout_asks_for_whole_reads_again(stats, repeated, kind):
-    reads = [rc.read(3 + n, 64) + rc.read_response(3 + n, 64) for n in range(12) for _ in range(2 if n in repeated else 1)]
+    reads = [rc.read(3 + n, 64) + rc.read_response(3 + n, 64)
+             for n in range(12) for _ in range(2 if n in repeated else 1)]
     assert set(troubles(stats(apart(0.004, SMALL, *reads)))) == {kind}
 
 
 def test_a_request_that_is_overtaken_by_its_own_nak_explains_the_next_nak_too(stats):
     overtaken = W[:1] + W[2:3] + rc.ack(4, NAK) + W[1:2] + W[3:] + rc.ack(5, NAK)
     assert set(troubles(stats(HEALTHY + overtaken + W[1:] + W[2:] + rc.ack(6)))) == {"reordering"}
+
+
+def test_a_request_that_is_overtaken_while_a_nak_for_another_is_under_way_was_not_resent(stats):
+    def sends(*psns):
+        return [frame for psn in psns for frame in rc.send(psn)]
+    document = stats(HEALTHY + sends(4, 3) + rc.ack(3, NAK) + sends(5, 7, 6) + sends(*range(3, 8)) + rc.ack(7))
+    assert set(troubles(document)) == {"reordering"}
+    assert (total(document, "reordered_packets"), total(document, "retransmitted_packets")) == (2, 5)
 
 
 @pytest.mark.parametrize("comes_late, kind", [(True, "reordering"), (False, "packet_loss")])

@@ -157,11 +157,20 @@ static uint32_t signs_of(const struct ibs_flow *flow, const struct ibs_run *run,
     return first_sight || (is_cut_short && !is_named) ? IBS_SIGN_IN_HOLE : 0;
 }
 
+/* On a QP whose packets are overtaken, more of them can be while a NAK for an earlier one is on its way. */
+static bool was_sent_before_nak(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    return flow->flags & IBS_FLOW_NAK_PENDING && flow->faults->overtaken.count && flow->following >= flow->next &&
+           ibs_psn_distance(digest->psn, flow->faults->nak_psn) > 0 &&
+           ibs_elapsed_ns(flow->request_ns, digest->time_ns) < IBS_SURE_TIMEOUT_NS;
+}
+
 static bool is_late(const struct ibs_flow *flow, const struct ibs_digest *digest)
 {
     int order = ibs_late_sending_order(flow, digest);
     /* An unreliable connection never resends. */
-    return flow->transport == IBS_UC || (order ? order < 0 : !ibs_retry_is_due(flow, digest));
+    return flow->transport == IBS_UC ||
+           (order ? order < 0 : !ibs_retry_is_due(flow, digest) || was_sent_before_nak(flow, digest));
 }
 
 G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
