@@ -14,6 +14,8 @@ endif()
 option(IBSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(IBSCOPE_TESTS "Build the tests, where their libraries are found" ON)
 option(IBSCOPE_RDMA "Use libibumad (watch --subscribe) and libibverbs (devices), where found" ON)
+option(IBSCOPE_HTTP "Use libcurl (HTTP sinks) and libmicrohttpd (watch --metrics), where found" ON)
+set(IBSCOPE_PORTABLE "" CACHE PATH "For scripts/package: the conda environment whose libraries the program carries")
 set(IBSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(IBSCOPE_SANITIZE)
@@ -24,7 +26,13 @@ endif()
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(GLIB IMPORTED_TARGET glib-2.0>=2.68)
+if(NOT GLIB_FOUND)
+  message(FATAL_ERROR "ibscope needs GLib 2.68 or later, with its headers (libglib2.0-dev or glib2-devel). Where the "
+                      "system's is older, as on RHEL 8, 'scripts/package portable' brings its own: see docs/installing.md.")
+endif()
+target_compile_definitions(PkgConfig::GLIB INTERFACE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68
+                           GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)
 
 add_library(ibscope_options INTERFACE)
 target_include_directories(ibscope_options INTERFACE ${PROJECT_SOURCE_DIR})
@@ -45,14 +53,17 @@ function(ibscope_embed target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# Where the library is wanted and found, links it and defines IBSCOPE_HAVE_NAME.
-function(ibscope_use_rdma_library target name module)
-  if(IBSCOPE_RDMA)
-    pkg_check_modules(${name} IMPORTED_TARGET ${module})
+# Where the library is wanted and found, defines IBSCOPE_HAVE_NAME. Only its headers are used: lib/base/late_library.h
+# loads it when it is needed.
+function(ibscope_use_late_library target wanted name module)
+  if(${wanted})
+    pkg_check_modules(${name} ${module})
   endif()
-  if(IBSCOPE_RDMA AND ${name}_FOUND)
+  if(${wanted} AND ${name}_FOUND)
     target_compile_definitions(${target} PRIVATE IBSCOPE_HAVE_${name})
-    target_link_libraries(${target} PRIVATE PkgConfig::${name})
+    target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE_DIRS})
+  elseif(${wanted})
+    message(NOTICE "${module} was not found: what needs it is left out.")
   endif()
 endfunction()
 

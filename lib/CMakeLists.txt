@@ -1,7 +1,7 @@
 # The analysis and its records: all that the Wireshark plugin needs.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c events/*.c analysis/*.c records/*.c)
 add_library(ibscope_analysis STATIC ${sources})
-target_link_libraries(ibscope_analysis PUBLIC ibscope_dissectors PkgConfig::GLIB m)
+target_link_libraries(ibscope_analysis PUBLIC ibscope_dissectors PkgConfig::GLIB m ${CMAKE_DL_LIBS})
 
 # Packing their scalar stores into vectors costs these two loops more than it saves.
 set_source_files_properties(analysis/digest/plain_frames.c analysis/qp/fast_path.c
@@ -31,4 +31,4 @@ ibscope_embed(ibscope_alert alert/default_rules.lua)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS sources/*.c)
 add_library(ibscope_sources STATIC ${sources})
 target_link_libraries(ibscope_sources PUBLIC ibscope_analysis)
-ibscope_use_rdma_library(ibscope_sources UMAD libibumad)
+ibscope_use_late_library(ibscope_sources IBSCOPE_RDMA UMAD libibumad)

@@ -12,7 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME ibscope)
 # The program loads these only when it needs them, so dpkg-shlibdeps does not see them.
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "libcurl4 | libcurl4t64, libmicrohttpd12 | libmicrohttpd12t64")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS
+    "libcurl4 | libcurl4t64, libmicrohttpd12 | libmicrohttpd12t64, libibumad3, libibverbs1")
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line: statistics, packets, fabric maps, reports and alerts.")
 
 get_target_property(abi ibscope_shared SOVERSION)

@@ -13,7 +13,8 @@ python() {
 
 # configure [CMAKE_OPTION...]
 configure() {
-    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$build" --log-level=WARNING "$@"
+    if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+    cmake -S "$root" -B "$build" --log-level=WARNING "$@"
 }
 
 # compile [TARGET...]

@@ -8,13 +8,13 @@
 #include "cli/live/route.h"
 #include "lib/base/text.h"
 
-static struct cli_device_identity identify(const struct cli_rdma_device *device)
+static struct cli_device_identity identify(const struct cli_rdma_device *device, const char *verbs_problem)
 {
     struct cli_device_identity identity = {
         .attributes = {.node_guid = device->node_guid, .system_image_guid = device->system_image_guid}};
     if (device->firmware)
         g_strlcpy(identity.attributes.firmware, device->firmware, sizeof identity.attributes.firmware);
-    identity.problem = cli_query_device(device->name, &identity.attributes);
+    identity.problem = verbs_problem ? verbs_problem : cli_query_device(device->name, &identity.attributes);
     return identity;
 }
 
@@ -62,10 +62,12 @@ static GArray *list_interfaces(void)
 
 void cli_survey_take(struct cli_survey *survey)
 {
+    survey->verbs_problem = cli_load_verbs();
     survey->devices = cli_read_rdma_devices();
     survey->identities = g_new(struct cli_device_identity, survey->devices->len);
     for (guint i = 0; i < survey->devices->len; i++)
-        survey->identities[i] = identify(&g_array_index(survey->devices, struct cli_rdma_device, i));
+        survey->identities[i] =
+            identify(&g_array_index(survey->devices, struct cli_rdma_device, i), survey->verbs_problem);
     survey->interfaces = list_interfaces();
 }
 

@@ -21,6 +21,7 @@ struct cli_survey {
     GArray *devices;                        /* struct cli_rdma_device */
     struct cli_device_identity *identities; /* one for each device */
     GArray *interfaces;                     /* struct cli_interface */
+    const char *verbs_problem;              /* why no driver can be asked, or NULL */
 };
 
 void cli_survey_take(struct cli_survey *survey);

@@ -116,6 +116,8 @@ void cli_survey_append_text(const struct cli_survey *survey, GString *text)
 {
     if (survey->devices->len == 0)
         ibs_append(text, "This machine has no RDMA device, or its driver is not loaded.\n\n");
+    if (survey->devices->len == 0 && survey->verbs_problem)
+        g_string_append_printf(text, "A device's limits would be unknown: %s\n\n", survey->verbs_problem);
     for (guint i = 0; i < survey->devices->len; i++)
         append_device(text, &g_array_index(survey->devices, struct cli_rdma_device, i), &survey->identities[i]);
     cli_append_styled(text, CLI_BOLD, "Network interfaces");

@@ -8,6 +8,21 @@
 #include <infiniband/verbs.h>
 #include <string.h>
 
+#include "lib/base/late_library.h"
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(verbs, ibv_, close_device) X(verbs, ibv_, free_device_list) X(verbs, ibv_, get_device_list) \
+    X(verbs, ibv_, get_device_name) X(verbs, ibv_, open_device) X(verbs, ibv_, query_device)
+/* clang-format on */
+IBS_LATE_LIBRARY(verbs, FUNCTIONS);
+
+const char *cli_load_verbs(void)
+{
+    static struct ibs_error error;
+    return ibs_load_library("libibverbs.so.1", verbs_symbols, &error) ? NULL : error.message;
+}
+
 static const char *atomic_cap_key(enum ibv_atomic_cap cap)
 {
     if (cap == IBV_ATOMIC_GLOB)
@@ -17,12 +32,12 @@ static const char *atomic_cap_key(enum ibv_atomic_cap cap)
 
 static const char *query(struct ibv_device *device, struct cli_device_attributes *attributes)
 {
-    struct ibv_context *context = ibv_open_device(device);
+    struct ibv_context *context = verbs.open_device(device);
     if (!context)
         return "the device cannot be opened; check the permissions of /dev/infiniband/uverbs*";
     struct ibv_device_attr found;
-    int failure = ibv_query_device(context, &found);
-    ibv_close_device(context);
+    int failure = verbs.query_device(context, &found);
+    verbs.close_device(context);
     if (failure)
         return g_strerror(failure);
 
@@ -45,21 +60,26 @@ const char *cli_query_device(const char *name, struct cli_device_attributes *att
 {
     const char *problem = "libibverbs does not list the device; install its provider (ibverbs-providers) and load "
                           "ib_uverbs";
-    struct ibv_device **all = ibv_get_device_list(NULL);
+    struct ibv_device **all = verbs.get_device_list(NULL);
     if (!all)
         return problem;
     for (struct ibv_device **device = all; *device; device++)
-        if (strcmp(ibv_get_device_name(*device), name) == 0)
+        if (strcmp(verbs.get_device_name(*device), name) == 0)
             problem = query(*device, attributes);
-    ibv_free_device_list(all);
+    verbs.free_device_list(all);
     return problem;
 }
 
 #else
 
-const char *cli_query_device(const char *name G_GNUC_UNUSED, struct cli_device_attributes *attributes G_GNUC_UNUSED)
+const char *cli_load_verbs(void)
 {
     return "ibscope was built without libibverbs";
+}
+
+const char *cli_query_device(const char *name G_GNUC_UNUSED, struct cli_device_attributes *attributes G_GNUC_UNUSED)
+{
+    g_assert_not_reached();
 }
 
 #endif

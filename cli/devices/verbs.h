@@ -22,7 +22,9 @@ struct cli_device_attributes {
     } limits[CLI_DEVICE_LIMITS];
 };
 
-/* Returns NULL, or else why the attributes cannot be had. */
+/* Returns NULL, or else why libibverbs cannot be had. */
+const char *cli_load_verbs(void);
+/* Once it is loaded. Returns NULL, or else why the attributes cannot be had. */
 const char *cli_query_device(const char *name, struct cli_device_attributes *attributes);
 
 #endif

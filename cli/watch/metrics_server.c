@@ -1,6 +1,8 @@
 /* The listening socket, and libmicrohttpd on it. */
 #include "cli/watch/metrics_server.h"
 
+#ifdef IBSCOPE_HAVE_MICROHTTPD
+
 #include <errno.h>
 #include <netdb.h>
 #include <unistd.h>
@@ -8,7 +10,7 @@
 #include <microhttpd.h>
 
 #include "cli/render/output.h"
-#include "cli/watch/late_library.h"
+#include "lib/base/late_library.h"
 
 #define LOOPBACK "127.0.0.1"
 
@@ -18,7 +20,7 @@
     X(mhd, MHD_, queue_response) X(mhd, MHD_, run) X(mhd, MHD_, start_daemon) \
     X(mhd, MHD_, stop_daemon)
 /* clang-format on */
-CLI_LATE_LIBRARY(mhd, FUNCTIONS);
+IBS_LATE_LIBRARY(mhd, FUNCTIONS);
 
 enum {
     MAX_CONNECTIONS = 64,
@@ -99,7 +101,7 @@ static void announce(int listener)
 struct cli_metrics_server *cli_metrics_listen(const char *address, const struct cli_metric_sources *sources,
                                               struct ibs_error *error)
 {
-    if (!cli_load_library("libmicrohttpd.so.12", mhd_symbols, error))
+    if (!ibs_load_library("libmicrohttpd.so.12", mhd_symbols, error))
         return NULL;
     struct addrinfo *place = resolve(address, error);
     if (!place)
@@ -135,3 +137,24 @@ void cli_metrics_close(struct cli_metrics_server *server)
         mhd.stop_daemon(server->daemon);
     g_free(server);
 }
+
+#else
+
+struct cli_metrics_server *cli_metrics_listen(G_GNUC_UNUSED const char *address,
+                                              G_GNUC_UNUSED const struct cli_metric_sources *sources,
+                                              struct ibs_error *error)
+{
+    ibs_fail(error, IBS_FAULT_UNUSABLE,
+             "this build has no libmicrohttpd, which serves HTTP: install its headers and rebuild");
+    return NULL;
+}
+
+void cli_metrics_serve(G_GNUC_UNUSED struct cli_metrics_server *server)
+{
+}
+
+void cli_metrics_close(G_GNUC_UNUSED struct cli_metrics_server *server)
+{
+}
+
+#endif

@@ -1,10 +1,14 @@
 /* HTTP through libcurl. */
 #include "cli/watch/sinks/http.h"
 
+#ifdef IBSCOPE_HAVE_CURL
+
+#include <unistd.h>
+
 #include <curl/curl.h>
 
 #include "cli/watch/argument.h"
-#include "cli/watch/late_library.h"
+#include "lib/base/late_library.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -16,7 +20,7 @@
     X(curl, curl_, slist_append) X(curl, curl_, slist_free_all) X(curl, curl_, url) \
     X(curl, curl_, url_cleanup) X(curl, curl_, url_get) X(curl, curl_, url_set)
 /* clang-format on */
-CLI_LATE_LIBRARY(curl, FUNCTIONS);
+IBS_LATE_LIBRARY(curl, FUNCTIONS);
 
 enum {
     LONGEST_RETRY_AFTER_SECONDS = 3600,
@@ -65,9 +69,22 @@ static bool set_url(struct cli_http *http, const char *path, struct ibs_error *e
            ibs_fail(error, IBS_FAULT_UNUSABLE, "the URL is malformed: check its host and port, and for spaces");
 }
 
+/* The portable build's libcurl cannot know where this distribution keeps them. */
+static void use_system_certificates(CURL *request)
+{
+    static const char *const bundles[] = {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+                                          "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                                          "/etc/ssl/certs/ca-certificates.crt"};
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(bundles) && access(bundles[i], R_OK) != 0)
+        i++;
+    curl.easy_setopt(request, CURLOPT_CAINFO, bundles[i]);
+    curl.easy_setopt(request, CURLOPT_CAPATH, NULL);
+}
+
 struct cli_http *cli_http_open(struct cli_driver_options *options, const char *path, struct ibs_error *error)
 {
-    if (!cli_load_library("libcurl.so.4", curl_symbols, error))
+    if (!ibs_load_library("libcurl.so.4", curl_symbols, error))
         return NULL;
     curl.global_init(CURL_GLOBAL_DEFAULT);
     struct cli_http *http = g_new(struct cli_http, 1);
@@ -86,6 +103,8 @@ struct cli_http *cli_http_open(struct cli_driver_options *options, const char *p
     curl.easy_setopt(http->request, CURLOPT_NOSIGNAL, 1L);
     curl.easy_setopt(http->request, CURLOPT_TIMEOUT_MS, (long)MAX(options->timeout_ns / 1000000, 1));
     curl.easy_setopt(http->request, CURLOPT_WRITEFUNCTION, drop_body);
+    if (IBSCOPE_IS_PORTABLE)
+        use_system_certificates(http->request);
     return http;
 }
 
@@ -133,3 +152,26 @@ void cli_http_close(struct cli_http *http)
     g_free(http);
     curl.global_cleanup();
 }
+
+#else
+
+struct cli_http *cli_http_open(G_GNUC_UNUSED struct cli_driver_options *options, G_GNUC_UNUSED const char *path,
+                               struct ibs_error *error)
+{
+    ibs_fail(error, IBS_FAULT_UNUSABLE, "this build has no libcurl, which sends HTTP: install its headers and rebuild");
+    return NULL;
+}
+
+/* With nothing opened, neither of these is reached. */
+enum cli_outcome cli_http_post(G_GNUC_UNUSED struct cli_http *http, G_GNUC_UNUSED const GString *json,
+                               G_GNUC_UNUSED struct ibs_error *error)
+{
+    g_assert_not_reached();
+}
+
+void cli_http_close(G_GNUC_UNUSED struct cli_http *http)
+{
+    g_assert_not_reached();
+}
+
+#endif

@@ -93,6 +93,18 @@ bool ibs_datagram_answers(const struct ibs_datagram *answer, const struct ibs_da
 
 #include <infiniband/umad.h>
 
+#include "lib/base/late_library.h"
+
+/* One keeps its prefix, since `register` is a keyword. */
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(umad, umad_, close_port) X(umad, umad_, get_cas_names) X(umad, umad_, get_mad) X(umad, umad_, get_mad_addr) \
+    X(umad, umad_, get_port) X(umad, umad_, init) X(umad, umad_, open_port) X(umad, umad_, poll) \
+    X(umad, umad_, recv) X(umad, , umad_register) X(umad, umad_, release_port) X(umad, umad_, send) \
+    X(umad, umad_, set_addr) X(umad, umad_, set_pkey) X(umad, umad_, size) X(umad, umad_, status)
+/* clang-format on */
+IBS_LATE_LIBRARY(umad, FUNCTIONS);
+
 #define SA_WELL_KNOWN_GUID UINT64_C(0x0200000000000002)
 
 enum {
@@ -112,14 +124,14 @@ static bool is_sm_disabled(const umad_port_t *port)
 static void find_plane(struct channel *planar, const umad_port_t *whole)
 {
     char names[MOST_DEVICES][UMAD_CA_NAME_LEN];
-    int count = is_sm_disabled(whole) ? umad_get_cas_names(names, MOST_DEVICES) : 0;
+    int count = is_sm_disabled(whole) ? umad.get_cas_names(names, MOST_DEVICES) : 0;
     for (int i = 0; i < count && !planar->device; i++) {
         umad_port_t plane; /* number 0 asks for an active one, if there is any */
-        if (umad_get_port(names[i], 0, &plane) < 0)
+        if (umad.get_port(names[i], 0, &plane) < 0)
             continue;
         if (plane.port_guid == whole->port_guid && !is_sm_disabled(&plane))
             *planar = (struct channel){g_strndup(names[i], sizeof names[i]), plane.portnum, .descriptor = -1};
-        umad_release_port(&plane);
+        umad.release_port(&plane);
     }
 }
 
@@ -133,7 +145,7 @@ static bool find_port(struct ibs_mad_port *port, const char *device, const char 
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "here -d names the device and -i its port's number, not '%s'",
                         typed);
     umad_port_t found;
-    if (umad_init() < 0 || umad_get_port(parts[0], (int)number, &found) < 0)
+    if (umad.init() < 0 || umad.get_port(parts[0], (int)number, &found) < 0)
         return ibs_fail(error, IBS_FAULT_UNUSABLE,
                         "found no %sInfiniBand port: 'ibscope devices' lists them, and the module ib_umad must be "
                         "loaded",
@@ -143,7 +155,7 @@ static bool find_port(struct ibs_mad_port *port, const char *device, const char 
     port->general.number = found.portnum;
     port->name = g_strdup_printf("%s port %d", port->general.device, found.portnum);
     find_plane(&port->planar, &found);
-    umad_release_port(&found);
+    umad.release_port(&found);
     return !is_roce ||
            ibs_fail(error, IBS_FAULT_UNUSABLE,
                     "%s carries RoCE, which has no subnet management: watch its traffic with -i instead", port->name);
@@ -151,7 +163,7 @@ static bool find_port(struct ibs_mad_port *port, const char *device, const char 
 
 static bool open_channel(struct channel *channel, struct ibs_error *error)
 {
-    channel->descriptor = umad_open_port(channel->device, channel->number);
+    channel->descriptor = umad.open_port(channel->device, channel->number);
     return channel->descriptor >= 0 ||
            ibs_fail(error, IBS_FAULT_UNUSABLE,
                     "cannot open %s port %d: load the module ib_umad, and run as root or with access to "
@@ -179,18 +191,19 @@ static bool register_agents(struct ibs_mad_port *port, unsigned uses, struct ibs
 {
     long methods[16 / sizeof(long)] = {1L << IBS_METHOD_REPORT};
     int general = port->general.descriptor;
-    if (uses & IBS_PORT_FOR_SA && (port->sa_agent = umad_register(general, IBS_CLASS_SA, SA_VERSION, 0, methods)) < 0)
+    if (uses & IBS_PORT_FOR_SA &&
+        (port->sa_agent = umad.umad_register(general, IBS_CLASS_SA, SA_VERSION, 0, methods)) < 0)
         return ibs_fail(error, IBS_FAULT_UNUSABLE,
                         "cannot take the Reports of %s: only one program on a port can, so stop the other or choose "
                         "another port with -d and -i",
                         port->name);
     if (uses & IBS_PORT_FOR_PERF &&
-        (port->perf_agent = umad_register(general, IBS_CLASS_PERF, CLASS_VERSION, 0, NULL)) < 0)
+        (port->perf_agent = umad.umad_register(general, IBS_CLASS_PERF, CLASS_VERSION, 0, NULL)) < 0)
         return ibs_fail(error, IBS_FAULT_UNUSABLE,
                         "%s may not send PerfMgt queries: choose another port with -d and -i", port->name);
     int smi = channel_of_smps(port)->descriptor;
-    port->smp_agent = umad_register(smi, IBS_CLASS_SMP, CLASS_VERSION, 0, NULL);
-    port->directed_agent = umad_register(smi, IBS_CLASS_SMP_DIRECTED, CLASS_VERSION, 0, NULL);
+    port->smp_agent = umad.umad_register(smi, IBS_CLASS_SMP, CLASS_VERSION, 0, NULL);
+    port->directed_agent = umad.umad_register(smi, IBS_CLASS_SMP_DIRECTED, CLASS_VERSION, 0, NULL);
     return !(uses & IBS_PORT_FOR_SMPS) || ibs_mad_port_sends_smps(port) ||
            ibs_fail(error, IBS_FAULT_UNUSABLE,
                     "%s may not send the SMPs that read the switches: use a physical function or, on a multi-plane "
@@ -201,6 +214,8 @@ static bool register_agents(struct ibs_mad_port *port, unsigned uses, struct ibs
 struct ibs_mad_port *ibs_mad_port_open(const char *device, const char *number, unsigned uses,
                                        struct ibs_messenger messenger, struct ibs_error *error)
 {
+    if (!ibs_load_library("libibumad.so.3", umad_symbols, error))
+        return NULL;
     struct ibs_mad_port *port = g_new(struct ibs_mad_port, 1);
     *port = (struct ibs_mad_port){.messenger = messenger,
                                   .general.descriptor = -1,
@@ -213,14 +228,14 @@ struct ibs_mad_port *ibs_mad_port_open(const char *device, const char *number, u
         return NULL;
     }
     /* The size of its header is known only once a port is open. */
-    port->buffer = g_malloc0(umad_size() + IBS_MAD_BYTES);
+    port->buffer = g_malloc0(umad.size() + IBS_MAD_BYTES);
     return port;
 }
 
 static void close_channel(struct channel *channel)
 {
     if (channel->descriptor >= 0)
-        umad_close_port(channel->descriptor);
+        umad.close_port(channel->descriptor);
     g_free(channel->device);
 }
 
@@ -238,7 +253,7 @@ void ibs_mad_port_close(struct ibs_mad_port *port)
 struct ibs_mad_port_status ibs_mad_port_status(struct ibs_mad_port *port)
 {
     umad_port_t found;
-    if (umad_get_port(port->general.device, port->general.number, &found) < 0)
+    if (umad.get_port(port->general.device, port->general.number, &found) < 0)
         return (struct ibs_mad_port_status){0};
     struct ibs_mad_port_status status = {found.state, found.base_lid, found.sm_lid, found.sm_sl, false};
     port->gid_prefix = be64toh(found.gid_prefix);
@@ -250,7 +265,7 @@ struct ibs_mad_port_status ibs_mad_port_status(struct ibs_mad_port *port)
         if (!status.is_limited)
             break;
     }
-    umad_release_port(&found);
+    umad.release_port(&found);
     return status;
 }
 
@@ -265,19 +280,19 @@ static int agent_of(const struct ibs_mad_port *port, uint32_t mgmt_class)
 static int hand_to_kernel(struct ibs_mad_port *port, const struct channel *channel, const struct ibs_datagram *datagram,
                           bool with_grh, int timeout_ms)
 {
-    memset(port->buffer, 0, umad_size());
-    memcpy(umad_get_mad(port->buffer), datagram->mad, IBS_MAD_BYTES);
-    umad_set_addr(port->buffer, (int)datagram->lid, (int)datagram->qp, (int)datagram->sl,
+    memset(port->buffer, 0, umad.size());
+    memcpy(umad.get_mad(port->buffer), datagram->mad, IBS_MAD_BYTES);
+    umad.set_addr(port->buffer, (int)datagram->lid, (int)datagram->qp, (int)datagram->sl,
                   datagram->qp ? (int)IBS_GSI_Q_KEY : 0);
-    umad_set_pkey(port->buffer, datagram->qp ? port->p_key_index : 0);
+    umad.set_pkey(port->buffer, datagram->qp ? port->p_key_index : 0);
     if (with_grh) {
-        ib_mad_addr_t *address = umad_get_mad_addr(port->buffer);
+        ib_mad_addr_t *address = umad.get_mad_addr(port->buffer);
         uint64_t gid[] = {htobe64(port->gid_prefix), htobe64(datagram->guid ? datagram->guid : SA_WELL_KNOWN_GUID)};
         address->grh_present = 1;
         memcpy(address->gid, gid, sizeof gid);
     }
     errno = 0;
-    int result = umad_send(channel->descriptor, agent_of(port, ibs_mad_mgmt_class(datagram->mad)), port->buffer,
+    int result = umad.send(channel->descriptor, agent_of(port, ibs_mad_mgmt_class(datagram->mad)), port->buffer,
                            IBS_MAD_BYTES, timeout_ms, 0);
     return result >= 0 ? 0 : errno ? errno : -result;
 }
@@ -303,13 +318,13 @@ bool ibs_mad_port_send(struct ibs_mad_port *port, const struct ibs_datagram *dat
 static int read_channel(struct ibs_mad_port *port, const struct channel *channel)
 {
     int size = IBS_MAD_BYTES;
-    int result = umad_poll(channel->descriptor, 0);
-    return result == 0 ? umad_recv(channel->descriptor, port->buffer, &size, 0) : result;
+    int result = umad.poll(channel->descriptor, 0);
+    return result == 0 ? umad.recv(channel->descriptor, port->buffer, &size, 0) : result;
 }
 
 bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagram, struct ibs_error *error)
 {
-    memset(umad_get_mad(port->buffer), 0, IBS_MAD_BYTES);
+    memset(umad.get_mad(port->buffer), 0, IBS_MAD_BYTES);
     int result = read_channel(port, &port->general);
     if (result == -ETIMEDOUT && port->planar.device)
         result = read_channel(port, &port->planar);
@@ -321,15 +336,15 @@ bool ibs_mad_port_receive(struct ibs_mad_port *port, struct ibs_datagram *datagr
     if (failed)
         g_usleep(FAILURE_PAUSE_US);
     /* With a status, it is a request of our own that has come back unanswered. */
-    if (result < 0 || umad_status(port->buffer) != 0)
+    if (result < 0 || umad.status(port->buffer) != 0)
         return false;
-    const ib_mad_addr_t *sender = umad_get_mad_addr(port->buffer);
+    const ib_mad_addr_t *sender = umad.get_mad_addr(port->buffer);
     *datagram = (struct ibs_datagram){.lid = IBS_NTOH16(sender->lid),
                                       .qp = IBS_NTOH32(sender->qpn),
                                       .sl = sender->sl,
                                       .guid = sender->grh_present ? ibs_be64(sender->gid + sizeof(uint64_t)) : 0,
                                       .has_grh = sender->grh_present};
-    memcpy(datagram->mad, umad_get_mad(port->buffer), IBS_MAD_BYTES);
+    memcpy(datagram->mad, umad.get_mad(port->buffer), IBS_MAD_BYTES);
     return true;
 }
 

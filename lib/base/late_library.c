@@ -1,14 +1,15 @@
 /* dlopen() and dlsym(). */
-#include "cli/watch/late_library.h"
+#include "lib/base/late_library.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-bool cli_load_library(const char *soname, const struct cli_symbol *symbols, struct ibs_error *error)
+bool ibs_load_library(const char *soname, const struct ibs_symbol *symbols, struct ibs_error *error)
 {
-    void *library = dlopen(soname, RTLD_LAZY);
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_GLOBAL);
     for (; library && symbols->name; symbols++) {
-        void *function = dlsym(library, symbols->name);
+        /* As with a linked library, one that is preloaded comes first. */
+        void *function = dlsym(RTLD_DEFAULT, symbols->name);
         if (!function)
             break;
         /* Another sink's thread may be using it already. */
