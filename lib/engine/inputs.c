@@ -8,6 +8,7 @@
 #include "lib/base/memory.h"
 #include "lib/capture/bpf.h"
 #include "lib/capture/text_input.h"
+#include "lib/capture/unpacker.h"
 
 enum {
     STAGED_FRAMES = 256,
@@ -25,6 +26,7 @@ struct ibs_inputs {
     uint32_t count, current;
     uint64_t frames_in_current;
     struct ibs_source *forecast_source; /* left, but open until the next fill, since a preload may still read it */
+    struct ibs_unpacker *unpacker;      /* or NULL */
     struct ibs_bpf *bpf;
     bool have_stream, reads_logs, follows;
     bool had_capture; /* among the inputs that were left */
@@ -145,6 +147,7 @@ void ibs_inputs_close(struct ibs_inputs *inputs)
     for (uint32_t i = 0; i < inputs->count; i++)
         g_clear_pointer(&inputs->list[i].source, ibs_source_close);
     ibs_source_close(inputs->forecast_source);
+    g_clear_pointer(&inputs->unpacker, ibs_unpacker_free);
     g_clear_pointer(&inputs->bpf, ibs_bpf_free);
     g_free(inputs->list);
     g_free(inputs);
@@ -153,6 +156,17 @@ void ibs_inputs_close(struct ibs_inputs *inputs)
 bool ibs_inputs_have_stream(const struct ibs_inputs *inputs)
 {
     return inputs->have_stream;
+}
+
+void ibs_inputs_allow_unpacking(struct ibs_inputs *inputs, const char *const *paths, unsigned files_ahead)
+{
+    if (files_ahead && inputs->count > 1)
+        inputs->unpacker = ibs_unpacker_new(paths, files_ahead);
+}
+
+bool ibs_inputs_unpack(struct ibs_inputs *inputs)
+{
+    return inputs->unpacker && ibs_unpacker_step(inputs->unpacker);
 }
 
 bool ibs_inputs_drops(struct ibs_inputs *inputs, uint64_t *drops)
@@ -174,6 +188,10 @@ static void leave_input(struct ibs_inputs *inputs)
     inputs->size_done += input->size;
     inputs->frames_in_current = 0;
     inputs->current++;
+    struct ibs_source *unpacked =
+        inputs->unpacker && inputs->current < inputs->count ? ibs_unpacker_take(inputs->unpacker, inputs->current) : NULL;
+    if (unpacked)
+        inputs->list[inputs->current].source = unpacked;
 }
 
 static bool filter(struct ibs_inputs *inputs, struct ibs_batch *batch)

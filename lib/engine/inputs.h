@@ -34,6 +34,10 @@ struct ibs_inputs *ibs_inputs_open(const struct ibs_scan_options *options, struc
 void ibs_inputs_close(struct ibs_inputs *inputs);
 bool ibs_inputs_have_stream(const struct ibs_inputs *inputs);
 void ibs_inputs_fill(struct ibs_inputs *inputs, struct ibs_batch *batch);
+/* Before the first fill, with the options' paths, which must all be files. */
+void ibs_inputs_allow_unpacking(struct ibs_inputs *inputs, const char *const *paths, unsigned files_ahead);
+/* Decompresses a little of a later file. Unlike the rest, it is for any thread at any time. False: nothing to do. */
+bool ibs_inputs_unpack(struct ibs_inputs *inputs);
 bool ibs_inputs_drops(struct ibs_inputs *inputs, uint64_t *drops);
 
 #endif

@@ -141,13 +141,25 @@ static bool run_share(struct ibs_read_ahead *ahead, unsigned number)
     return true;
 }
 
-/* Another's share is the last choice, since its QPs lie in another core's cache. */
+/* A plain file keeps every thread busy. A change meanwhile counts as work, so that nobody sleeps through it. */
+static bool unpack_later_file(struct ibs_read_ahead *ahead)
+{
+    if (ahead->forecast.source)
+        return false;
+    unsigned seen = atomic_load_explicit(&ahead->changes, memory_order_relaxed);
+    pthread_mutex_unlock(&ahead->lock);
+    bool has_worked = ibs_inputs_unpack(ahead->inputs);
+    pthread_mutex_lock(&ahead->lock);
+    return has_worked || atomic_load_explicit(&ahead->changes, memory_order_relaxed) != seen;
+}
+
+/* Another's share is a late choice, since its QPs lie in another core's cache. */
 static void take_turn(struct ibs_read_ahead *ahead, unsigned number)
 {
     struct member *member = &ahead->members[number];
     uint64_t unstarted = ahead->shared.unstarted;
     if (run_share(ahead, number) || prepare_batch(ahead, member) ||
-        (unstarted && run_share(ahead, (unsigned)__builtin_ctzll(unstarted))))
+        (unstarted && run_share(ahead, (unsigned)__builtin_ctzll(unstarted))) || unpack_later_file(ahead))
         return;
     /* A worker that is all its batches ahead has time to sleep, and its core may be wanted for printing. */
     await_change(ahead, number && !member->spare_count && !ahead->takes_shards ? 0 : SPIN_MICROSECONDS);

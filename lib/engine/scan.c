@@ -197,6 +197,7 @@ static void start_reading(struct ibs_scan *scan, bool by_blocks)
                        : scan->options.threads  ? scan->options.threads
                                                 : ibs_usual_threads();
     bool take_shards = by_blocks && threads >= FEWEST_SHARDS && !scan->options.sources;
+    ibs_inputs_allow_unpacking(scan->inputs, scan->options.paths, threads - 1);
     scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis), threads, take_shards);
     if (take_shards)
         scan->shards = ibs_shards_new(scan->analysis, scan->ahead, threads);
