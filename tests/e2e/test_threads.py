@@ -1,8 +1,10 @@
 """With three threads or more, each takes the plain packets of some pairs of hosts. No output may show that."""
 import gzip
 import ipaddress
+import lzma
 import random
 import re
+import subprocess
 
 import pytest
 
@@ -67,6 +69,27 @@ def test_threads_read_several_files_as_one_does(ibscope, write_capture):
     alone = ibscope.json("stats", "--threads", 1, *parts)
     assert alone["capture"]["frames"] == len(records)
     assert ibscope.json("stats", "--threads", 8, *parts) == alone
+
+
+@pytest.mark.parametrize("command", [["stats", "--json"], ["dump"], ["dump", "-c", 5000], ["watch", "--json"]])
+def test_files_decompressed_side_by_side_give_the_same_output_and_faults(ibscope, write_capture, command):
+    records = many_hosts(2)
+    size = len(records) // 8 + 1
+    parts = [write_capture(records[start:start + size], nanoseconds=True) for start in range(0, len(records), size)]
+    # xz is slow, so that the other threads get well ahead. Then: cut short, plain, a wrong checksum, no capture.
+    forms = [lambda data: lzma.compress(data, preset=0), gzip.compress, lambda data: gzip.compress(data)[:-900], bytes,
+             lambda data: gzip.compress(data)[:-8] + bytes(8), lambda _: gzip.compress(b"no capture" * 99),
+             gzip.compress, gzip.compress]
+    for part, form in zip(parts, forms, strict=True):
+        part.write_bytes(form(part.read_bytes()))
+
+    def run(threads):
+        done = subprocess.run([ibscope.path, *map(str, [*command, "--threads", threads, *parts])], capture_output=True)
+        return done.returncode, done.stdout, done.stderr
+
+    alone = run(1)
+    assert alone[1] and ("-c" in command or all(fault in alone[2] for fault in (b"cut short", b"corrupt")))
+    assert all(run(threads) == alone for threads in (2, 3, 8))
 
 
 @pytest.mark.parametrize("threads", ["0", "65", "many"])
