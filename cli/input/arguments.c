@@ -136,6 +136,7 @@ struct cli_input *cli_input_new(const struct cli_reading_command *command, int a
     struct cli_input *input = g_new0(struct cli_input, 1);
     input->command = argv[0];
     input->watches = command->watches;
+    input->tells_drops = command->prints_while_reading;
     input->reads_logs = command->reads_logs;
     input->moves_files_aside = command->moves_files_aside;
     input->also_read = g_ptr_array_new_with_free_func(g_free);

@@ -8,6 +8,7 @@
 
 #define IDLE_NS (INT64_C(600) * 1000 * 1000 * 1000)
 #define SILENCE_US (INT64_C(3) * G_USEC_PER_SEC)
+#define BETWEEN_DROP_WARNINGS_US (INT64_C(60) * G_USEC_PER_SEC)
 /* The kernel and the reading thread may still hold packets that came before a signal. */
 #define LINGER_US (INT64_C(5000) * IBS_LIVE_DELAY_MS)
 
@@ -132,6 +133,18 @@ static void explain_silence(struct cli_input *input)
     }
 }
 
+static void tell_drops(struct cli_input *input)
+{
+    const struct ibs_capture_counts *counts = ibs_analysis_counts(cli_input_analysis(input));
+    if (!input->is_live || !input->tells_drops || counts->dropped == input->drops_told ||
+        (!input->ended && g_get_monotonic_time() < input->drops_due_us))
+        return;
+    input->drops_told = counts->dropped;
+    input->drops_due_us = g_get_monotonic_time() + BETWEEN_DROP_WARNINGS_US;
+    cli_say("warning: dropped by the capture%s: %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " frames",
+            input->ended ? "" : " so far", counts->dropped, counts->dropped + counts->frames);
+}
+
 static bool is_time_to_stop(struct cli_input *input, bool stream)
 {
     if (!cli_stop_requested())
@@ -152,6 +165,7 @@ static enum ibs_scan_step take_pause(struct cli_input *input)
     bool output_open = stream || cli_output_is_terminal() ? cli_output_flush() : cli_output_drain();
     if (output_open && !is_time_to_stop(input, stream)) {
         explain_silence(input);
+        tell_drops(input);
         cli_progress_update(&input->progress, input->scan);
         return IBS_SCAN_PAUSE;
     }
@@ -302,6 +316,10 @@ static enum cli_status report_end(const struct cli_input *input)
 enum cli_status cli_input_close(struct cli_input *input, enum cli_status status)
 {
     status = cli_worse_status(status, cli_output_finish());
+    if (input->ended) {
+        input->drops_told = 0; /* the final count is always told */
+        tell_drops(input);
+    }
     status = cli_worse_status(status, report_end(input));
     if (input->fail_on_reached)
         status = cli_worse_status(status, CLI_FAIL_ON_REACHED);

@@ -108,6 +108,19 @@ def test_drops_make_up_the_difference(net, captures, tmp_path):
     assert dropped > 0 and dropped + len(frames(tmp_path / "sniffer.pcap")) == 3 * len(frames(sample))
 
 
+@pytest.mark.parametrize("command", [["watch"], ["dump", "-e", "frame"]], ids=["watch", "dump"])
+def test_a_command_without_totals_warns_of_drops(net, write_capture, command):
+    sent = 5000  # more than the kernel's buffer holds
+    jumbo = write_capture([pcap.at(0, bytes(12) + b"\x88\xb5" + bytes(8900))] * sent)
+    process = net.listen(*command, "-i", TAP)
+    process.send_signal(signal.SIGSTOP)
+    net.replay(jumbo)
+    process.send_signal(signal.SIGCONT)
+    messages = net.stop(process).stderr
+    dropped = int(re.search(rf"dropped by the capture: (\d+) of {sent} frames", messages)[1])
+    assert 0 < dropped < sent and f"so far: {dropped} of" in messages
+
+
 def test_a_silent_interface_over_rdma_hardware_is_explained(net, tmp_path):
     process = net.listen("dump", "-i", TAP, env=sysfs.write(tmp_path, made_0=sysfs.roce_adapter(TAP)))
     hint = process.stderr.readline().decode()
