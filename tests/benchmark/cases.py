@@ -1,4 +1,5 @@
 """What is measured, and the goal of each figure."""
+import getpass
 import json
 import os
 import select
@@ -7,6 +8,7 @@ import statistics
 import subprocess
 import time
 
+import replay
 from harness import PROGRAM, TIMED_PROGRAM, Figure, WrongResult, check_stats, peak_mib, require_equal, stats
 from support import job_logs, mad, paths, pcap
 
@@ -218,6 +220,38 @@ def trap_storm(bench):
     yield Figure("half as many, repressed: memory", peak_mib(command), "MiB")
 
 
+def live(bench):
+    """capture, stats -i and watch -i on a veth pair, beside tcpdump -w /dev/null; needs root"""
+    if subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode:
+        raise WrongResult("cannot make a network namespace: run this case as root")
+    for name, packets, mtu in ("MTU 256", 2_000_000, 256), ("MTU 4,096", 400_000, 4096):
+        workload = bench.workload(packets, connections=1024, mtu=mtu)
+        allowed = None
+        for listener, (command, read_counts) in replay.listeners().items():
+            reception = replay.receive(bench, workload, command, read_counts)
+            yield Figure(f"{name}, {listener}: sent", reception.packets_a_second / 1e6, "Mpacket/s")
+            yield Figure(f"{name}, {listener}: dropped", reception.dropped, "packets", at_most=allowed)
+            yield Figure(f"{name}, {listener}: processor time", reception.processor_ns, "ns/packet")
+            allowed = reception.dropped if allowed is None else allowed
+        workload.path.write_bytes(b"")
+
+
+def compressed(bench):
+    """stats on 5 million packets, in compressed files of 100 MB"""
+    roce = checked(bench, 5_000_000, **HEADERS_ONLY)
+    subprocess.run(["tcpdump", "-Z", getpass.getuser(), "-r", roce.path, "-C", "1" if bench.quick else "100", "-w",
+                    bench.scratch / "part"], check=True, capture_output=True)
+    parts = sorted(bench.scratch.glob("part*"))
+    for compressor, suffix in ("gzip", ".gz"), ("zstd", ".zst"):
+        subprocess.run([compressor, "-1", "-q", "-k", *parts], check=True)
+        command = [PROGRAM, "stats", "--json", *(part.with_suffix(suffix) for part in parts)]
+        require_equal("frames", json.loads(subprocess.check_output(command))["capture"]["frames"],
+                      roce.counts["packets"])
+        yield Figure(f"{compressor}: speed beside one thread", bench.time_ratio([*command, "--threads", "1"], command),
+                     "times")
+        yield Figure(f"{compressor}: memory", peak_mib(command), "MiB", at_most=320)
+
+
 def job_log(bench, chatter, size):
     """The start of 128 hosts with 256 connections each, `chatter` up to the size, and the failure of one host."""
     start = "".join(line + "\n" for host in range(1, 129) for line in (
@@ -254,4 +288,4 @@ def explain(bench):
 
 CASES = {case.__name__.replace("_", "-"): case
          for case in (headers, commands, threads, whole, tshark, dump, scale, many_qps, pairing, locate, plugin,
-                      alert_latency, trap_storm, explain)}
+                      alert_latency, trap_storm, live, compressed, explain)}

@@ -42,6 +42,7 @@ struct connection {
 struct generator {
     struct output *output;
     GRand *random;
+    uint32_t mtu;
     struct traffic_counts counts;
 };
 
@@ -64,7 +65,7 @@ static void put_response(struct generator *generator, const struct connection *c
                          uint32_t psns_back, uint32_t syndrome)
 {
     const uint32_t aeth = syndrome << 24 | (connection->msn & 0xFFFFFF);
-    uint32_t payload = opcode == ACKNOWLEDGE ? 0 : WIRE_MTU;
+    uint32_t payload = opcode == ACKNOWLEDGE ? 0 : generator->mtu;
     struct wire_packet packet = {connection->back, opcode, connection->psn - psns_back, &aeth, 1, payload};
     generator->output->is_reply = true;
     wire_write(generator->output, &packet);
@@ -74,18 +75,20 @@ static void put_rest_of_write(struct generator *generator, struct connection *co
 {
     for (int i = 2; i <= WRITE_PACKETS; i++) {
         generator->output->is_lost = loses_second && i == 2;
-        put_request(generator, connection, i < WRITE_PACKETS ? WRITE_MIDDLE : WRITE_LAST, 0, WIRE_MTU);
+        put_request(generator, connection, i < WRITE_PACKETS ? WRITE_MIDDLE : WRITE_LAST, 0, generator->mtu);
     }
 }
 
 static enum next_step begin_message(struct generator *generator, struct connection *connection)
 {
     uint32_t dice = random_below(generator, 200);
-    uint32_t size = dice < 100 ? WRITE_PACKETS * WIRE_MTU : dice < 150 ? READ_PACKETS * WIRE_MTU : SEND_SIZE;
+    uint32_t size = dice < 100   ? WRITE_PACKETS * generator->mtu
+                    : dice < 150 ? READ_PACKETS * generator->mtu
+                                 : SEND_SIZE;
     generator->counts.messages++;
     generator->counts.message_bytes += size;
     if (dice < 100) {
-        put_request(generator, connection, WRITE_FIRST, size, WIRE_MTU);
+        put_request(generator, connection, WRITE_FIRST, size, generator->mtu);
         put_rest_of_write(generator, connection, dice == 0);
         return dice == 0 ? NAK : ACK;
     }
@@ -139,7 +142,7 @@ static struct connection connect_hosts(struct generator *generator, const struct
 struct traffic_counts write_connections(struct output *output, const struct traffic *traffic)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    struct generator generator = {.output = output, .random = random};
+    struct generator generator = {.output = output, .random = random, .mtu = traffic->mtu};
     g_autofree struct connection *connections = g_new(struct connection, traffic->connections);
     for (uint32_t i = 0; i < traffic->connections; i++) {
         connections[i] = connect_hosts(&generator, traffic, i);

@@ -11,7 +11,7 @@ enum {
 
 struct traffic {
     uint64_t packets; /* at least this many */
-    uint32_t connections, hosts;
+    uint32_t connections, hosts, mtu;
     bool alike; /* all start at PSN 0, from one UDP port */
 };
 

@@ -34,10 +34,10 @@ class Figure:
 
     @property
     def missed(self):
-        return self.value < (self.at_least or 0) or self.value > (self.at_most or float("inf"))
+        return self.value < (self.at_least or 0) or (self.at_most is not None and self.value > self.at_most)
 
     def __str__(self):
-        goal = f">= {self.at_least}" if self.at_least else f"<= {self.at_most}" if self.at_most else ""
+        goal = f">= {self.at_least}" if self.at_least else f"<= {self.at_most}" if self.at_most is not None else ""
         verdict = "" if not goal else "MISSED" if self.missed else "met"
         return f"  {self.what:<58} {self.value:9.2f} {self.unit:<10} {goal:<8} {verdict}".rstrip()
 

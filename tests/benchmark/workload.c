@@ -55,13 +55,14 @@ static void write_storm(struct output *output, const struct storm *storm)
 
 int main(int argc, char **argv)
 {
-    int packets = 1000, connections = 16, hosts = 64, snap_length = 65535, trap_sources = 0, point = 0;
+    int packets = 1000, connections = 16, hosts = 64, mtu = WIRE_MTU, snap_length = 65535, trap_sources = 0, point = 0;
     gboolean infiniband = FALSE, pcapng = FALSE, alike = FALSE, key_traps = FALSE, repressed = FALSE,
              behind_loss = FALSE;
     const GOptionEntry entries[] = {
         {"packets", 0, 0, G_OPTION_ARG_INT, &packets, "Write at least N packets", "N"},
         {"connections", 0, 0, G_OPTION_ARG_INT, &connections, "Of N connections, each two QPs", "N"},
         {"hosts", 0, 0, G_OPTION_ARG_INT, &hosts, "Among N hosts", "N"},
+        {"mtu", 0, 0, G_OPTION_ARG_INT, &mtu, "With N bytes in a full packet", "N"},
         {"alike", 0, 0, G_OPTION_ARG_NONE, &alike, "That all start at PSN 0, from one UDP port", NULL},
         {"trap-sources", 0, 0, G_OPTION_ARG_INT, &trap_sources, "Write traps from N sources instead", "N"},
         {"key-traps", 0, 0, G_OPTION_ARG_NONE, &key_traps, "That tell of wrong keys, not of links", NULL},
@@ -76,15 +77,15 @@ int main(int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new("> CAPTURE");
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, NULL) || argc > 1 || packets < 1 || connections < 1 ||
-        hosts < 2 || snap_length < 1 || trap_sources < 0 || point < 0 || point > OUTPUT_MOST_POINTS ||
-        (point && pcapng)) {
+        hosts < 2 || mtu < 256 || mtu > WIRE_MTU || snap_length < 1 || trap_sources < 0 || point < 0 ||
+        point > OUTPUT_MOST_POINTS || (point && pcapng)) {
         fputs("workload: bad usage: see --help\n", stderr);
         return 2;
     }
 
     struct output output = {infiniband || trap_sources, pcapng, (uint32_t)snap_length, .point = (uint32_t)point,
                             behind_loss};
-    struct traffic traffic = {(uint64_t)packets, (uint32_t)connections, (uint32_t)hosts, alike};
+    struct traffic traffic = {(uint64_t)packets, (uint32_t)connections, (uint32_t)hosts, (uint32_t)mtu, alike};
     struct traffic_counts counts = {0};
     output_begin(&output);
     if (trap_sources)

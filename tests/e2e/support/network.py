@@ -49,8 +49,11 @@ class Network:
     def listen(self, *arguments, **options):
         """As start(), but returns once ibscope captures and has its signal handlers."""
         process = self.start(*arguments, **options)
-        wait_for(lambda: process.poll() is not None or (self._is_capturing() and _catches_sigint(process)))
+        self.await_capture(process)
         return process
+
+    def await_capture(self, process):
+        wait_for(lambda: process.poll() is not None or (self._is_capturing() and _catches_sigint(process)))
 
     def replay(self, capture):
         self.run("tcpreplay", "--quiet", "--topspeed", "--intf1", SENDER, capture)
