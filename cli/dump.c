@@ -102,8 +102,8 @@ static struct cli_printer *new_printer(struct dump *dump)
     form->names = cli_input_names(dump->input);
     form->files = cli_input_files(dump->input);
     cli_packet_format format = *form->columns ? append_columns : append_text;
-    bool watched = ibs_scan_is_stream(cli_input_scan(dump->input)) || cli_output_is_terminal();
-    return cli_printer_new(form->json ? append_json : format, form, !watched && !dump->write_path);
+    unsigned threads = cli_output_is_terminal() || dump->write_path ? 1 : ibs_scan_threads(cli_input_scan(dump->input));
+    return cli_printer_new(form->json ? append_json : format, form, threads);
 }
 
 /* Not before the input has proved to be a capture, so that a mistake costs no existing file. */

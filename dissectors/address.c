@@ -16,7 +16,9 @@ struct ibs_address ibs_address_of(enum ibs_address_kind kind, const uint8_t *byt
 
 struct ibs_address ibs_address_of_lid(uint32_t lid)
 {
-    return (struct ibs_address){.kind = IBS_ADDRESS_LID, .bytes = {(uint8_t)(lid >> 8), (uint8_t)lid}};
+    struct ibs_address address;
+    ibs_address_set_lid(&address, lid);
+    return address;
 }
 
 void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_address *source,
@@ -31,8 +33,8 @@ void ibs_dissection_addresses(const struct ibs_dissection *packet, struct ibs_ad
         *source = ibs_address_of(IBS_ADDRESS_GID, ibs_grh_sgid(bytes + packet->network));
         *destination = ibs_address_of(IBS_ADDRESS_GID, ibs_dissection_destination_gid(packet));
     } else if (packet->lrh != IBS_ABSENT) {
-        *source = ibs_address_of_lid(ibs_lrh_slid(bytes + packet->lrh));
-        *destination = ibs_address_of_lid(ibs_lrh_dlid(bytes + packet->lrh));
+        ibs_address_set_lid(source, ibs_lrh_slid(bytes + packet->lrh));
+        ibs_address_set_lid(destination, ibs_lrh_dlid(bytes + packet->lrh));
     } else if (packet->ethernet != IBS_ABSENT) {
         *source = ibs_address_of(IBS_ADDRESS_MAC, ibs_ethernet_source(bytes + packet->ethernet));
         *destination = ibs_address_of(IBS_ADDRESS_MAC, ibs_ethernet_destination(bytes + packet->ethernet));

@@ -2,6 +2,8 @@
 #ifndef IBS_DISSECTORS_ADDRESS_H
 #define IBS_DISSECTORS_ADDRESS_H
 
+#include <string.h>
+
 #include "dissectors/dissect.h"
 #include "dissectors/link.h"
 
@@ -22,6 +24,13 @@ struct ibs_address {
 
 struct ibs_address ibs_address_of(enum ibs_address_kind kind, const uint8_t *bytes);
 struct ibs_address ibs_address_of_lid(uint32_t lid);
+
+/* For hot paths: a processor stalls on copying a structure whose bytes it has just written. */
+IBS_INLINE void ibs_address_set_lid(struct ibs_address *address, uint32_t lid)
+{
+    *address = (struct ibs_address){.kind = IBS_ADDRESS_LID};
+    memcpy(address->bytes, &(uint16_t){IBS_HTON16((uint16_t)lid)}, sizeof(uint16_t));
+}
 
 /* Of a packet with a GRH or an IPv6 header. */
 IBS_INLINE const uint8_t *ibs_dissection_destination_gid(const struct ibs_dissection *packet)

@@ -1,6 +1,8 @@
 /* The walk from the link header to the payload. */
 #include "dissectors/dissect.h"
 
+#include <string.h>
+
 #include "dissectors/iwarp.h"
 #include "dissectors/link.h"
 #include "dissectors/opcode.h"
@@ -367,9 +369,8 @@ IBS_INLINE int walk_link(struct walk *walk, uint32_t link_type)
 
 IBS_INLINE struct walk start_walk(const struct ibs_frame *frame, struct ibs_dissection *packet)
 {
-    *packet = (struct ibs_dissection){
-        .bytes = frame->bytes,
-        .interface = frame->interface,
+    /* Copied, because GCC clears a structure of this size with an instruction that is slow to start. */
+    static const struct ibs_dissection blank = {
         .ethernet = IBS_ABSENT,
         .vlan = IBS_ABSENT,
         .lrh = IBS_ABSENT,
@@ -377,6 +378,9 @@ IBS_INLINE struct walk start_walk(const struct ibs_frame *frame, struct ibs_diss
         .udp = IBS_ABSENT,
         .control = IBS_ABSENT,
     };
+    memcpy(packet, &blank, sizeof blank);
+    packet->bytes = frame->bytes;
+    packet->interface = frame->interface;
     return (struct walk){.packet = packet, .bytes = frame->bytes, .captured = frame->captured, .length = frame->length};
 }
 

@@ -64,13 +64,13 @@ static void *work(void *context)
     return NULL;
 }
 
-struct cli_printer *cli_printer_new(cli_packet_format format, const void *context, bool may_defer)
+struct cli_printer *cli_printer_new(cli_packet_format format, const void *context, unsigned threads)
 {
     struct cli_printer *printer = g_new0(struct cli_printer, 1);
     printer->format = format;
     printer->context = context;
-    size_t wanted = MIN(g_get_num_processors() - 1, MAX_WORKERS);
-    if (!may_defer || wanted == 0)
+    size_t wanted = MIN(threads - 1, (unsigned)MAX_WORKERS);
+    if (wanted == 0)
         return printer;
     /* Its first call decides on colour, which the workers then only read. */
     cli_style(CLI_PLAIN);

@@ -11,8 +11,8 @@ typedef void (*cli_packet_format)(GString *text, const struct ibs_packet *packet
 
 struct cli_printer;
 
-/* With `may_defer` false each packet is appended to the output at once, as a stream needs. */
-struct cli_printer *cli_printer_new(cli_packet_format format, const void *context, bool may_defer);
+/* `threads` includes the caller's. With one, each packet is appended to the output at once, as a stream needs. */
+struct cli_printer *cli_printer_new(cli_packet_format format, const void *context, unsigned threads);
 /* False once nothing more can be written. */
 bool cli_printer_add(struct cli_printer *printer, const struct ibs_packet *packet);
 /* Prints what is left, and frees. */

@@ -257,7 +257,7 @@ static void complete_verdict(struct ibs_packet *packet, const struct ibs_flow *f
 static bool feed_packet(struct ibs_analysis *analysis, struct ibs_packet *packet, const struct ibs_digest *digest,
                         const struct ibs_mad_view *mad, struct ibs_error *error)
 {
-    packet->verdict = (struct ibs_verdict){0};
+    ibs_clear_small(&packet->verdict, sizeof packet->verdict);
     const struct ibs_step step = {digest, &packet->frame, packet->id, &packet->verdict, &analysis->qps->context};
     const struct ibs_flow *flow = NULL;
     move_clock(analysis, &packet->frame);
@@ -453,6 +453,9 @@ static void expect(struct ibs_analysis *analysis, const struct ibs_digested *nex
     if (!mad)
         return;
     ibs_management_expect(analysis->management, mad);
+    const struct ibs_digest *digest = &next->digests[IBS_TURNS_AHEAD];
+    if (!mad->has_notice && mad->size >= ibs_mad_size)
+        ibs_management_expect_copy(analysis->management, mad, ibs_qps_likely_row(analysis->qps, digest), digest->psn);
     const struct ibs_listener *listener = &analysis->events.listener;
     if (listener->expect && ibs_mad_announced(mad))
         listener->expect(listener->context, &mad->notice);
@@ -533,6 +536,8 @@ struct block {
 
 static void catch_up(struct block *block, size_t index)
 {
+    if (block->fast.totals.packets == block->counted)
+        return;
     struct ibs_fast_totals totals = block->fast.totals;
     block->fast.totals = (struct ibs_fast_totals){.packets = totals.packets};
     totals.packets -= block->counted;
@@ -566,6 +571,7 @@ static bool feed_general_path(struct ibs_qp_block *fast, size_t index)
     bool fed;
     if (ibs_digest_needs_dissection(digest) || analysis->events.listener.hear || analysis->briefs.take) {
         struct ibs_packet packet;
+        ibs_expect_frames(fast->frames + index, fast->count - index);
         packet.id = fast->first + index;
         packet.frame = fast->frames[index];
         struct ibs_digested next = ibs_digested_from(block->digested, index);

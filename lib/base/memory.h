@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -17,6 +18,14 @@ static inline void ibs_prefetch(uintptr_t address)
     __builtin_prefetch((const void *)address);
     /* GCC takes a function that only prefetches for one without effect, and drops its calls. */
     __asm__ volatile("");
+}
+
+/* In pieces, since GCC clears a larger structure with an instruction that is slow to start. */
+static inline void ibs_clear_small(void *memory, size_t size)
+{
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += IBS_CACHE_LINE)
+        memset((char *)memory + at, 0, MIN(size - at, (size_t)IBS_CACHE_LINE));
 }
 
 /* Not cleared. Like g_malloc_n(), it ends the program where there is no memory. */

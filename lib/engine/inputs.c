@@ -188,8 +188,9 @@ static void leave_input(struct ibs_inputs *inputs)
     inputs->size_done += input->size;
     inputs->frames_in_current = 0;
     inputs->current++;
-    struct ibs_source *unpacked =
-        inputs->unpacker && inputs->current < inputs->count ? ibs_unpacker_take(inputs->unpacker, inputs->current) : NULL;
+    struct ibs_source *unpacked = inputs->unpacker && inputs->current < inputs->count
+                                      ? ibs_unpacker_take(inputs->unpacker, inputs->current)
+                                      : NULL;
     if (unpacked)
         inputs->list[inputs->current].source = unpacked;
 }

@@ -191,11 +191,16 @@ static enum ibs_scan_step start_log(struct ibs_scan *scan, struct ibs_batch *bat
 }
 
 /* A stream is read on the caller's thread, and never ahead, so that stopping loses nothing. */
+unsigned ibs_scan_threads(const struct ibs_scan *scan)
+{
+    if (ibs_scan_is_stream(scan))
+        return 1;
+    return scan->options.threads ? scan->options.threads : ibs_usual_threads();
+}
+
 static void start_reading(struct ibs_scan *scan, bool by_blocks)
 {
-    unsigned threads = ibs_scan_is_stream(scan) ? 1
-                       : scan->options.threads  ? scan->options.threads
-                                                : ibs_usual_threads();
+    unsigned threads = ibs_scan_threads(scan);
     bool take_shards = by_blocks && threads >= FEWEST_SHARDS && !scan->options.sources;
     ibs_inputs_allow_unpacking(scan->inputs, scan->options.paths, threads - 1);
     scan->ahead = ibs_read_ahead_new(scan->inputs, ibs_analysis_digester(scan->analysis), threads, take_shards);
@@ -282,6 +287,7 @@ IBS_INLINE enum ibs_scan_step analyse_next(struct ibs_scan *scan)
         return end_batch(scan);
 
     struct ibs_digested next = rest_of_batch(scan);
+    ibs_expect_frames(batch->block.frames + scan->at, next.count);
     scan->packet.id = batch->first + scan->at;
     scan->packet.frame = batch->block.frames[scan->at++];
     scan->now_ns = scan->packet.frame.time_ns;

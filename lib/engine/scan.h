@@ -58,6 +58,7 @@ const struct ibs_event_sources *ibs_scan_sources(const struct ibs_scan *scan);
  */
 int64_t ibs_scan_now_ns(const struct ibs_scan *scan);
 bool ibs_scan_is_stream(const struct ibs_scan *scan);
+unsigned ibs_scan_threads(const struct ibs_scan *scan);
 /* It follows a log, and has not yet come to the end of what that held. */
 bool ibs_scan_is_catching_up(const struct ibs_scan *scan);
 /* From 0 to 1. False for a stream. */

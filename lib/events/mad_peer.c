@@ -8,7 +8,9 @@
 /* A directed route tells where it leads, not where it starts. */
 static void directed_peers(const uint8_t *mad, uint32_t size, struct ibs_mad_peer *asker, struct ibs_mad_peer *target)
 {
-    *asker = *target = (struct ibs_mad_peer){.address.kind = IBS_PEER_DIRECTED, .hops = IBS_PEER_NO_ROUTE};
+    static const struct ibs_mad_peer unknown = {.address.kind = IBS_PEER_DIRECTED, .hops = IBS_PEER_NO_ROUTE};
+    *asker = unknown;
+    *target = unknown;
     if (size >= IBS_SMP_DATA_OFFSET && ibs_dr_smp_dr_slid(mad) != IBS_PERMISSIVE_LID)
         *asker = (struct ibs_mad_peer){.address = ibs_address_of_lid(ibs_dr_smp_dr_slid(mad))};
     if (size < IBS_MAD_BYTES)
@@ -31,8 +33,8 @@ void ibs_mad_peers(const struct ibs_dissection *packet, const uint8_t *mad, uint
         return;
     }
     /* LIDs even under a GRH, which a request may have and its response lack. */
-    source->address = ibs_address_of_lid(ibs_lrh_slid(packet->bytes + packet->lrh));
-    destination->address = ibs_address_of_lid(ibs_lrh_dlid(packet->bytes + packet->lrh));
+    ibs_address_set_lid(&source->address, ibs_lrh_slid(packet->bytes + packet->lrh));
+    ibs_address_set_lid(&destination->address, ibs_lrh_dlid(packet->bytes + packet->lrh));
 }
 
 void ibs_append_mad_peer(GString *text, const struct ibs_mad_peer *peer)

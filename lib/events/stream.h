@@ -2,6 +2,7 @@
 #ifndef IBS_EVENTS_STREAM_H
 #define IBS_EVENTS_STREAM_H
 
+#include "lib/base/memory.h"
 #include "lib/events/cases.h"
 #include "lib/events/event.h"
 
@@ -40,16 +41,27 @@ static inline bool ibs_stream_wants(const struct ibs_event_stream *stream, enum 
     return listener->hear && (listener->wanted ? *listener->wanted >> type & 1 : type < IBS_ON_MAD);
 }
 
+/* As ibs_stream_event(), in place: in a storm the copy costs more than the rest. */
+IBS_INLINE void ibs_stream_start_event(const struct ibs_event_stream *stream, struct ibs_event *event,
+                                       enum ibs_event_type type, ibs_frame_id frame, int64_t time_ns)
+{
+    ibs_clear_small(event, sizeof *event);
+    event->type = type;
+    event->time_ns = time_ns;
+    event->time_digits = stream->time_digits;
+    event->frame = ibs_frame_shown(frame);
+    event->fabric = stream->fabric;
+    event->subject.kind = IBS_ABOUT_PORT;
+    event->subject.port.number = IBS_NO_PORT;
+}
+
 /* An event about a port of which nothing is known yet. */
 static inline struct ibs_event ibs_stream_event(const struct ibs_event_stream *stream, enum ibs_event_type type,
                                                 ibs_frame_id frame, int64_t time_ns)
 {
-    return (struct ibs_event){.type = type,
-                              .time_ns = time_ns,
-                              .time_digits = stream->time_digits,
-                              .frame = ibs_frame_shown(frame),
-                              .fabric = stream->fabric,
-                              .subject = {IBS_ABOUT_PORT, .port.number = IBS_NO_PORT}};
+    struct ibs_event event;
+    ibs_stream_start_event(stream, &event, type, frame, time_ns);
+    return event;
 }
 
 static inline void ibs_stream_tell(const struct ibs_event_stream *stream, const struct ibs_event *event)

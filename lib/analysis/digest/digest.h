@@ -6,6 +6,7 @@
 #include "lib/analysis/digest/crc.h"
 #include "lib/analysis/mad/mad_view.h"
 #include "lib/base/hash.h"
+#include "lib/base/memory.h"
 
 /* QPNs collide between hosts, so a direction is known by both addresses and the destination QP. */
 struct ibs_flow_key {
@@ -149,6 +150,16 @@ enum {
 IBS_INLINE struct ibs_digested ibs_digested_from(const struct ibs_digested *all, size_t index)
 {
     return (struct ibs_digested){all->digests + index, all->mads + index, all->count - index};
+}
+
+/* Starts to fetch the frames that follow, and their headers, which another core may have read from the file. */
+IBS_INLINE void ibs_expect_frames(const struct ibs_frame *next, size_t count)
+{
+    if (count <= 2 * IBS_TURNS_AHEAD)
+        return;
+    ibs_prefetch((uintptr_t)(next + 2 * IBS_TURNS_AHEAD));
+    ibs_prefetch((uintptr_t)next[IBS_TURNS_AHEAD].bytes);
+    ibs_prefetch((uintptr_t)next[IBS_TURNS_AHEAD].bytes + IBS_CACHE_LINE);
 }
 
 /* NULL where that digest is not there, or not of a MAD. */

@@ -20,7 +20,7 @@ void ibs_fabric_feed(struct ibs_fabric *fabric, const struct ibs_mad_view *mad);
 void ibs_fabric_read_counters(struct ibs_fabric *fabric, const struct ibs_subject *node, const uint8_t *attribute,
                               ibs_frame_id frame);
 /* Starts to fetch from memory what a trap 128 about this LID would need. */
-void ibs_fabric_expect_link_trap(const struct ibs_fabric *fabric, uint32_t lid);
+void ibs_fabric_expect_link_trap(struct ibs_fabric *fabric, uint32_t lid);
 void ibs_fabric_note_silence(struct ibs_fabric *fabric, const struct ibs_unanswered *request);
 /* False once it has had to leave something out. */
 bool ibs_fabric_is_within_limits(const struct ibs_fabric *fabric, struct ibs_error *error);

@@ -26,10 +26,17 @@ struct ibs_trap_burst {
     int64_t last_time_ns;
 };
 
-void ibs_fabric_expect_link_trap(const struct ibs_fabric *fabric, uint32_t lid)
+/* A burst is asked for one turn after the entry that points to it. */
+void ibs_fabric_expect_link_trap(struct ibs_fabric *fabric, uint32_t lid)
 {
-    if (fabric->link_traps)
-        ibs_prefetch((uintptr_t)fabric->link_traps + lid * sizeof *fabric->link_traps);
+    if (!fabric->link_traps || lid >= IBS_UNICAST_LIDS)
+        return;
+    ibs_prefetch((uintptr_t)&fabric->link_traps[lid]);
+    ibs_prefetch((uintptr_t)&fabric->link_traps[lid].unexplained_time_ns);
+    uintptr_t burst = (uintptr_t)fabric->link_traps[fabric->expected_lid].burst;
+    ibs_prefetch(burst + offsetof(struct ibs_trap_burst, first_ns));
+    ibs_prefetch(burst + offsetof(struct ibs_trap_burst, last_time_ns));
+    fabric->expected_lid = lid;
 }
 
 void ibs_fabric_add_to_burst(struct ibs_fabric *fabric, uint32_t lid)

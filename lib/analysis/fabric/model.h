@@ -73,8 +73,9 @@ struct ibs_fabric {
     GArray *changes;
     uint64_t changes_omitted;
     struct ibs_link_trap *link_traps; /* by LID */
-    GHashTable *suspects;             /* the port that changed last, by the LID of its switch */
-    GHashTable *peers_when_down;      /* by each end of a link that is down: the other, or NULL */
+    uint32_t expected_lid;
+    GHashTable *suspects;        /* the port that changed last, by the LID of its switch */
+    GHashTable *peers_when_down; /* by each end of a link that is down: the other, or NULL */
 
     uint64_t moment;          /* counts what it is told, to order it across inputs and runs */
     uint64_t topology_digest; /* of the last such file that it was told */

@@ -97,6 +97,12 @@ void ibs_management_expect(struct ibs_management *management, const struct ibs_m
     ibs_fabric_expect_link_trap(management->fabric, mad->notice.source.lid);
 }
 
+void ibs_management_expect_copy(const struct ibs_management *management, const struct ibs_mad_view *mad, uint32_t qp,
+                                uint32_t psn)
+{
+    ibs_recording_expect(&management->recording, mad, qp, psn);
+}
+
 bool ibs_management_admit(struct ibs_management *management, struct ibs_packet *packet, const struct ibs_mad_view *mad,
                           uint64_t fingerprint)
 {

@@ -26,6 +26,8 @@ void ibs_management_expect_log(struct ibs_management *management);
 bool ibs_management_hear_notice(struct ibs_management *management, const struct ibs_mad_view *mad);
 /* Starts to fetch from memory what a MAD will need whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_management_expect(struct ibs_management *management, const struct ibs_mad_view *mad);
+void ibs_management_expect_copy(const struct ibs_management *management, const struct ibs_mad_view *mad, uint32_t qp,
+                                uint32_t psn);
 /* The clock may have moved. */
 void ibs_management_tick(struct ibs_management *management);
 /* The part of that which must not wait once ibs_fabric_due_ns() has come. */

@@ -4,15 +4,14 @@
 #include "dissectors/mad/perf.h"
 #include "lib/analysis/fabric/learn.h"
 
-IBS_INLINE struct ibs_event event_of(const struct ibs_event_stream *events, enum ibs_event_type type,
-                                     const struct ibs_packet *packet)
+IBS_INLINE void start_event(struct ibs_event *event, const struct ibs_event_stream *events, enum ibs_event_type type,
+                            const struct ibs_packet *packet)
 {
     const struct ibs_dissection *headers = &packet->dissection;
     uint32_t lid = headers->lrh == IBS_ABSENT ? headers->source_lid : ibs_lrh_slid(headers->bytes + headers->lrh);
-    struct ibs_event event = ibs_stream_event(events, type, packet->id, packet->frame.time_ns);
-    event.packet = packet;
-    event.subject.port.lid = lid == IBS_PERMISSIVE_LID ? 0 : lid;
-    return event;
+    ibs_stream_start_event(events, event, type, packet->id, packet->frame.time_ns);
+    event->packet = packet;
+    event->subject.port.lid = lid == IBS_PERMISSIVE_LID ? 0 : lid;
 }
 
 static void name_port(struct ibs_event *event, uint32_t lid, uint32_t number)
@@ -26,7 +25,8 @@ void ibs_tell_notice(const struct ibs_event_stream *events, const struct ibs_pac
                      const struct ibs_notice_view *notice)
 {
     const struct ibs_notice_source *source = &notice->source;
-    struct ibs_event event = event_of(events, IBS_ON_NOTICE, packet);
+    struct ibs_event event;
+    start_event(&event, events, IBS_ON_NOTICE, packet);
     event.notice = notice;
     event.severity = notice->severity;
     event.subject.port.lid = ibs_notice_lid(source);
@@ -47,7 +47,8 @@ static void tell_attribute(const struct ibs_event_stream *events, const struct i
     if (!(is_answer || is_set) || ibs_mad_status(mad->bytes) != 0 ||
         !ibs_mad_attribute(mad->bytes, mad->size, &attribute) || attribute.size < attribute.layout->size)
         return;
-    struct ibs_event event = event_of(events, IBS_ON_COUNTERS, packet);
+    struct ibs_event event;
+    start_event(&event, events, IBS_ON_COUNTERS, packet);
     if (attribute.layout == &ibs_sm_info_layout && ibs_sm_info_guid(attribute.bytes)) {
         event.subject.port.guid = ibs_sm_info_guid(attribute.bytes);
         ibs_event_set_sm(&event, MIN(ibs_sm_info_sm_state(attribute.bytes), IBS_SM_STATE_UNKNOWN), 0);
@@ -63,7 +64,8 @@ static void tell_whole(const struct ibs_event_stream *events, enum ibs_event_typ
 {
     if (!ibs_stream_wants(events, type))
         return;
-    struct ibs_event event = event_of(events, type, packet);
+    struct ibs_event event;
+    start_event(&event, events, type, packet);
     ibs_stream_tell(events, &event);
 }
 

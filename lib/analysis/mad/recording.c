@@ -3,6 +3,7 @@
 #include "dissectors/link.h"
 #include "dissectors/transport.h"
 #include "lib/base/hash.h"
+#include "lib/base/memory.h"
 
 enum {
     BUCKET_BITS = 12,
@@ -27,19 +28,37 @@ struct ibs_recent_mad {
 
 void ibs_recording_clear(struct ibs_mad_recording *recording)
 {
-    g_free(recording->recent);
+    ibs_free_aligned(recording->recent);
+}
+
+static uint64_t hash_of(const struct ibs_mad_view *mad, uint32_t qp, uint32_t psn)
+{
+    uint64_t hash = ibs_hash_word(0, (uint64_t)qp << 32 | psn << 8 | mad->topic.method);
+    return ibs_hash_word(hash, ibs_mad_transaction_id(mad->bytes));
+}
+
+static struct ibs_recent_mad *bucket_of(const struct ibs_mad_recording *recording, uint64_t hash)
+{
+    return recording->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
+}
+
+void ibs_recording_expect(const struct ibs_mad_recording *recording, const struct ibs_mad_view *mad, uint32_t qp,
+                          uint32_t psn)
+{
+    if (recording->recent)
+        ibs_prefetch((uintptr_t)bucket_of(recording, hash_of(mad, qp, psn)));
 }
 
 /* The entry of the same sender, PSN, transaction ID and method, or else a new one. */
 static struct ibs_recent_mad *recall(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                                      const struct ibs_mad_view *mad)
 {
+    const size_t size = sizeof *recording->recent * WAYS << BUCKET_BITS;
     if (!recording->recent)
-        recording->recent = g_new0(struct ibs_recent_mad, WAYS << BUCKET_BITS);
+        recording->recent = memset(ibs_allocate_aligned(1, size, IBS_CACHE_LINE), 0, size);
     uint32_t psn = ibs_bth_psn(packet->dissection.bytes + packet->dissection.bth);
-    uint64_t hash = ibs_hash_word(0, (uint64_t)packet->verdict.qp << 32 | psn << 8 | mad->topic.method);
-    hash = ibs_hash_word(hash, ibs_mad_transaction_id(mad->bytes));
-    struct ibs_recent_mad *bucket = recording->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
+    uint64_t hash = hash_of(mad, packet->verdict.qp, psn);
+    struct ibs_recent_mad *bucket = bucket_of(recording, hash);
     uint32_t tag = (uint32_t)(hash >> 16);
     for (struct ibs_recent_mad *entry = bucket; entry < bucket + WAYS; entry++)
         if (entry->tag == tag && ABS(mad->time_ns - entry->time_ns) <= COPY_NS)
@@ -61,7 +80,8 @@ static bool is_spared(struct ibs_mad_recording *recording, const struct ibs_mad_
     return ++recording->traps_without_copy > TRAPS_TO_EXAMINE;
 }
 
-/* Only the second of its kind can be a copy. A third, or other content, shows a sender that gives all the same numbers. */
+/* Only the second of its kind can be a copy. A third, or other content, shows a sender that gives all the same numbers.
+ */
 bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                            const struct ibs_mad_view *mad, uint64_t fingerprint)
 {

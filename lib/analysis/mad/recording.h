@@ -28,6 +28,9 @@ void ibs_recording_clear(struct ibs_mad_recording *recording);
 /* The MAD has its common header, and the fingerprint is that of the packet's digest. */
 bool ibs_recording_is_copy(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                            const struct ibs_mad_view *mad, uint64_t fingerprint);
+/* Starts to fetch what that will need. */
+void ibs_recording_expect(const struct ibs_mad_recording *recording, const struct ibs_mad_view *mad, uint32_t qp,
+                          uint32_t psn);
 void ibs_recording_follow_psn(struct ibs_mad_recording *recording, const struct ibs_packet *packet,
                               struct ibs_event_stream *events);
 /* Notes a gap for PSNs that have been missing long enough, or with `ended` for any. */

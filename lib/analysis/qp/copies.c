@@ -36,13 +36,29 @@ void ibs_copies_clear(struct ibs_copies *copies)
     ibs_free_aligned(copies->recent);
 }
 
+/* No seed: which packets push each other out must be the same in every run. */
+static uint64_t hash_of(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    return ibs_hash_word(ibs_hash_word(0, flow->id), digest->fingerprint);
+}
+
+static struct ibs_recent_packet *bucket_of(const struct ibs_copies *copies, uint64_t hash)
+{
+    return copies->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
+}
+
+void ibs_copies_expect(const struct ibs_copies *copies, const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    if (flow)
+        ibs_prefetch((uintptr_t)bucket_of(copies, hash_of(flow, digest)));
+}
+
 /* The entry of an equal packet, or else the oldest, emptied. */
 static struct ibs_recent_packet *recall(const struct ibs_copies *copies, const struct ibs_flow *flow,
                                         const struct ibs_digest *digest, uint32_t *tag)
 {
-    /* No seed: which packets push each other out must be the same in every run. */
-    uint64_t hash = ibs_hash_word(ibs_hash_word(0, flow->id), digest->fingerprint);
-    struct ibs_recent_packet *bucket = copies->recent + (hash >> (64 - BUCKET_BITS)) * WAYS;
+    uint64_t hash = hash_of(flow, digest);
+    struct ibs_recent_packet *bucket = bucket_of(copies, hash);
     struct ibs_recent_packet *oldest = bucket;
     *tag = (uint32_t)(hash >> 16) | 1;
     for (struct ibs_recent_packet *entry = bucket; entry < bucket + WAYS; entry++) {

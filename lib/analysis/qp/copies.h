@@ -19,6 +19,8 @@ struct ibs_copies {
 void ibs_copies_init(struct ibs_copies *copies);
 void ibs_copies_clear(struct ibs_copies *copies);
 bool ibs_copies_examine(struct ibs_copies *copies, struct ibs_flow *flow, const struct ibs_digest *digest);
+/* Starts to fetch what that will need. `flow` is a guess, or NULL. */
+void ibs_copies_expect(const struct ibs_copies *copies, const struct ibs_flow *flow, const struct ibs_digest *digest);
 
 void ibs_copies_tick(struct ibs_copies *copies);
 

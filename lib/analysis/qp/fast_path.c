@@ -262,14 +262,23 @@ IBS_INLINE struct ibs_flow *guess_flow(const struct ibs_flow_table *table, const
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count)
 {
     const struct ibs_flow_table *table = &qps->table;
-    if (table->used_slots < FEWEST_PREFETCHED || count <= 2 * IBS_TURNS_AHEAD)
+    if (count <= 2 * IBS_TURNS_AHEAD)
+        return;
+    if (ibs_copies_are_sought(&qps->copies))
+        ibs_copies_expect(&qps->copies, likely_flow(table, &next[IBS_TURNS_AHEAD - 1]), &next[IBS_TURNS_AHEAD - 1]);
+    if (table->used_slots < FEWEST_PREFETCHED)
         return;
     __builtin_prefetch(&table->slots[next[2 * IBS_TURNS_AHEAD].hash & table->slot_mask]);
     uintptr_t flow = (uintptr_t)likely_flow(table, &next[IBS_TURNS_AHEAD]);
 #pragma GCC unroll 8
-    for (size_t offset = 0; offset <= offsetof(struct ibs_flow, retired.messages); offset += IBS_CACHE_LINE)
+    for (size_t offset = 0; offset < sizeof(struct ibs_flow); offset += IBS_CACHE_LINE)
         ibs_prefetch(flow + offset);
-    ibs_prefetch(flow + offsetof(struct ibs_flow, faults));
+}
+
+uint32_t ibs_qps_likely_row(const struct ibs_qps *qps, const struct ibs_digest *digest)
+{
+    const struct ibs_flow *flow = likely_flow(&qps->table, digest);
+    return flow ? flow->id : 0;
 }
 
 struct position {

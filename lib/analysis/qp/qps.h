@@ -27,6 +27,8 @@ struct ibs_flow *ibs_qps_feed(struct ibs_qps *qps, const struct ibs_step *step);
 struct ibs_flow *ibs_qps_feed_sample(struct ibs_qps *qps, const struct ibs_step *step, const struct ibs_sampling *how);
 /* Starts to fetch from memory the flow of a packet whose turn comes in IBS_TURNS_AHEAD. */
 void ibs_qps_expect(const struct ibs_qps *qps, const struct ibs_digest *next, size_t count);
+/* A guess, for such fetching; or 0. */
+uint32_t ibs_qps_likely_row(const struct ibs_qps *qps, const struct ibs_digest *digest);
 /* Tells what the passing of time has decided. */
 void ibs_qps_review(struct ibs_qps *qps);
 void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns);
