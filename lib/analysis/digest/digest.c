@@ -152,8 +152,13 @@ static enum ibs_violation find_violation(const struct ibs_opcode_rule *rule, con
 static uint64_t hash_content(const uint8_t *bytes, uint32_t size)
 {
     uint64_t sum = 0;
-    for (; size >= sizeof sum; bytes += sizeof sum, size -= (uint32_t)sizeof sum)
-        sum += ibs_hash_word(size * UINT64_C(0xD6E8FEB86659FD93), ibs_le64(bytes));
+    uint64_t key = 0;
+#pragma GCC unroll 4
+    for (; size >= sizeof sum; bytes += sizeof sum, size -= (uint32_t)sizeof sum) {
+        key += UINT64_C(0xD6E8FEB86659FD93);
+        uint64_t word = ibs_le64(bytes) + key;
+        sum += (word >> 32) * (uint32_t)word;
+    }
     return ibs_hash_bytes(sum, bytes, size);
 }
 

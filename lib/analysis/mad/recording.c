@@ -117,8 +117,6 @@ enum {
 
 static uint32_t fit_of(const struct ibs_psn_run *run, uint32_t sender, uint32_t psn)
 {
-    if (!may_be_of(run, sender))
-        return NO_FIT;
     if (psn == run->next)
         return COMES_NEXT;
     if (run->missing && is_within_reach(run, run->next - psn))
@@ -144,10 +142,14 @@ void ibs_recording_follow_psn(struct ibs_mad_recording *recording, const struct 
     struct ibs_psn_run *runs = recording->runs[ibs_bth_dest_qp(bth) != 0];
     size_t best = IBS_PSN_RUNS - 1;
     uint32_t best_fit = NO_FIT;
-    for (size_t i = 0; i < IBS_PSN_RUNS && best_fit != COMES_NEXT; i++) {
+    for (size_t i = 0; i < IBS_PSN_RUNS; i++) {
+        if (!may_be_of(&runs[i], sender))
+            continue;
         uint32_t fit = fit_of(&runs[i], sender, psn);
         best = fit < best_fit ? i : best;
         best_fit = MIN(best_fit, fit);
+        if (fit == COMES_NEXT)
+            break;
     }
     struct ibs_psn_run run = runs[best];
     if (best_fit == COMES_LATE) {
@@ -164,7 +166,8 @@ void ibs_recording_follow_psn(struct ibs_mad_recording *recording, const struct 
     run.next = (psn + 1) & PSN_MASK;
     run.length = MIN(run.length + 1, LONGEST_RUN);
     run.sender = sender;
-    memmove(runs + 1, runs, best * sizeof *runs);
+    if (best)
+        memmove(runs + 1, runs, best * sizeof *runs);
     runs[0] = run;
 }
 
