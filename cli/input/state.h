@@ -37,10 +37,10 @@ struct cli_input {
     int64_t stop_due_us; /* 0 until a signal comes */
     int64_t signal_ns;
     uint64_t frames_at_pause;
-    bool tells_drops; /* on standard error, since its output has no totals */
     uint64_t drops_told;
     int64_t drops_due_us;
     bool started, ended, interrupted, open_failed;
+    bool tells_drops; /* on standard error, since its output has no totals */
 };
 
 bool cli_input_reads_a_pipe(const struct cli_input *input);

@@ -4,7 +4,6 @@ import ipaddress
 import lzma
 import random
 import re
-import subprocess
 
 import pytest
 
@@ -84,11 +83,11 @@ def test_files_decompressed_side_by_side_give_the_same_output_and_faults(ibscope
         part.write_bytes(form(part.read_bytes()))
 
     def run(threads):
-        done = subprocess.run([ibscope.path, *map(str, [*command, "--threads", threads, *parts])], capture_output=True)
-        return done.returncode, done.stdout, done.stderr
+        done = ibscope(*command, "--threads", threads, *parts, status=None)
+        return done.status, done.stdout, done.stderr
 
     alone = run(1)
-    assert alone[1] and ("-c" in command or all(fault in alone[2] for fault in (b"cut short", b"corrupt")))
+    assert alone[1] and ("-c" in command or all(fault in alone[2] for fault in ("cut short", "corrupt")))
     assert all(run(threads) == alone for threads in (2, 3, 8))
 
 
