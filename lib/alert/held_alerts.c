@@ -1,7 +1,5 @@
 #include "lib/alert/held_alerts.h"
 
-#define LONGEST_WAIT_NS (25 * IBS_SECOND_NS)
-
 enum {
     MOST_HELD = 1 << 18
 };
@@ -67,7 +65,7 @@ void ibs_held_alerts_resolve(struct ibs_held_alerts *held, struct ibs_alert *res
 void ibs_held_alerts_release(struct ibs_held_alerts *held, int64_t now_ns, int64_t time_ns)
 {
     for (struct entry *entry; (entry = g_queue_peek_head(&held->queue));) {
-        if (now_ns - entry->since_ns < LONGEST_WAIT_NS && is_undecided(held, entry->alert))
+        if (now_ns - entry->since_ns < IBS_LONGEST_SYMPTOM_WAIT_NS && is_undecided(held, entry->alert))
             return;
         g_queue_pop_head(&held->queue);
         entry->alert->time_ns = MAX(entry->alert->time_ns, time_ns);

@@ -61,7 +61,7 @@ static guint index_of_case(struct ibs_cases *cases, const struct ibs_evidence *e
     guint variants = 0;
     for (guint i = 0; i < cases->list->len; i++) {
         const struct ibs_evidence *total = &case_at(cases, i)->total;
-        if (total->diagnosis != evidence->diagnosis)
+        if (total->diagnosis != evidence->diagnosis || total->is_explained != evidence->is_explained)
             continue;
         if (total->variant == evidence->variant || total->variant == IBS_OTHER_VARIANTS)
             return i;
@@ -72,6 +72,7 @@ static guint index_of_case(struct ibs_cases *cases, const struct ibs_evidence *e
     *total = ibs_evidence_of(evidence->diagnosis, &evidence->subject, 0, 0);
     total->variant = variants < NAMED_VARIANTS ? evidence->variant : IBS_OTHER_VARIANTS;
     total->severity = evidence->severity;
+    total->is_explained = evidence->is_explained;
     return index;
 }
 
@@ -205,20 +206,23 @@ static char *message_of(const struct ibs_case *whole, bool filtered)
 static struct ibs_finding *finding_of(const struct ibs_case *whole, bool filtered)
 {
     const struct ibs_evidence *total = &whole->total;
-    struct ibs_finding finding = {.kind = total->diagnosis->kind,
-                                  .severity = total->severity,
-                                  .frame = total->frame,
-                                  .count = total->count,
-                                  .message = message_of(whole, filtered),
-                                  .advice = total->advice,
-                                  .subjects = g_ptr_array_new_with_free_func(g_free),
-                                  .about = g_array_new(FALSE, FALSE, sizeof(struct ibs_subject)),
-                                  .subject_count = whole->subject_count,
-                                  .udp_source_ports =
-                                      whole->udp_ports ? g_ptr_array_copy(whole->udp_ports, NULL, NULL) : NULL};
+    struct ibs_finding finding = {
+        .kind = total->diagnosis->kind,
+        .severity = total->severity,
+        .frame = total->frame,
+        .count = total->count,
+        .message = message_of(whole, filtered),
+        .advice = total->is_explained ? "Another finding has its cause: act on that one." : total->advice,
+        .subjects = g_ptr_array_new_with_free_func(g_free),
+        .about = g_array_new(FALSE, FALSE, sizeof(struct ibs_subject)),
+        .subject_count = whole->subject_count,
+        .udp_source_ports = whole->udp_ports ? g_ptr_array_copy(whole->udp_ports, NULL, NULL) : NULL};
     for (size_t i = 0; i < whole->worst_count; i++) {
         GString *text = g_string_new(NULL);
-        ibs_append_subject(text, &whole->worst[i].subject);
+        if (total->diagnosis->name_subject)
+            total->diagnosis->name_subject(text, &whole->worst[i]);
+        else
+            ibs_append_subject(text, &whole->worst[i].subject);
         /* The message has the figures of a lone QP already. */
         if ((whole->subject_count > 1 || total->subject.kind != IBS_ABOUT_QP) && !total->diagnosis->lists_bare_subjects)
             total->diagnosis->tell(g_string_append(text, ": "), &whole->worst[i]);

@@ -25,6 +25,7 @@ struct ibs_evidence {
     uint64_t variant; /* evidence of one diagnosis and variant makes one finding */
     enum ibs_evidence_role role;
     enum ibs_severity severity;
+    bool is_explained;  /* by a cause in the fabric, which makes it a finding apart */
     const char *advice; /* static */
     struct ibs_subject subject;
     ibs_frame_id frame; /* where it began, or 0 */
@@ -53,13 +54,14 @@ struct ibs_diagnosis {
 
     /* The rest is optional. */
     void (*sum_up)(GString *text, const struct ibs_case *whole); /* the message; else "On 2 QPs: " and the total */
-    bool lists_bare_subjects;                                    /* without the figures of each */
-    uint64_t (*weigh)(const struct ibs_evidence *total);         /* ranks the subjects, in place of their counts */
-    bool lists_udp_ports;                                        /* those of its QPs */
-    bool is_told_once;                                           /* of a subject, so that none need be remembered */
-    uint64_t least_count;                                        /* for a finding */
-    const char *advice;                                          /* in place of the kind's */
-    const char *if_filtered;                                     /* ends the message where a BPF filter was at work */
+    void (*name_subject)(GString *text, const struct ibs_evidence *total); /* where the subject alone says too little */
+    uint64_t (*weigh)(const struct ibs_evidence *total); /* ranks the subjects, in place of their counts */
+    uint64_t least_count;                                /* for a finding */
+    const char *advice;                                  /* in place of the kind's */
+    const char *if_filtered;                             /* ends the message where a BPF filter was at work */
+    bool lists_bare_subjects;                            /* without the figures of each */
+    bool lists_udp_ports;                                /* those of its QPs */
+    bool is_told_once;                                   /* of a subject, so that none need be remembered */
 };
 
 /* News with the usual severity and advice, and no figures yet. */

@@ -27,7 +27,8 @@ static void tell_listener(const struct ibs_event_stream *stream, const struct ib
 
 void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_evidence *evidence)
 {
-    ibs_cases_add(stream->cases, evidence);
+    if (!stream->holder.hold || !stream->holder.hold(stream->holder.context, evidence))
+        ibs_cases_add(stream->cases, evidence);
     if (evidence->diagnosis->kind == IBS_FINDING_CAPTURE_LOSS ||
         evidence->diagnosis->kind == IBS_FINDING_SAMPLED_CAPTURE)
         ibs_stream_note_gap(stream, stream->clock.now_ns);
@@ -37,14 +38,6 @@ void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_
         g_array_append_vals(stream->waiting, evidence, 1);
     else
         tell_listener(stream, evidence);
-}
-
-void ibs_stream_tell_cause(struct ibs_event_stream *stream, const struct ibs_event *event,
-                           const struct ibs_evidence *evidence)
-{
-    if (event->cause.news != IBS_CAUSE_ENDS)
-        ibs_cases_add(stream->cases, evidence);
-    ibs_stream_tell(stream, event);
 }
 
 void ibs_stream_revise(struct ibs_event_stream *stream, const struct ibs_revision *revision)

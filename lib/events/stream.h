@@ -6,12 +6,19 @@
 #include "lib/events/cases.h"
 #include "lib/events/event.h"
 
-/* Its owner sets the members down to `reviser`. */
+/* May keep evidence from the findings for a while, and then adds it itself. */
+struct ibs_evidence_holder {
+    bool (*hold)(void *context, const struct ibs_evidence *evidence); /* or NULL */
+    void *context;
+};
+
+/* Its owner sets the members down to `holder`. */
 struct ibs_event_stream {
     const struct ibs_fabric *fabric;
     uint8_t time_digits;
     struct ibs_listener listener;
     struct ibs_reviser reviser;
+    struct ibs_evidence_holder holder;
 
     struct ibs_clock clock;
     int64_t lossy_until_ns; /* on that clock: a minute after the capture last showed that it misses packets */
@@ -74,8 +81,6 @@ static inline void ibs_stream_tell(const struct ibs_event_stream *stream, const 
 
 /* To the findings and to the listener alike. */
 void ibs_stream_tell_evidence(struct ibs_event_stream *stream, const struct ibs_evidence *evidence);
-void ibs_stream_tell_cause(struct ibs_event_stream *stream, const struct ibs_event *event,
-                           const struct ibs_evidence *evidence);
 
 void ibs_stream_revise(struct ibs_event_stream *stream, const struct ibs_revision *revision);
 /* The verdict of the packet in hand is complete, so the listener can judge by it. */

@@ -39,6 +39,14 @@ struct ibs_cause {
     int64_t began_time_ns;                 /* on the capture's */
     int64_t due_ns;                        /* when to look at it again, or 0 */
 
+    /* In all its rounds, for the findings. */
+    struct {
+        ibs_frame_id frame;
+        uint64_t count;
+        enum ibs_severity severity;
+        bool is_any;
+    } told;
+
     GArray *links;    /* struct ibs_cause_link */
     GPtrArray *hosts; /* const struct ibs_node *: those that are down, or that a switch cuts off */
     struct ibs_rate rate, usual_rate;
@@ -61,6 +69,8 @@ static inline const struct ibs_cause_link *ibs_cause_link(const struct ibs_cause
 
 /* A new array of const struct ibs_cause *: all of this kind that ever stood. */
 GPtrArray *ibs_fabric_causes(const struct ibs_fabric *fabric, enum ibs_finding_kind kind);
+struct ibs_cases;
+void ibs_causes_add_evidence(const struct ibs_fabric *fabric, struct ibs_cases *cases);
 /* Printable text: `leaf04` or `gpu[061-080]`; and what happened there, or how it ended. */
 void ibs_append_cause_place(GString *text, const struct ibs_cause *cause);
 void ibs_append_cause(GString *text, const struct ibs_cause *cause);
@@ -90,7 +100,10 @@ struct ibs_symptom {
     struct ibs_mad_peer at;
 };
 
+#define IBS_LONGEST_SYMPTOM_WAIT_NS (25 * IBS_SECOND_NS)
+
 struct ibs_symptom ibs_symptom_of(const struct ibs_event *event);
+struct ibs_symptom ibs_symptom_of_evidence(const struct ibs_evidence *evidence);
 /* These take the times of its first and last events. It is undecided while a sweep may yet explain it. */
 bool ibs_symptom_is_undecided(const struct ibs_fabric *fabric, const struct ibs_symptom *symptom, int64_t last_time_ns);
 /* NULL where nothing explains it. */

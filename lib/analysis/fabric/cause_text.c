@@ -158,8 +158,10 @@ void ibs_append_cause_story(GString *text, const struct ibs_cause *cause)
     if (cause->round > 1)
         g_string_append_printf(text, " (the last of %u times)", cause->round);
     if (!ibs_cause_stands(cause) && ending_of(cause)) {
-        ibs_append_duration(g_string_append(text, "; after "), cause->ended_ns - cause->began_ns);
-        g_string_append_printf(text, ", %s", ending_of(cause));
+        bool took_time = cause->ended_ns > cause->began_ns;
+        if (took_time)
+            ibs_append_duration(g_string_append(text, "; after "), cause->ended_ns - cause->began_ns);
+        g_string_append_printf(text, "%s %s", took_time ? "," : ";", ending_of(cause));
     }
 }
 
@@ -178,10 +180,21 @@ static void sum_up(GString *text, const struct ibs_case *whole)
         g_string_append_printf(text, ". And %" G_GUINT64_FORMAT " more", whole->subject_count - NAMED_IN_MESSAGE);
 }
 
+static void name_place(GString *text, const struct ibs_evidence *total)
+{
+    ibs_append_cause_place(text, total->details);
+}
+
 const struct ibs_diagnosis *ibs_cause_diagnosis(enum ibs_finding_kind kind)
 {
 #define DIAGNOSIS(KIND) \
-    [IBS_FINDING_##KIND - IBS_FIRST_CAUSE] = { IBS_FINDING_##KIND, tell, sum_up, .lists_bare_subjects = true }
+    [IBS_FINDING_##KIND - IBS_FIRST_CAUSE] = { \
+        IBS_FINDING_##KIND, \
+        tell, \
+        sum_up, \
+        name_place, \
+        .lists_bare_subjects = true \
+    }
     static const struct ibs_diagnosis diagnoses[] = {
         DIAGNOSIS(SWITCH_DOWN), DIAGNOSIS(HOSTS_DOWN),    DIAGNOSIS(LINK_DOWN), DIAGNOSIS(LINK_BOUNCED),
         DIAGNOSIS(LINK_FLAP),   DIAGNOSIS(LINK_DEGRADED), DIAGNOSIS(RECABLED),  DIAGNOSIS(COUNTER_ERRORS),

@@ -104,6 +104,7 @@ struct ibs_cause *ibs_cause_begin(struct ibs_fabric *fabric, const struct ibs_ca
     fresh.links = g_array_set_size(cause->links, 0);
     fresh.hosts = cause->hosts;
     g_ptr_array_set_size(fresh.hosts, 0);
+    fresh.told = cause->told;
     fresh.local_name = cause->local_name;
     if (fresh.local_name)
         fresh.subject.port.name = &cause->local_name;
@@ -134,18 +135,18 @@ static void tell(struct ibs_fabric *fabric, const struct ibs_cause *cause, enum 
     event.cause.it = cause;
     event.cause.news = news;
     event.cause.count = count;
-    struct ibs_evidence evidence =
-        ibs_evidence_of(ibs_cause_diagnosis(cause->kind), &cause->subject, cause->frame, event.time_ns);
-    evidence.severity = cause->severity;
-    evidence.count = count;
-    evidence.details = cause;
-    ibs_stream_tell_cause(fabric->events, &event, &evidence);
+    ibs_stream_tell(fabric->events, &event);
 }
 
 void ibs_cause_tell(struct ibs_fabric *fabric, struct ibs_cause *cause, uint32_t count)
 {
-    if (cause->is_untold || count)
-        tell(fabric, cause, cause->is_untold ? IBS_CAUSE_IS_NEWS : IBS_CAUSE_GOES_ON, count);
+    if (!cause->is_untold && !count)
+        return;
+    cause->told.frame = cause->told.frame ? cause->told.frame : cause->frame;
+    cause->told.count += count;
+    cause->told.severity = MAX(cause->told.severity, cause->severity);
+    cause->told.is_any = true;
+    tell(fabric, cause, cause->is_untold ? IBS_CAUSE_IS_NEWS : IBS_CAUSE_GOES_ON, count);
     cause->is_untold = false;
 }
 
@@ -165,4 +166,30 @@ GPtrArray *ibs_fabric_causes(const struct ibs_fabric *fabric, enum ibs_finding_k
         if (((const struct ibs_cause *)fabric->causes.all->pdata[i])->kind == kind)
             g_ptr_array_add(causes, fabric->causes.all->pdata[i]);
     return causes;
+}
+
+/* An alert cannot be taken back, but a finding has hindsight. */
+static bool is_part_of_another(const struct ibs_fabric *fabric, const struct ibs_cause *cause)
+{
+    struct ibs_cause flap = *cause;
+    flap.kind = IBS_FINDING_LINK_FLAP;
+    bool is_fall = cause->kind == IBS_FINDING_LINK_DOWN || cause->kind == IBS_FINDING_LINK_BOUNCED;
+    if (is_fall && !ibs_cause_stands(cause) && ibs_cause_find(fabric, &flap))
+        return true;
+    return cause->state == IBS_CAUSE_ABSORBED && cause->round == 1;
+}
+
+void ibs_causes_add_evidence(const struct ibs_fabric *fabric, struct ibs_cases *cases)
+{
+    for (guint i = 0; i < fabric->causes.all->len; i++) {
+        const struct ibs_cause *cause = fabric->causes.all->pdata[i];
+        if (!cause->told.is_any || is_part_of_another(fabric, cause))
+            continue;
+        struct ibs_evidence evidence =
+            ibs_evidence_of(ibs_cause_diagnosis(cause->kind), &cause->subject, cause->told.frame, cause->began_time_ns);
+        evidence.severity = cause->told.severity;
+        evidence.count = cause->told.count;
+        evidence.details = cause;
+        ibs_cases_add(cases, &evidence);
+    }
 }

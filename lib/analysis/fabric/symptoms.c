@@ -4,21 +4,31 @@
 /* A symptom may be told this long after its cause was over. */
 #define AFTERMATH_NS (5 * IBS_SECOND_NS)
 
+static struct ibs_symptom symptom_of_trap(const struct ibs_notice_source *trap)
+{
+    uint32_t number = ibs_notice_is_subnet_trap(trap) ? trap->trap_number : 0;
+    if (number == IBS_TRAP_LINK_STATE)
+        return (struct ibs_symptom){IBS_SYMPTOM_LINK_TRAP, .at.address = ibs_address_of_lid(trap->lid)};
+    if (number == IBS_TRAP_GID_OUT_OF_SERVICE || number == IBS_TRAP_GID_IN_SERVICE)
+        return (struct ibs_symptom){IBS_SYMPTOM_ABSENCE, .at.address = ibs_address_of(IBS_ADDRESS_GID, trap->gid)};
+    return (struct ibs_symptom){0};
+}
+
 struct ibs_symptom ibs_symptom_of(const struct ibs_event *event)
 {
-    const struct ibs_notice_source *trap = event->type == IBS_ON_NOTICE ? &event->notice->source : NULL;
-    if (trap && ibs_notice_is_subnet_trap(trap)) {
-        if (trap->trap_number == IBS_TRAP_LINK_STATE)
-            return (struct ibs_symptom){IBS_SYMPTOM_LINK_TRAP, .at.address = ibs_address_of_lid(trap->lid)};
-        if (trap->trap_number == IBS_TRAP_GID_OUT_OF_SERVICE || trap->trap_number == IBS_TRAP_GID_IN_SERVICE)
-            return (struct ibs_symptom){IBS_SYMPTOM_ABSENCE, .at.address = ibs_address_of(IBS_ADDRESS_GID, trap->gid)};
-    }
-    if (event->type != IBS_ON_FINDING)
-        return (struct ibs_symptom){0};
-    const struct ibs_subject *subject = &event->subject;
-    if (event->evidence->diagnosis->kind == IBS_FINDING_MAD_UNANSWERED && subject->kind == IBS_ABOUT_AGENT)
+    if (event->type == IBS_ON_NOTICE)
+        return symptom_of_trap(&event->notice->source);
+    return event->type == IBS_ON_FINDING ? ibs_symptom_of_evidence(event->evidence) : (struct ibs_symptom){0};
+}
+
+struct ibs_symptom ibs_symptom_of_evidence(const struct ibs_evidence *evidence)
+{
+    const struct ibs_subject *subject = &evidence->subject;
+    if (subject->kind == IBS_ABOUT_NOTICES)
+        return symptom_of_trap(&subject->notices);
+    if (evidence->diagnosis->kind == IBS_FINDING_MAD_UNANSWERED && subject->kind == IBS_ABOUT_AGENT)
         return (struct ibs_symptom){IBS_SYMPTOM_ABSENCE, .at = subject->agent.peer};
-    if (event->evidence->diagnosis->kind != IBS_FINDING_DEGRADED_LINK || !subject->port.cable)
+    if (evidence->diagnosis->kind != IBS_FINDING_DEGRADED_LINK || !subject->port.cable)
         return (struct ibs_symptom){0};
     uint8_t gid[16] = {0};
     ibs_write_bits(gid, 64, 64, subject->port.guid);

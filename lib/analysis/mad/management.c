@@ -1,6 +1,8 @@
 /* Hands each MAD to the parts of the management analysis. */
 #include "lib/analysis/mad/management.h"
 
+#include "lib/analysis/fabric/cause.h"
+#include "lib/analysis/fabric/explained.h"
 #include "lib/analysis/fabric/hearsay.h"
 #include "lib/analysis/fabric/learn.h"
 #include "lib/analysis/mad/cut_mads.h"
@@ -24,6 +26,7 @@ struct ibs_management {
     struct ibs_notice_log *notices;
     struct ibs_aging_table unpaired_notices; /* with `has_log` */
     struct ibs_fabric *fabric;
+    struct ibs_symptoms symptoms;
 };
 
 struct ibs_management *ibs_management_new(struct ibs_event_stream *events, bool is_endless)
@@ -31,10 +34,12 @@ struct ibs_management *ibs_management_new(struct ibs_event_stream *events, bool 
     struct ibs_management *management = g_new0(struct ibs_management, 1);
     management->events = events;
     management->is_endless = is_endless;
-    management->notices = ibs_notice_log_new(events->cases);
+    management->notices = ibs_notice_log_new(events);
     events->fabric = management->fabric = ibs_fabric_new(events);
     management->matcher =
         (struct ibs_matcher){.summary = &management->summary, .events = events, .fabric = management->fabric};
+    management->symptoms.events = events;
+    events->holder = ibs_symptoms_holder(&management->symptoms);
     ibs_summary_init(&management->summary);
     ibs_matcher_init(&management->matcher);
     ibs_reassembly_init(&management->reassembly, &management->summary.totals);
@@ -45,6 +50,7 @@ void ibs_management_free(struct ibs_management *management)
 {
     if (!management)
         return;
+    ibs_symptoms_clear(&management->symptoms);
     ibs_fabric_free(management->fabric);
     ibs_notice_log_free(management->notices);
     if (management->has_log)
@@ -169,6 +175,7 @@ void ibs_management_tick(struct ibs_management *management)
     ibs_reassembly_tick(&management->reassembly, now_ns);
     ibs_management_find_causes(management);
     ibs_fabric_review_links(management->fabric, false);
+    ibs_symptoms_release(&management->symptoms);
 }
 
 /* The listener may have been waiting for a verdict. */
@@ -189,6 +196,8 @@ void ibs_management_finish(struct ibs_management *management)
 
 void ibs_management_add_evidence(const struct ibs_management *management, struct ibs_cases *cases)
 {
+    ibs_causes_add_evidence(management->fabric, cases);
+    ibs_symptoms_add_evidence(&management->symptoms, cases);
     ibs_notice_log_add_evidence(management->notices, cases);
 }
 

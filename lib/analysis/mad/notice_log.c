@@ -23,13 +23,13 @@ struct source {
 struct ibs_notice_log {
     struct ibs_notice_totals totals;
     struct ibs_aging_table sources;
-    struct ibs_cases *cases;
+    const struct ibs_event_stream *events;
 };
 
-struct ibs_notice_log *ibs_notice_log_new(struct ibs_cases *cases)
+struct ibs_notice_log *ibs_notice_log_new(const struct ibs_event_stream *events)
 {
     struct ibs_notice_log *log = g_new0(struct ibs_notice_log, 1);
-    log->cases = cases;
+    log->events = events;
     ibs_aging_init(&log->sources, sizeof(struct ibs_notice_source), sizeof(struct source), MAX_SOURCES);
     return log;
 }
@@ -56,7 +56,7 @@ static struct source *source_for(struct ibs_notice_log *log, const struct ibs_ma
     if (ibs_aging_is_full(&log->sources)) {
         struct source *idlest = ibs_aging_oldest(&log->sources);
         log->totals.unlisted += idlest->row.count;
-        ibs_add_trap_evidence(log->cases, &idlest->row);
+        ibs_add_trap_evidence(log->events->fabric, log->events->cases, &idlest->row);
         ibs_aging_remove(&log->sources, idlest);
     }
     source = ibs_aging_add_hashed(&log->sources, &notice->source, notice->source_hash, 0);
@@ -158,5 +158,5 @@ void ibs_notice_log_add_evidence(const struct ibs_notice_log *log, struct ibs_ca
 {
     for (struct source *source = ibs_aging_oldest(&log->sources); source;
          source = ibs_aging_newer(&log->sources, source))
-        ibs_add_trap_evidence(cases, &source->row);
+        ibs_add_trap_evidence(log->events->fabric, cases, &source->row);
 }

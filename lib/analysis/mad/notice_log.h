@@ -4,12 +4,12 @@
 
 #include "lib/analysis/mad/mad_view.h"
 #include "lib/analysis/mad/notice_row.h"
-#include "lib/events/cases.h"
+#include "lib/events/stream.h"
 
 struct ibs_notice_log;
 
-/* A row that is dropped for lack of room goes to `cases`. */
-struct ibs_notice_log *ibs_notice_log_new(struct ibs_cases *cases);
+/* A row that is dropped for lack of room goes to the findings of the stream. */
+struct ibs_notice_log *ibs_notice_log_new(const struct ibs_event_stream *events);
 void ibs_notice_log_free(struct ibs_notice_log *log);
 
 /* As ibs_aging_expect(). */

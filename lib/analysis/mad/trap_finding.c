@@ -1,5 +1,6 @@
 #include "lib/analysis/mad/trap_finding.h"
 
+#include "lib/analysis/fabric/explained.h"
 #include "lib/base/text.h"
 
 static const char *advice_on(const struct ibs_notice_source *source, const char *usual)
@@ -56,7 +57,7 @@ static uint64_t kind_of(const struct ibs_notice_source *source)
            source->trap_number;
 }
 
-void ibs_add_trap_evidence(struct ibs_cases *cases, const struct ibs_notice_row *row)
+void ibs_add_trap_evidence(const struct ibs_fabric *fabric, struct ibs_cases *cases, const struct ibs_notice_row *row)
 {
     if (row->severity < IBS_WARNING)
         return;
@@ -67,5 +68,5 @@ void ibs_add_trap_evidence(struct ibs_cases *cases, const struct ibs_notice_row 
     evidence.severity = row->severity;
     evidence.count = row->count;
     evidence.advice = advice_on(&row->source, evidence.advice);
-    ibs_cases_add(cases, &evidence);
+    ibs_add_as_explained(fabric, cases, evidence);
 }

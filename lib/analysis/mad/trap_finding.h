@@ -6,6 +6,7 @@
 #include "lib/events/cases.h"
 
 /* Takes each row once. No listener is told, since it has heard of each notice already. */
-void ibs_add_trap_evidence(struct ibs_cases *cases, const struct ibs_notice_row *row);
+struct ibs_fabric;
+void ibs_add_trap_evidence(const struct ibs_fabric *fabric, struct ibs_cases *cases, const struct ibs_notice_row *row);
 
 #endif

@@ -204,7 +204,7 @@ def unanswered(time, smp, lid=mad.PERMISSIVE_LID):
             for n in range(3)]
 
 
-def test_requests_to_the_dead_are_explained_and_others_are_not(alerts, tree):
+def test_requests_to_the_dead_are_explained_and_others_are_not(alerts, ibscope, capture, tree):
     tree.change(10, off=["leaf3"])
     routes = {"dr:0,1,5,5": (1, 5, 5), "dr:0,1,5,3": (1, 5, 3)}
     for number, path in enumerate(routes.values(), 7):
@@ -212,6 +212,10 @@ def test_requests_to_the_dead_are_explained_and_others_are_not(alerts, tree):
     tree.records += unanswered(30, mad.smp(mad.GET, mad.NODE_INFO, transaction_id=9), tree.nodes["gpu010"].lid)
     assert {alert["where"]: alert["severity"] for alert in of_rule(alerts([*tree.records, idle(60)]), "finding")} == {
         "dr:0,1,5,5": "info", "dr:0,1,5,3": "warning", "gpu010 mlx5_0": "info"}
+    findings = ibscope.json("stats", capture([*tree.records, idle(60)]))["findings"]
+    assert [(each["kind"], each["subjects"]) for each in findings if each["severity"] != "info"] == [
+        ("switch_down", ["leaf3"]), ("mad_unanswered", ["dr:0,1,5,3"])]
+    assert {each["kind"] for each in findings if each["severity"] == "info"} >= {"trap", "mad_unanswered"}
 
 
 def test_what_is_explained_can_be_had_back(watch, rules, tree):
@@ -296,7 +300,8 @@ def test_fabric_stats_and_the_report_show_the_causes(ibscope, capture, tree):
     fabric = ibscope.json("fabric", path)
     assert names(node for node in fabric["nodes"] if node["cut_off"]) == ["gpu009", "gpu010", "gpu011", "gpu012", "leaf3"]
     for findings in fabric["findings"], ibscope.json("stats", path)["findings"]:
-        assert [(finding["kind"], finding["count"]) for finding in findings[:2]] == [("switch_down", 1), ("link_flap", 3)]
+        assert [(each["kind"], each["count"]) for each in findings if each["severity"] != "info"] == [
+            ("switch_down", 1), ("link_flap", 3)]
     assert "gpu[009-012]" in ibscope("report", "-o", "-", path).stdout
     assert "switch_down: leaf3" in ibscope("capture", "--stop-on", "critical", "-w", f"{path}.out", path).stderr
 
