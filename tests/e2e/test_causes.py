@@ -264,3 +264,18 @@ def test_bytes_in_flight_and_idle_time_tell_a_slow_application(stats):
         pcap.at(n / 1000 + 1e-4, *rc.ack(2 * n + 1)))]
     row = rc.requester_row(stats(frames))
     assert row["max_bytes_in_flight"] == 2000 and row["idle_percent"] == pytest.approx(90, abs=1)
+
+
+def reads_asked_again(windows):
+    """Near the responder: ten windows of four READs, and in each of `windows` all four come again a millisecond later."""
+    parts = [HEALTHY]
+    for window in range(10):
+        psns = range(3 + 4 * window, 7 + 4 * window)
+        exchanges = [frame for psn in psns for frame in rc.read(psn, 64) + rc.read_response(psn, 64)]
+        parts += [exchanges] * (1 + (window in windows))
+    return apart(0.001, *parts)
+
+
+def test_a_timeout_that_every_window_of_reads_meets_is_too_short_and_a_rare_one_is_loss(stats):
+    assert set(troubles(stats(reads_asked_again(range(10))))) == {"timeout_too_short"}
+    assert set(troubles(stats(reads_asked_again({1, 4, 8})))) == {"packet_loss"}

@@ -239,16 +239,26 @@ static bool resends_what_is_acked(const struct ibs_flow *flow, uint64_t one_in)
            count * one_in >= messages_of(flow);
 }
 
+/* A requester whose timer always runs out first starts each round at the first request that it has not yet resent. Loss
+ * hits just that one only by chance. */
+static bool resends_everything(const struct ibs_flow *flow, uint64_t least_setbacks)
+{
+    uint64_t count = flow->faults->history.back_to_back;
+    return count + 1 >= least_setbacks && count >= flow->faults->history.sure_losses &&
+           2 * count >= flow->faults->history.setbacks && !flow->faults->rnr.time_ns;
+}
+
 bool ibs_timeout_is_too_short(const struct ibs_flow *flow)
 {
     uint64_t rounds = flow->faults->history.answered_twice;
     return (rounds >= LEAST_NEEDLESS_ROUNDS && rounds > flow->faults->history.sure_losses) ||
-           resends_what_is_acked(flow, 2);
+           resends_what_is_acked(flow, 2) || resends_everything(flow, LEAST_NEEDLESS_ROUNDS);
 }
 
 static bool is_told_by_peer(const struct scene *scene)
 {
-    bool may_have_timed_out = scene->signs & IBS_SIGN_ASKS_FOR_ALL && resends_what_is_acked(scene->flow, 4);
+    bool may_have_timed_out = (scene->signs & IBS_SIGN_ASKS_FOR_ALL && resends_what_is_acked(scene->flow, 4)) ||
+                              resends_everything(scene->flow, 2);
     return scene->has_nak || (scene->setback->rounds[IBS_CAUSE_READ_GAP] && !may_have_timed_out) ||
            scene->signs & IBS_SIGN_RESPONSES_MISSING;
 }
@@ -324,7 +334,8 @@ static unsigned doubt_of_timeout(const struct scene *scene, const struct ibs_qp_
     if (scene->misses_many)
         return HAS_GAPS | MAYBE_SHORT_TIMEOUT;
     if (scene->signs & IBS_SIGN_ACKED)
-        return resends_what_is_acked(flow, 4) ? ACKED_AND_RESENT | MAYBE_SHORT_TIMEOUT : 0;
+        return resends_what_is_acked(flow, 4) || resends_everything(flow, 2) ? ACKED_AND_RESENT | MAYBE_SHORT_TIMEOUT
+                                                                             : 0;
     if (is_answered_promptly(setback) || (scene->signs & IBS_SIGN_IN_HOLE && !scene->has_gaps))
         return 0;
     if (scene->signs & IBS_SIGN_PREDATES)

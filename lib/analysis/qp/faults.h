@@ -104,6 +104,7 @@ struct ibs_flow_faults {
     struct {
         uint64_t setbacks, sure_losses, answered_twice, acked_before;
         uint64_t messages_acked_before; /* that the rounds of `acked_before` resent */
+        uint64_t back_to_back;          /* setbacks with no sign of loss, just where the last round ended */
         int64_t slowest_reply_ns;
         bool went_on; /* from one PSN to a later one */
         bool was_silent;

@@ -202,8 +202,10 @@ static void note_first_round(struct ibs_flow *flow, struct ibs_setback *setback,
     struct ibs_flow_faults *faults = flow->faults;
     setback->signs |= signs | (ibs_message_takes_receive(digest->message) ? 0 : IBS_SIGN_TAKES_NO_RECEIVE);
     setback->signs |= digest->message == IBS_READ ? IBS_SIGN_OF_READ : 0;
-    bool lacks_responses =
-        signs & IBS_SIGN_RESPONSES_MISSING || (digest->message == IBS_READ && !(signs & IBS_SIGN_ASKS_FOR_ALL));
+    bool follows_last_round =
+        faults->counters.retry_rounds && ibs_psn_distance(setback->psn, faults->round.next) == 0 && !setback->naks;
+    bool lacks_responses = signs & IBS_SIGN_RESPONSES_MISSING ||
+                           (digest->message == IBS_READ && !(signs & IBS_SIGN_ASKS_FOR_ALL) && !follows_last_round);
     if (!(signs & IBS_SIGN_IN_HOLE) && ibs_late_explains(flow, setback->psn))
         setback->signs |= IBS_SIGN_OVERTAKEN;
     if (flow->flags & IBS_FLOW_ANSWERED && ibs_psn_distance(setback->psn, flow->acked) < 0) {
@@ -212,6 +214,8 @@ static void note_first_round(struct ibs_flow *flow, struct ibs_setback *setback,
         faults->history.acked_before += !lacks_responses && faults->round.cause != IBS_CAUSE_RNR;
         faults->round.follows_ack = digest->message < IBS_READ && faults->round.cause != IBS_CAUSE_RNR;
     }
+    faults->history.back_to_back += follows_last_round && flow->flags & IBS_FLOW_ANSWERED && !lacks_responses &&
+                                    !(signs & IBS_SIGN_IN_HOLE) && faults->round.cause != IBS_CAUSE_RNR;
     faults->history.sure_losses += (faults->round.cause == IBS_CAUSE_READ_GAP && lacks_responses) ||
                                    (signs & IBS_SIGN_ASKS_FOR_REST && !ibs_timeout_is_too_short(flow));
     setback->payload = packet_size_at(flow, digest);
