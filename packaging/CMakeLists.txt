@@ -1,4 +1,4 @@
-# What is installed where, in four components that are also the Debian packages. The plugin installs itself.
+# What is installed where, in four components that are also the packages. The plugin installs itself.
 include(CMakePackageConfigHelpers)
 set(data ${CMAKE_INSTALL_DATADIR}/ibscope)
 
@@ -36,4 +36,16 @@ install(EXPORT ibscope NAMESPACE ibscope:: FILE ibscopeConfig.cmake DESTINATION 
 write_basic_package_version_file(ibscopeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ibscopeConfigVersion.cmake DESTINATION ${cmake_files} COMPONENT development)
 
+if(IBSCOPE_PORTABLE)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_CURRENT_SOURCE_DIR}/bundle-libraries\"
+                \"${IBSCOPE_PORTABLE}\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")" COMPONENT program)
+endif()
+
+set(CPACK_PACKAGE_CONTACT "the ibscope authors" CACHE STRING "The maintainer that the packages name")
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
 include(debian.cmake)
+include(rpm.cmake)
+include(CPack)

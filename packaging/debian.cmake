@@ -1,9 +1,5 @@
 # One Debian package for each component, so that the command line needs no Wireshark.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "the ibscope authors" CACHE STRING "The maintainer that the Debian packages name")
-set(CPACK_SET_DESTDIR ON)
-set(CPACK_INSTALL_PREFIX /usr)
-set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
@@ -36,5 +32,3 @@ foreach(component LIBRARY DEVELOPMENT)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE COMPONENT ${name}
           DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/${CPACK_DEBIAN_${component}_PACKAGE_NAME} RENAME copyright)
 endforeach()
-
-include(CPack)
