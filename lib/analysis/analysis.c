@@ -377,6 +377,11 @@ void ibs_analysis_count_log_line(struct ibs_analysis *analysis, int64_t time_ns)
     analysis->logged_ns = time_ns;
 }
 
+int64_t ibs_analysis_time_ns(const struct ibs_analysis *analysis)
+{
+    return analysis->events.clock.current.time_ns;
+}
+
 bool ibs_analysis_is_new_in_log(const struct ibs_analysis *analysis, int64_t time_ns)
 {
     return analysis->logged_ns || time_ns > analysis->logged_before_ns;

@@ -94,6 +94,8 @@ bool ibs_analysis_take_topology(struct ibs_analysis *analysis, const char *text,
 /* Its clock and its fabric. To be read from an archive, it must not have been fed. */
 void ibs_analysis_archive(struct ibs_analysis *analysis, struct ibs_archive *archive);
 
+/* The latest of the capture's times, or 0. */
+int64_t ibs_analysis_time_ns(const struct ibs_analysis *analysis);
 /* Time has passed with no frame. */
 void ibs_analysis_tick(struct ibs_analysis *analysis, int64_t now_ns);
 void ibs_analysis_set_drops(struct ibs_analysis *analysis, uint64_t dropped);

@@ -119,8 +119,10 @@ static void take_line(void *context, const char *text, bool whole)
         log->unknown += !continues_entry && !log->error.fault;
         return;
     }
-    log->time_ns = time_ns;
-    if (!ibs_analysis_is_new_in_log(log->analysis, time_ns))
+    /* An earlier run's clock ran on after the last line that it read. */
+    bool is_new = ibs_analysis_is_new_in_log(log->analysis, time_ns);
+    log->time_ns = is_new ? time_ns : ibs_analysis_time_ns(log->analysis);
+    if (!is_new)
         return;
     ibs_opensm_log_let_time_pass(log, time_ns);
     if (!log->options->keeps_clock)

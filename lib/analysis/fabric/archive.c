@@ -121,6 +121,7 @@ static void keep_links(const struct keeper *keeper, struct ibs_node *node)
 {
     struct ibs_archive *archive = keeper->archive;
     node->outage = keep_cause(keeper, node->outage);
+    archive->failed |= node->outage && node->outage->kind != IBS_FINDING_SWITCH_DOWN;
     keep_news(keeper, &node->news);
     for (struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++) {
         struct ibs_port *peer = keep_port(keeper, port->peer);

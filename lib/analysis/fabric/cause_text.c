@@ -35,7 +35,7 @@ static void append_dead_switch(GString *text, const struct ibs_cause *cause)
 {
     ibs_append(text, "the switch is gone, with all its links");
     if (!cause->hosts->len) {
-        ibs_append(text, "; no host is cut off");
+        ibs_append(text, "; no host depends on it alone");
         return;
     }
     ibs_append_count(g_string_append(text, ", which cuts off "), ibs_count_hosts(cause->hosts), "host");

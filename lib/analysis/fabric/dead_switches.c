@@ -83,28 +83,38 @@ static bool is_named(const struct ibs_node *node)
     return ibs_cause_stands(node->outage) && node->outage->subject.port.guid == node->guid;
 }
 
+static bool lies_behind_one_named(const struct ibs_fabric *fabric, const struct ibs_node *node)
+{
+    return ibs_cause_stands(node->outage) &&
+           ibs_fabric_node_by_guid(fabric, node->outage->subject.port.guid)->is_cut_off;
+}
+
+/* What is newly cut off goes to a switch that has newly died, so those lead the search. */
 void ibs_fabric_name_dead_switches(struct ibs_fabric *fabric)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
     g_autoptr(GPtrArray) unsure = g_ptr_array_new();
     g_autofree bool *placed = g_new0(bool, fabric->nodes->len + 1);
     struct search search = {queue, 0, placed};
-    for (guint i = 0; i < fabric->causes.standing->len; i++) {
-        struct ibs_cause *cause = fabric->causes.standing->pdata[i];
-        if (cause->kind == IBS_FINDING_SWITCH_DOWN)
-            cause->active_ns = ibs_fabric_now_ns(fabric);
-    }
     for (guint i = 0; i < fabric->nodes->len; i++) {
         struct ibs_node *node = fabric->nodes->pdata[i];
         if (!node->is_cut_off || was_replaced(node))
             continue;
         enum neighbours neighbours = neighbours_of(node);
-        if (neighbours == A_LIVE_ONE || is_named(node))
+        if (neighbours == A_LIVE_ONE && !is_named(node))
             name(fabric, &search, node);
+        else if (lies_behind_one_named(fabric, node))
+            g_ptr_array_add(known, node);
         else if (neighbours == OUR_OWN_CABLE)
             place(&search, node, NULL);
         else
             g_ptr_array_add(unsure, node);
+    }
+    for (guint i = 0; i < known->len; i++) {
+        struct ibs_node *node = known->pdata[i];
+        node->outage->active_ns = ibs_fabric_now_ns(fabric);
+        place(&search, node, node->outage);
     }
     spread(fabric, &search);
     for (guint i = 0; i < unsure->len; i++) {

@@ -11,7 +11,7 @@ static bool is_barely_known(const struct ibs_node *node)
 {
     int balance = 0;
     for (const struct ibs_port *port = node->ports + 1; port <= node->ports + node->port_count; port++)
-        balance += port->peer ? 1 : -(ibs_port_state(port) != IBS_PORT_DOWN);
+        balance += port->peer || port->story.former_peer ? 1 : -(ibs_port_state(port) != IBS_PORT_DOWN);
     return balance < 0;
 }
 

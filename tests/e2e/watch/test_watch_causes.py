@@ -80,6 +80,19 @@ def test_what_lies_behind_dead_switches_is_not_dead(watch, tree):
     assert names(node for alert in found for node in alert["cut_off"]) == [f"gpu{n:03}" for n in range(5, 13)]
 
 
+def test_the_last_spine_to_die_cuts_the_hosts_off(watch, tree):
+    found = serious(watch(tree.change(10, off=["spine1"]).change(100, off=["spine2"]).change(200, on=["spine1"])))
+    assert [(alert["where"], alert["severity"], len(alert["cut_off"])) for alert in found if alert["state"] == "firing"] == [
+        ("spine1", "error", 0), ("spine2", "critical", 8), ("spine2", "critical", 0)]
+
+
+def test_a_replaced_switch_is_one_recabling(alerts, tree):
+    tree.change(10, off=["spine2"]).nodes["spine2"] = tree.nodes["spine2"]._replace(guid=0x999000, description="new")
+    found = serious(alerts(tree.change(100, on=["spine2"]).records))
+    assert story(found) == [("switch_down", "firing"), ("recabled", "firing"), ("switch_down", "resolved")]
+    assert len(found[1]["links"]) == 6 and found[2]["message"] == "spine2: the cabling has changed"
+
+
 def test_a_host_that_was_down_before_or_stays_down_is_its_own_cause(watch, tree):
     tree.change(10, off=["gpu005"]).change(100, off=["leaf2"]).change(150, off=["gpu006"]).change(200, on=["leaf2"])
     found = serious(watch(tree.change(300, off=["gpu012"])))

@@ -7,6 +7,7 @@ import urllib.error
 import pytest
 
 from support import paths
+from support.tree import Tree
 from support.watching import FLAP_BY_TRAPS, Watch, fetch, idle, link_trap, port_trap, program, run, trap, until
 
 pytestmark = pytest.mark.threads
@@ -46,6 +47,19 @@ def test_a_recording_with_conditions_that_begin_and_end(ibscope, captures, manag
     # Only gpu04's cable, on port 5 of leaf01, is still out at the end.
     assert [labels["source"] for labels in active if labels["alertname"] == "link_down"] == [
         "0xb8599f0300d41e40 port 5"]
+
+
+def test_a_cause_that_grows_more_severe_stays_one_alert(ibscope, manager, rules):
+    manager.start()
+    tree = Tree().sweep(0)
+    own = rules('rule "hosts_down" { severity = function(e) return #e.nodes > 2 and "critical" or "warning" end }')
+    with Watch(ibscope, "--sink", f"alertmanager,min-severity=warning:{manager.url}", *own) as watch:
+        until(lambda: manager.active() is not None)
+        for time, hosts, severity in (10, ["gpu002", "gpu003"], "warning"), (20, ["gpu004"], "critical"):
+            watch.send(*tree.change(time, off=hosts).records, idle(time + 5))
+            tree.records.clear()
+            until(lambda: [alert["labels"]["severity"] for alert in json.loads(fetch(f"{manager.url}/api/v2/alerts"))]
+                  == [severity])
 
 
 def test_metrics(ibscope, rules):
