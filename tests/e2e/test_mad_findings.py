@@ -56,7 +56,8 @@ def test_a_trap_is_one_alert_and_stops_a_capture_once(ibscope, erf, tmp_path):
 def test_fabric_has_the_findings_of_stats(ibscope, name):
     findings = ibscope.json("fabric", RECORDINGS[name])["findings"]
     for finding in findings:
-        links, is_cause = finding.pop("links"), (finding.pop("nodes", None), finding.pop("cut_off", None)) != (None, None)
+        links = finding.pop("links")
+        is_cause = (finding.pop("nodes", None), finding.pop("cut_off", None)) != (None, None)
         assert links if is_cause else len(links) == (finding["count"] if finding["kind"] == "degraded_link" else 0)
     assert findings == ibscope.json("stats", RECORDINGS[name])["findings"]
 

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) text = g_string_new(NULL);
     struct ibs_error error;
     ibs_fabric_load_names(fabric, (const char *)data, size, &error);
-    ibs_fabric_load_topology(fabric, (const char *)data, size, &error);
-    /* Its first half again, as a later state. */
-    ibs_analysis_take_topology(analysis, (const char *)data, size / 2, 0, &error);
+    /* Then its first half again, as a later state. */
+    if (ibs_fabric_load_topology(fabric, (const char *)data, size, &error))
+        ibs_analysis_take_topology(analysis, (const char *)data, size / 2, 0, &error);
     fuzz_describe_fabric(text, fabric);
     fuzz_check_text(text->str, text->len);
     ibs_analysis_free(analysis);

@@ -153,7 +153,7 @@ static struct ibs_cause *keep_identity(const struct keeper *keeper, struct ibs_c
     const struct ibs_node *node = ibs_fabric_node_by_guid(keeper->fabric, subject->guid);
     const struct ibs_port *port = keep_port(keeper, subject->cable || !node ? subject->cable : node->ports);
     IBS_KEEP(archive, subject->lid, UINT16_MAX);
-    subject->number = (int)ibs_archive_number(archive, (uint64_t)(subject->number + 1), UINT8_MAX + 1) - 1;
+    subject->number = (int)ibs_archive_number(archive, (uint64_t)subject->number + 1, UINT8_MAX + 1) - 1;
     if (cause)
         return cause;
     g_strlcpy(key.source, source ? source : "", sizeof key.source);

@@ -82,7 +82,8 @@ def test_what_lies_behind_dead_switches_is_not_dead(watch, tree):
 
 def test_the_last_spine_to_die_cuts_the_hosts_off(watch, tree):
     found = serious(watch(tree.change(10, off=["spine1"]).change(100, off=["spine2"]).change(200, on=["spine1"])))
-    assert [(alert["where"], alert["severity"], len(alert["cut_off"])) for alert in found if alert["state"] == "firing"] == [
+    assert [(alert["where"], alert["severity"], len(alert["cut_off"])) for alert in found
+            if alert["state"] == "firing"] == [
         ("spine1", "error", 0), ("spine2", "critical", 8), ("spine2", "critical", 0)]
 
 
@@ -96,9 +97,9 @@ def test_a_replaced_switch_is_one_recabling(alerts, tree):
 def test_a_host_that_was_down_before_or_stays_down_is_its_own_cause(watch, tree):
     tree.change(10, off=["gpu005"]).change(100, off=["leaf2"]).change(150, off=["gpu006"]).change(200, on=["leaf2"])
     found = serious(watch(tree.change(300, off=["gpu012"])))
-    assert [(alert["rule"], alert["state"], names(alert["cut_off"])) for alert in found if alert["state"] == "firing"] == [
-        ("link_down", "firing", ["gpu005"]), ("switch_down", "firing", ["gpu006", "gpu007", "gpu008"]),
-        ("link_down", "firing", ["gpu006"]), ("link_down", "firing", ["gpu012"])]
+    assert [(alert["rule"], names(alert["cut_off"])) for alert in found if alert["state"] == "firing"] == [
+        ("link_down", ["gpu005"]), ("switch_down", ["gpu006", "gpu007", "gpu008"]), ("link_down", ["gpu006"]),
+        ("link_down", ["gpu012"])]
 
 
 def test_our_own_cable_is_no_dead_switch(alerts, tree):
@@ -173,7 +174,7 @@ def test_a_retrain(alerts, rules, tree):
         rule "any" { on = "cause", when = function(e) return e.link.mbps < e.link.mbps_before end, severity = "info",
             message = function(e) local l = e.links[1] return ("%s %d %s"):format(l.b.name, l.b.port, l.rate) end }'''))
     slow, restored = of_rule(found, "link_degraded")
-    assert (slow["links"][0]["width"], slow["links"][0]["before"]["width"], seconds(restored) > 110) == ("2x", "4x", True)
+    assert (slow["links"][0]["width"], slow["links"][0]["before"]["width"]) == ("2x", "4x") and seconds(restored) > 110
     assert [(alert["severity"], alert["explained_by"]) for alert in of_rule(found, "finding")] == [("info", slow["id"])]
     assert [alert["message"] for alert in of_rule(found, "rate")] == ["4xHDR 2xHDR", "2xHDR 4xHDR"]
     assert "leaf2 5 2xHDR" in [alert["message"] for alert in of_rule(found, "any")]
@@ -221,7 +222,8 @@ def test_requests_to_the_dead_are_explained_and_others_are_not(alerts, ibscope, 
     tree.change(10, off=["leaf3"])
     routes = {"dr:0,1,5,5": (1, 5, 5), "dr:0,1,5,3": (1, 5, 3)}
     for number, path in enumerate(routes.values(), 7):
-        tree.records += unanswered(number + 20, mad.directed_smp(mad.GET, mad.NODE_INFO, b"", path, transaction_id=number))
+        smp = mad.directed_smp(mad.GET, mad.NODE_INFO, b"", path, transaction_id=number)
+        tree.records += unanswered(number + 20, smp)
     tree.records += unanswered(30, mad.smp(mad.GET, mad.NODE_INFO, transaction_id=9), tree.nodes["gpu010"].lid)
     assert {alert["where"]: alert["severity"] for alert in of_rule(alerts([*tree.records, idle(60)]), "finding")} == {
         "dr:0,1,5,5": "info", "dr:0,1,5,3": "warning", "gpu010 mlx5_0": "info"}
@@ -311,7 +313,8 @@ def test_host_lists_are_slurms(alerts, hosts, listed):
 def test_fabric_stats_and_the_report_show_the_causes(ibscope, capture, tree):
     path = capture(flap(tree, UPLINK, [30, 60, 90]).change(200, off=["leaf3"]).records)
     fabric = ibscope.json("fabric", path)
-    assert names(node for node in fabric["nodes"] if node["cut_off"]) == ["gpu009", "gpu010", "gpu011", "gpu012", "leaf3"]
+    assert names(node for node in fabric["nodes"] if node["cut_off"]) == [
+        "gpu009", "gpu010", "gpu011", "gpu012", "leaf3"]
     for findings in fabric["findings"], ibscope.json("stats", path)["findings"]:
         assert [(each["kind"], each["count"]) for each in findings if each["severity"] != "info"] == [
             ("switch_down", 1), ("link_flap", 3)]

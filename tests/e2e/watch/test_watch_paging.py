@@ -18,11 +18,12 @@ def site(ibscope, folder, manager, spines, leaves, hosts):
         run(sys.executable, RECORDER / "fattree.py", f"--spines={spines}", f"--leaves={leaves}", f"--hosts={hosts}"))
     with Receiver() as pager, Receiver() as tickets, Simulator(folder, folder / "fabric.txt") as lab:
         packaged = (paths.ROOT / "packaging/prometheus/alertmanager.yml").read_text()
-        (manager.folder / "alertmanager.yml").write_text(
-            packaged.replace("https://pager.example.org", pager.url).replace("https://tickets.example.org", tickets.url))
+        packaged = packaged.replace("https://pager.example.org", pager.url)
+        (manager.folder / "alertmanager.yml").write_text(packaged.replace("https://tickets.example.org", tickets.url))
         manager.start()
-        with subscriber(ibscope, lab, "--query-ports", "--label", "subnet=hall-a", "--sink", f"alertmanager:{manager.url}",
-                        node="node002", lid=101, sm="node001", sm_settings=["sweep_interval 10"], ready="surveyed") as watch:
+        options = "--query-ports", "--label", "subnet=hall-a", "--sink", f"alertmanager:{manager.url}"
+        with subscriber(ibscope, lab, *options, node="node002", lid=101, sm="node001",
+                        sm_settings=["sweep_interval 10"], ready="surveyed") as watch:
             yield lab, watch, pager
 
 

@@ -16,7 +16,8 @@ EXAMPLES = paths.ROOT / "packaging/prometheus"
 
 def test_alerts_wait_for_alertmanager_outlast_its_restart_and_resolve(ibscope, manager, rules):
     with Watch(ibscope, "--sink", f"alertmanager,resend=1s:{manager.url}/", "--label", "subnet=hall-a",
-               *rules(FLAP_BY_TRAPS + 'rule "trap" { fold = "1h" } rule "link_flap" { resolve_after = "10min" }')) as watch:
+               *rules(FLAP_BY_TRAPS +
+                      'rule "trap" { fold = "1h" } rule "link_flap" { resolve_after = "10min" }')) as watch:
         watch.send(*(link_trap(n) for n in range(5)))
         watch.said("trying again")
         manager.start()
@@ -55,8 +56,8 @@ def test_a_cause_that_grows_more_severe_stays_one_alert(ibscope, manager, rules)
     own = rules('rule "hosts_down" { severity = function(e) return #e.nodes > 2 and "critical" or "warning" end }')
     with Watch(ibscope, "--sink", f"alertmanager,min-severity=warning:{manager.url}", *own) as watch:
         until(lambda: manager.active() is not None)
-        for time, hosts, severity in (10, ["gpu002", "gpu003"], "warning"), (20, ["gpu004"], "critical"):
-            watch.send(*tree.change(time, off=hosts).records, idle(time + 5))
+        for start, hosts, severity in (10, ["gpu002", "gpu003"], "warning"), (20, ["gpu004"], "critical"):
+            watch.send(*tree.change(start, off=hosts).records, idle(start + 5))
             tree.records.clear()
             until(lambda: [alert["labels"]["severity"] for alert in json.loads(fetch(f"{manager.url}/api/v2/alerts"))]
                   == [severity])

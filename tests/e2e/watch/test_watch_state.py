@@ -30,8 +30,9 @@ def troubled_day():
     return before, [*tree.records, *sm_poll(1400, 8, MASTER), counters(1500, 4, symbol_errors=9), idle(1600)]
 
 
-AFTERWARDS = [("trap_storm", "firing"), ("trap_storm", "resolved"), ("switch_down", "resolved"), ("link_flap", "firing"),
-              ("hosts_down", "resolved"), ("sm_change", "firing"), ("counter_errors", "firing")]
+AFTERWARDS = [("trap_storm", "firing"), ("trap_storm", "resolved"), ("switch_down", "resolved"),
+              ("link_flap", "firing"), ("hosts_down", "resolved"), ("sm_change", "firing"),
+              ("counter_errors", "firing")]
 
 
 @pytest.fixture
@@ -73,13 +74,14 @@ def test_it_survives_kill_and_alertmanager_keeps_the_alert(ibscope, state, manag
 def test_a_log_is_not_told_twice(ibscope, state, tmp_path):
     truth = paths.CAPTURES / "incidents/leaf_down.truth"
     whole, log = (truth / "opensm-gpu001.log").read_text(), tmp_path / "log"
-    runs = []
+    runs, topology = [], truth / "ibnetdiscover-before.txt"
     for text in whole[:whole.index("Dec 29 15:45:43")], whole, whole:
         log.write_text(text)
-        runs.append(ibscope.json_lines("watch", "--state", state, "--topology", truth / "ibnetdiscover-before.txt", log))
+        runs.append(ibscope.json_lines("watch", "--state", state, "--topology", topology, log))
     assert [[entry[:2] for entry in story(run)] for run in runs] == [
         [("switch_down", "firing")], [("switch_down", "resolved")], []]
-    assert sum(alert["count"] for run in runs for alert in run if alert.get("trap_number") == 128) == whole.count("num:128")
+    counts = [alert["count"] for run in runs for alert in run if alert.get("trap_number") == 128]
+    assert sum(counts) == whole.count("num:128")
 
 
 def test_a_new_topology_file_is_a_later_state(alerts, state, tmp_path):
