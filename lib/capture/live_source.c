@@ -149,19 +149,22 @@ static bool activate(struct live_source *source, const struct ibs_live_options *
     pcap_t *handle = source->handle = pcap_create(options->interface, reason);
     if (!handle)
         return ibs_fail(error, IBS_FAULT_UNUSABLE, "%s: cannot capture: %s", source->name, reason);
-    pcap_set_snaplen(handle, options->snap_length ? (int)MIN(options->snap_length, WHOLE_PACKETS) : WHOLE_PACKETS);
-    pcap_set_buffer_size(handle, options->buffer_size ? (int)MIN(options->buffer_size, INT_MAX) : DEFAULT_BUFFER_SIZE);
-    pcap_set_promisc(handle, 1); /* mirrored frames are addressed to other hosts */
-    pcap_set_timeout(handle, IBS_LIVE_DELAY_MS);
+    int snap_length = options->snap_length ? (int)MIN(options->snap_length, WHOLE_PACKETS) : WHOLE_PACKETS;
+    int buffer_size = options->buffer_size ? (int)MIN(options->buffer_size, INT_MAX) : DEFAULT_BUFFER_SIZE;
+    /* Promiscuous, since mirrored frames are addressed to other hosts. */
+    if (pcap_set_snaplen(handle, snap_length) || pcap_set_buffer_size(handle, buffer_size) ||
+        pcap_set_promisc(handle, 1) || pcap_set_timeout(handle, IBS_LIVE_DELAY_MS))
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "%s: cannot capture: libpcap refuses a setting", source->name);
     source->nanoseconds = pcap_set_tstamp_precision(handle, PCAP_TSTAMP_PRECISION_NANO) == 0;
     int status = pcap_activate(handle);
     if (status < 0)
         return explain(source, status, error);
 
     /* Version 2 of the cooked header names the interface. Where it is not offered, version 1 stays. */
-    if (pcap_datalink(handle) == DLT_LINUX_SLL)
-        pcap_set_datalink(handle, IBS_LINK_LINUX_SLL2);
-    source->link_type = pcap_datalink(handle) == DLT_RAW ? IBS_LINK_RAW_IP : (uint16_t)pcap_datalink(handle);
+    int link_type = pcap_datalink(handle);
+    if (link_type == DLT_LINUX_SLL && pcap_set_datalink(handle, IBS_LINK_LINUX_SLL2) == 0)
+        link_type = IBS_LINK_LINUX_SLL2;
+    source->link_type = link_type == DLT_RAW ? IBS_LINK_RAW_IP : (uint16_t)link_type;
 
     /* pcap_setnonblock() fails on the RDMA sniffer, which waits on a descriptor that the call does not know. */
     bool never_waits = source->is_rdma_sniffer ? g_unix_set_fd_nonblocking(pcap_get_selectable_fd(handle), TRUE, NULL)
