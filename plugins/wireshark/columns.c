@@ -13,7 +13,7 @@ enum {
 };
 
 static int info_column = INFO_UNLESS_CARRIED;
-static int own_protocol, infiniband_protocol, data_protocol;
+static int own_protocol, infiniband_protocol, data_protocol, columns_protocol;
 
 void plugin_columns_register(int protocol, module_t *preferences)
 {
@@ -33,6 +33,7 @@ void plugin_columns_find_protocols(void)
 {
     infiniband_protocol = proto_get_id_by_filter_name("infiniband");
     data_protocol = proto_get_id_by_filter_name("data");
+    columns_protocol = proto_get_id_by_filter_name("_ws.col");
 }
 
 /* A heuristic dissector that reads past a short payload leaves its layer behind, but has not named itself. */
@@ -85,10 +86,8 @@ static void replace(column_info *columns, int column, const char *text)
     col_add_str(columns, column, text);
 }
 
-void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet)
+static void fill(packet_info *pinfo, const struct ibs_packet *packet)
 {
-    if (!pinfo->cinfo || info_column == INFO_NEVER || packet->dissection.content != IBS_CONTENT_RDMA)
-        return;
     GString *text = plugin_scratch();
     col_set_writable(pinfo->cinfo, -1, true);
     if (packet->dissection.outer.sample) {
@@ -106,4 +105,12 @@ void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet)
     ibs_append_summary(text, packet, NULL);
     replace(pinfo->cinfo, COL_INFO, text->str);
     replace(pinfo->cinfo, COL_PROTOCOL, protocol_of(&packet->dissection));
+}
+
+void plugin_columns_fill(packet_info *pinfo, proto_tree *tree, const struct ibs_packet *packet)
+{
+    if (!pinfo->cinfo || info_column == INFO_NEVER || packet->dissection.content != IBS_CONTENT_RDMA)
+        return;
+    fill(pinfo, packet);
+    plugin_renew_column_fields(pinfo, tree, columns_protocol);
 }

@@ -9,6 +9,6 @@
 void plugin_columns_register(int protocol, module_t *preferences);
 /* Once every protocol is registered. */
 void plugin_columns_find_protocols(void);
-void plugin_columns_fill(packet_info *pinfo, const struct ibs_packet *packet);
+void plugin_columns_fill(packet_info *pinfo, proto_tree *tree, const struct ibs_packet *packet);
 
 #endif

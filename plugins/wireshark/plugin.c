@@ -17,6 +17,7 @@ EXPORTED const char plugin_version[] = IBSCOPE_VERSION;
 EXPORTED const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
 EXPORTED const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
 EXPORTED void plugin_register(void);
+EXPORTED uint32_t plugin_describe(void);
 
 static int protocol, tap;
 
@@ -29,7 +30,7 @@ static bool is_shown(enum ibs_content content)
 static void show(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, const struct ibs_packet *packet,
                  const struct plugin_hindsight *hindsight)
 {
-    plugin_columns_fill(pinfo, packet);
+    plugin_columns_fill(pinfo, tree, packet);
     if (have_tap_listener(tap))
         tap_queue_packet(tap, pinfo, wmem_memdup(pinfo->pool, packet, sizeof *packet));
     proto_item *item = plugin_tree_show(tree, tvb, pinfo, packet, hindsight);
@@ -81,4 +82,9 @@ void plugin_register(void)
 {
     static const proto_plugin plugin = {register_protocol, register_handoff};
     proto_register_plugin(&plugin);
+}
+
+uint32_t plugin_describe(void)
+{
+    return PLUGIN_DESCRIPTION;
 }

@@ -274,7 +274,7 @@ proto_item *plugin_tree_show(proto_tree *tree, tvbuff_t *tvb, packet_info *pinfo
     proto_item *root = proto_tree_add_item(tree, protocol_id, tvb, 0, -1, ENC_NA);
     if (!proto_field_is_referenced(tree, protocol_id))
         return root;
-    if (plugin_tree_is_read(tree)) {
+    if (plugin_tree_is_read(tree) || PLUGIN_IS_PRINTED(protocol_id)) {
         GString *text = plugin_scratch();
         ibs_append_summary(text, packet, NULL);
         proto_item_set_text(root, PLUGIN_NAME ": %s", text->str);

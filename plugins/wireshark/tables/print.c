@@ -98,7 +98,7 @@ static G_GNUC_NORETURN void refuse(const char *option, const char *reason)
     exit(USAGE_STATUS);
 }
 
-static void start(const char *option, void *context)
+static plugin_tap_result start(const char *option, void *context)
 {
     const struct plugin_table *table = context;
     const char *rest = option + strlen(table->option);
@@ -115,6 +115,8 @@ static void start(const char *option, void *context)
                                            table->count ? count : NULL, print, release);
     if (error)
         refuse(option, error->str);
+    /* NOLINTNEXTLINE(readability-redundant-control-flow): only some versions take a result */
+    return PLUGIN_TAP_STARTED;
 }
 
 void plugin_print_register(const struct plugin_table *table)

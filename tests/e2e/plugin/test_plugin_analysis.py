@@ -49,7 +49,7 @@ def test_frames_visited_in_any_order_and_after_another_file_look_the_same(wiresh
     first = wireshark.sharkd(("load", {"file": loss}), *visits)[1:]
     assert "Retransmission" in str(first)
     again = wireshark.sharkd(("load", {"file": other}), *visits, ("load", {"file": loss}), *visits, *visits[::-1])
-    assert again[-2 * len(visits):] == first + first[::-1]
+    assert [frame["tree"] for frame in again[-2 * len(visits):]] == [frame["tree"] for frame in first + first[::-1]]
 
 
 def test_a_reset_session_forgets_what_was_sent(wireshark, write_capture):

@@ -94,8 +94,9 @@ def test_an_ethernet_frame_labelled_as_infiniband_gets_its_own_addresses(wiresha
 def test_the_info_column_is_the_command_lines_summary(wireshark, ibscope, captures):
     capture = captures / "mad/badkeys.pcap"
     rows = wireshark.fields(capture, "_ws.col.Info")
-    for (info,), line in zip(rows, ibscope("dump", capture).lines, strict=True):
-        assert info and line.endswith(info)
+    listed = wireshark.tshark(capture, "-o", 'gui.column.format:"Info","%i"').stdout.splitlines()
+    for (info,), column, line in zip(rows, listed, ibscope("dump", capture).lines, strict=True):
+        assert info and line.endswith(info) and column == info
 
 
 def test_the_info_column_preference(wireshark, write_capture):

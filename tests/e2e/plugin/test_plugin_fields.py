@@ -43,7 +43,8 @@ def is_same(name, shown, value):
     if value is True or shown is None:
         return value is True and shown is None
     if isinstance(value, str):
-        return value in (shown, shown.replace(":", ""))
+        # Wireshark 4.6 writes every number in decimal here.
+        return value in (shown, shown.replace(":", ""), shown.isdecimal() and f"{int(shown):#018x}")
     number = int(shown, 0) if isinstance(shown, str) else shown
     return number == value or name.endswith("_ns") and abs(number - value) < CLOCKS_DIFFER_NS
 
@@ -55,13 +56,18 @@ def is_extra(name, shown, wanted):
     return not (shown[0] in (None, True, False) or name.startswith(OWN) or any(key.endswith(name) for key in wanted))
 
 
+def name_of_records(shown, packet):
+    """That of the one header, beside the packet's others, which has the records' numbers."""
+    keys = [key for record in packet["records"][:1] for key, value in record.items() if isinstance(value, int)]
+    return next(name for name in shown if name not in packet and all(f"{name}_{key}" in shown for key in keys))
+
+
 def assert_same_fields(layer, packet):
     shown, wanted = {}, defaultdict(list)
     add_tree(shown, layer)
-    names = list(shown)
     for key, value in packet.items():
         if key not in ("frame", "time"):
-            add_json(wanted, names[names.index(key) + 1] if key == "records" else key, value)
+            add_json(wanted, name_of_records(shown, packet) if key == "records" else key, value)
     for name, values in wanted.items():
         pairs = zip(shown[name], values, strict=True)
         assert all(is_same(name, *pair) for pair in pairs), (packet["frame"], name, shown[name], values)
@@ -205,6 +211,13 @@ def test_a_table_past_the_limit_on_tree_items_says_so(wireshark, write_capture):
                                              "ibscope.link_record.from_lid",
                                              options=["-o", "gui.max_tree_items:2000"])[-1]
     assert total == "1000" and int(left_out) + len(lids.split(",")) == 1000
+
+
+def test_the_protocol_as_a_field_is_the_command_lines_summary(wireshark, ibscope, write_capture):
+    capture = write_capture([link.roce_v2(WRITE)])
+    (shown,), = wireshark.fields(capture, "ibscope")
+    name, _, summary = shown.partition(": ")
+    assert name == "ibscope" and summary and ibscope("dump", capture).lines[0].endswith(summary)
 
 
 def test_payload_length_is_the_command_lines(wireshark, ibscope, captures):

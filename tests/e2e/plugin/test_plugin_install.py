@@ -2,6 +2,7 @@
 import csv
 import os
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -13,6 +14,11 @@ def profile_lines(name):
     return [line for line in (programs.PROFILE / name).read_text().splitlines() if not line.startswith("#")]
 
 
+def test_wireshark_lists_the_plugin_as_a_dissector(wireshark):
+    rows = (line.split("\t") for line in wireshark.run("tshark", "-G", "plugins").stdout.splitlines())
+    assert [row[2].lower() for row in rows if row[0].strip() == "ibscope.so"] == ["dissector"]
+
+
 def test_every_filter_of_the_profile_compiles(wireshark):
     filters = [line.split("@")[2] for line in profile_lines("colorfilters")]
     filters += [row[2] for row in csv.reader(profile_lines("dfilter_buttons"))]
@@ -21,12 +27,15 @@ def test_every_filter_of_the_profile_compiles(wireshark):
 
 
 def test_the_profile_colours_troubles_and_fills_its_columns(wireshark, captures):
-    names = ("frame.coloring_rule.name", "ibscope.analysis.retransmission", "ibscope.analysis.nak", "_ws.col.PSN",
+    names = ("frame.coloring_rule.name", "ibscope.analysis.retransmission", "ibscope.analysis.nak",
              "infiniband.bth.psn")
-    rows = wireshark.fields(captures / "roce/loss.pcap", *names, options=["-C", "RDMA", "--color"])
+    capture = captures / "roce/loss.pcap"
+    rows = wireshark.fields(capture, *names, options=["-C", "RDMA", "--color"])
     assert {row[0] for row in rows if row[1]} == {"Lost or resent"} and {row[0] for row in rows if row[2]} == {"NAK"}
     assert {"RDMA", "Acknowledgement"} <= {row[0] for row in rows}
-    assert all(row[3] == row[4] for row in rows)
+    listing = ElementTree.fromstring(wireshark.tshark(capture, "-C", "RDMA", "-T", "psml").stdout)
+    titles, *lines = ([cell.text or "" for cell in line] for line in listing)
+    assert [line[titles.index("PSN")] for line in lines] == [row[3] for row in rows]
 
 
 @pytest.mark.usefixtures("wireshark")
