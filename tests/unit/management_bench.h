@@ -138,7 +138,10 @@ static inline guint finish(struct bench *bench)
 {
     ibs_management_finish(bench->management);
     g_ptr_array_unref(bench->findings);
-    bench->findings = ibs_cases_findings(bench->events.cases, false);
+    struct ibs_cases *cases = ibs_cases_copy(bench->events.cases);
+    ibs_management_add_evidence(bench->management, cases);
+    bench->findings = ibs_cases_findings(cases, false);
+    ibs_cases_free(cases);
     return bench->findings->len;
 }
 
