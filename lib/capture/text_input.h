@@ -19,7 +19,7 @@ struct ibs_text_input {
 };
 
 /* After a fill has failed: what the source holds in place of a capture. */
-struct ibs_text_input ibs_source_text(const struct ibs_source *source);
+struct ibs_text_input ibs_source_text(const struct ibs_source *base);
 /* Takes such a source over, and gives its text from the start. */
 struct ibs_stream *ibs_source_into_text(struct ibs_source *source);
 

@@ -56,9 +56,9 @@ struct ibs_diagnosis {
     void (*sum_up)(GString *text, const struct ibs_case *whole); /* the message; else "On 2 QPs: " and the total */
     void (*name_subject)(GString *text, const struct ibs_evidence *total); /* where the subject alone says too little */
     uint64_t (*weigh)(const struct ibs_evidence *total); /* ranks the subjects, in place of their counts */
-    uint64_t least_count;                                /* for a finding */
     const char *advice;                                  /* in place of the kind's */
     const char *if_filtered;                             /* ends the message where a BPF filter was at work */
+    uint32_t least_count;                                /* for a finding */
     bool lists_bare_subjects;                            /* without the figures of each */
     bool lists_udp_ports;                                /* those of its QPs */
     bool is_told_once;                                   /* of a subject, so that none need be remembered */

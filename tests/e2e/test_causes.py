@@ -267,7 +267,7 @@ def test_bytes_in_flight_and_idle_time_tell_a_slow_application(stats):
 
 
 def reads_asked_again(windows):
-    """Near the responder: ten windows of four READs, and in each of `windows` all four come again a millisecond later."""
+    """Near the responder: ten windows of four READs. In each of `windows`, all come again a millisecond later."""
     parts = [HEALTHY]
     for window in range(10):
         psns = range(3 + 4 * window, 7 + 4 * window)

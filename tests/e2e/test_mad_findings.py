@@ -91,7 +91,7 @@ HEALTHY = [frame for n in range(5) for frame in other_query(n / 100, 100 + n, ps
 EXCHANGES = {
     "silence": ([ask(1, 1, 5)], (0, 1, 0, 0)),
     "silence with no gap": ([ask(1, 1, 5), ask(1.1, 2, 6, mad.PORT_INFO), answer(1.2, 2, 5, mad.PORT_INFO)],
-                                         (1, 1, 0, 0)),
+                            (1, 1, 0, 0)),
     "a gap in the responder's PSNs": ([ask(1, 1, 5), *other_query(1.1, 2, 6)], (1, 0, 0, 0)),
     "PSNs out of order are no gap": ([ask(0.5, 8, 6), ask(0.501, 9, 5), answer(0.502, 8, 5), answer(0.503, 9, 6),
                                       ask(1, 1, 7)], (2, 1, 0, 0)),

@@ -56,7 +56,8 @@ static void a_trap_resent_is_a_copy_until_it_is_repressed(void **state)
     assert_true(marks(repress) == COPY && repress.request == 1);
     assert_int_equal(send_trap(bench, mad), NEW);
     assert_int_equal(send_mad(bench, SM, SWITCH, mad_of(0x01, 0x07, 0x02, 0)).request, 4);
-    assert_int_equal(finish(bench), 0);
+    assert_int_equal(finish(bench), 1);
+    assert_int_equal(finding_at(bench, 0)->kind, IBS_FINDING_TRAP);
 }
 
 static void a_trap_that_is_never_repressed_counts_again_after_five_seconds(void **state)
@@ -66,8 +67,8 @@ static void a_trap_that_is_never_repressed_counts_again_after_five_seconds(void 
         assert_int_equal(send_trap(bench, trap(9, 129, 3)), second % 5 ? COPY : NEW);
         wait_ms(bench, 1000);
     }
-    assert_int_equal(finish(bench), 1);
-    assert_int_equal(finding_at(bench, 0)->kind, IBS_FINDING_MAD_UNANSWERED);
+    assert_int_equal(finish(bench), 2);
+    assert_int_equal(finding_at(bench, 1)->kind, IBS_FINDING_MAD_UNANSWERED);
 }
 
 static void another_id_or_other_content_is_another_notice(void **state)

@@ -48,8 +48,8 @@ static int entries_equal(const void *left, const void *right)
 struct ibs_pauses *ibs_pauses_new(struct ibs_event_stream *events, double link_gbps)
 {
     struct ibs_pauses *pauses = g_new(struct ibs_pauses, 1);
-    *pauses = (struct ibs_pauses){events, link_gbps > 0 ? link_gbps : IBS_DEFAULT_LINK_GBPS, ibs_hash_seed(), g_ptr_array_new_with_free_func(g_free),
-                                  g_hash_table_new(entry_hash, entries_equal)};
+    *pauses = (struct ibs_pauses){events, link_gbps > 0 ? link_gbps : IBS_DEFAULT_LINK_GBPS, ibs_hash_seed(),
+                                  g_ptr_array_new_with_free_func(g_free), g_hash_table_new(entry_hash, entries_equal)};
     return pauses;
 }
 
