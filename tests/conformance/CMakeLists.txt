@@ -17,7 +17,7 @@ endif()
 
 add_conformance_test(test_mad_constants)
 add_conformance_test(test_mad_fields sample.c libibmad.c opensm_smp.c opensm_sa.c opensm_services.c)
-target_compile_definitions(test_mad_fields PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/management.md")
+target_compile_definitions(test_mad_fields PRIVATE MANUAL="${CMAKE_CURRENT_SOURCE_DIR}/README.md")
 foreach(name test_mad_constants test_mad_fields)
   target_include_directories(${name} SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
   target_link_libraries(${name} PRIVATE PkgConfig::IBMAD)

@@ -133,7 +133,8 @@ def test_the_flow_label_and_rate_of_a_path(ibscope, write_capture):
 
 
 def test_the_manual_lists_what_is_compared_here():
-    section = (paths.ROOT / "docs/management.md").read_text().split("### Compared with tshark")[1].split("###")[0]
+    listed = (paths.ROOT / "tests/conformance/README.md").read_text()
+    section = listed.split("### Compared with tshark")[1].split("###")[0]
     rows = [re.findall("`(.+?)`", line) for line in section.splitlines() if line.startswith("| `")]
     assert {f"{layout}.{field}" for layout, *fields in rows for field in fields} == \
         {name for _, names in CASES.values() for name in names}

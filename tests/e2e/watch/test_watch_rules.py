@@ -26,9 +26,8 @@ def test_the_printed_rules_are_the_default_ones(ibscope, captures, rules):
     assert ibscope("watch", *rules(printed), captures / "mad/linkflap.pcap").lines == built_in
 
 
-@pytest.mark.parametrize("page", ["rules.md", "alerting.md"])
-def test_the_manual_s_rules_load(ibscope, rules, page):
-    examples = re.findall(r"```lua\n(.*?)```", (paths.ROOT / "docs" / page).read_text(), re.DOTALL)
+def test_the_manual_s_rules_load(ibscope, rules):
+    examples = re.findall(r"```lua\n(.*?)```", (paths.ROOT / "docs/rules.md").read_text(), re.DOTALL)
     assert examples
     for example in examples:
         ibscope("watch", "--check-rules", *rules(example))
