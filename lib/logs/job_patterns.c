@@ -27,31 +27,31 @@ const char ibs_job_time[] = "\\[(\\d{9,10}\\.\\d{6})\\]|(\\d{4}-\\d\\d-\\d\\d[ "
 /* clang-format off */
 const struct ibs_job_pattern ibs_job_patterns[] = {
     /* NCCL */
-    {IBS_JOB_ERROR, "Got completion ",
+    {IBS_JOB_ERROR, .needle = "Got completion ",
      .expression = "Got completion (?:from peer (?:" ADDRESS(socket) "(?:%[\\w.-]+)?<" NUMBER(port) ">|\\S*) )?"
      "with (?:error |status=(?:\\w+\\()?)(?<status>[1-9]\\d?)[ ,)]"
      MAYBE("vendor.err[ =]" NUMBER(vendor)) MAYBE("localGid ?" ADDRESS(address))
      MAYBE("remoteGids? ?" ADDRESS(peer_gid)) MAYBE(" hca " NAME(device)) MAYBE(" qp_num=" NUMBER(qpn))},
-    {IBS_JOB_ERROR_AHEAD, "Got CQE ", .expression = "Got CQE with error .{0,200}?qp_num=" NUMBER(qpn)},
-    {IBS_JOB_ERROR, "_qp failed", .expression = "Call to ibv_modify_qp failed" MAYBE("on dev " NAME(device))
+    {IBS_JOB_ERROR_AHEAD, .needle = "Got CQE ", .expression = "Got CQE with error .{0,200}?qp_num=" NUMBER(qpn)},
+    {IBS_JOB_ERROR, .needle = "_qp failed", .expression = "Call to ibv_modify_qp failed" MAYBE("on dev " NAME(device))
      MAYBE("local GID " ADDRESS(address)) MAYBE("remote GID " ADDRESS(peer_gid))},
-    {IBS_JOB_EVENT, "NET/IB", .expression = "NET/IB ?: (?:" NAME(device) ":\\d+ )?(?:(?:Got |async )[^:]{1,60}: )?" EVENT},
-    {IBS_JOB_DEVICE, "IB : Using ", .expression = "\\[" NUMBER(index) "\\] ?" NAME(device) ":\\d+/", .repeats = true},
-    {IBS_JOB_SOCKET, ": Using ", .expression = "(?:Bootstrap ?: Using|; OOB) [\\w.-]+:" ADDRESS(socket) "[<%]"},
-    {IBS_JOB_RANK, " nranks ", .expression = "comm \\w+ rank " NUMBER(rank) " nranks " NUMBER(ranks)},
-    {IBS_JOB_CHANNEL, "[send] via NET/IB", .expression = " : " NUMBER(rank) "\\[\\w+\\] -> " NUMBER(peer_rank) "\\[\\w+\\] \\[send\\]"},
-    {IBS_JOB_CONNECTION, " mtu ", .expression = "Dev " NUMBER(index) " Port \\d+ qp(?:n|_num) " NUMBER(qpn) " mtu "
+    {IBS_JOB_EVENT, .needle = "NET/IB", .expression = "NET/IB ?: (?:" NAME(device) ":\\d+ )?(?:(?:Got |async )[^:]{1,60}: )?" EVENT},
+    {IBS_JOB_DEVICE, .needle = "IB : Using ", .expression = "\\[" NUMBER(index) "\\] ?" NAME(device) ":\\d+/", .repeats = true},
+    {IBS_JOB_SOCKET, .needle = ": Using ", .expression = "(?:Bootstrap ?: Using|; OOB) [\\w.-]+:" ADDRESS(socket) "[<%]"},
+    {IBS_JOB_RANK, .needle = " nranks ", .expression = "comm \\w+ rank " NUMBER(rank) " nranks " NUMBER(ranks)},
+    {IBS_JOB_CHANNEL, .needle = "[send] via NET/IB", .expression = " : " NUMBER(rank) "\\[\\w+\\] -> " NUMBER(peer_rank) "\\[\\w+\\] \\[send\\]"},
+    {IBS_JOB_CONNECTION, .needle = " mtu ", .expression = "Dev " NUMBER(index) " Port \\d+ qp(?:n|_num) " NUMBER(qpn) " mtu "
      MAYBE(" LID " NUMBER(address)) MAYBE(" GID \\d+ \\((?<halves>[[:xdigit:]]{1,16}/[[:xdigit:]]{1,16})\\)")},
 
     /* UCX */
-    {IBS_JOB_ERROR, "(synd 0x", .expression = " on " NAME(device) ":\\d+(?:/\\w+| QP " NUMBER(qpn) " [^(]{1,80})? \\(synd "
+    {IBS_JOB_ERROR, .needle = "(synd 0x", .expression = " on " NAME(device) ":\\d+(?:/\\w+| QP " NUMBER(qpn) " [^(]{1,80})? \\(synd "
      NUMBER(syndrome) " vend " NUMBER(vendor)},
-    {IBS_JOB_ERROR, "completion with error: ", .expression = "(?:[Ss]end|[Rr]eceive) completion with error: (?<wording>[A-Za-z ]{0,60}[a-z])"
+    {IBS_JOB_ERROR, .needle = "completion with error: ", .expression = "(?:[Ss]end|[Rr]eceive) completion with error: (?<wording>[A-Za-z ]{0,60}[a-z])"
      MAYBE("qpn " NUMBER(qpn)) MAYBE("vendor_err " NUMBER(vendor))},
-    {IBS_JOB_ERROR_DETAILS, " wqe[", .expression = "[A-Z] QP " NUMBER(qpn) " wqe\\[" UCX_PEER},
-    {IBS_JOB_ERROR_DETAILS, " [rqpn ", .expression = "^ *(?:UCX +[A-Z]+ +)?(?=\\[rqpn )" UCX_PEER},
-    {IBS_JOB_ERROR, "unhandled timeout", .expression = "UD endpoint .{0,200}?: unhandled (?<wording>timeout error)"},
-    {IBS_JOB_EVENT, "IB Async event", .expression = "IB Async event on " NAME(device) ": " EVENT},
+    {IBS_JOB_ERROR_DETAILS, .needle = " wqe[", .expression = "[A-Z] QP " NUMBER(qpn) " wqe\\[" UCX_PEER},
+    {IBS_JOB_ERROR_DETAILS, .needle = " [rqpn ", .expression = "^ *(?:UCX +[A-Z]+ +)?(?=\\[rqpn )" UCX_PEER},
+    {IBS_JOB_ERROR, .needle = "unhandled timeout", .expression = "UD endpoint .{0,200}?: unhandled (?<wording>timeout error)"},
+    {IBS_JOB_EVENT, .needle = "IB Async event", .expression = "IB Async event on " NAME(device) ": " EVENT},
     {0},
 };
 /* clang-format on */

@@ -53,7 +53,8 @@ CASES = {
     "an empty READ response after a later ACK": (
         HEALTHY + rc.read(3, 0) + rc.exchanges(4, 1) + rc.read_response(3, 0), {}),
     "resends with no replies in view": (
-        apart(0.067, W, W), {"unexplained_resends": ("warning", "no replies are in view"), "one_direction_only": ("info", "")}),
+        apart(0.067, W, W), {"unexplained_resends": ("warning", "no replies are in view"),
+                             "one_direction_only": ("info", "")}),
     "a READ response that nobody missed": (
         HEALTHY + rc.read(3, 3000) + rc.read_response(3, 3000)[::2] + rc.exchanges(6, 1),
         {"capture_loss": ("info", "1 READ response")}),
