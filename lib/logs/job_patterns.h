@@ -8,7 +8,7 @@
 
 struct ibs_job_pattern {
     enum ibs_job_line_kind kind;
-    bool repeats; /* each match in the line counts */
+    bool repeats;       /* each match in the line counts */
     const char *needle; /* only a line that holds it is worth the expression; four bytes or more */
     const char *expression;
 };
