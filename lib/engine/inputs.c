@@ -1,17 +1,11 @@
 #include "lib/engine/inputs.h"
 
-#include <stdalign.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "lib/base/memory.h"
 #include "lib/capture/bpf.h"
 #include "lib/capture/text_input.h"
 #include "lib/capture/unpacker.h"
 
 enum {
-    STAGED_FRAMES = 256,
     YOUNG_LOG_SIZE = 4096
 };
 
@@ -51,38 +45,12 @@ void ibs_batch_clear(struct ibs_batch *batch)
     ibs_free_aligned(batch->mads);
 }
 
-/* Where two cores share no cache, a line goes from one to the other faster through memory than directly. */
-static void write_past_cache(struct ibs_digest *to, const struct ibs_digest *from, size_t count)
-{
-#ifdef __SSE2__
-    for (size_t i = 0; i < count * sizeof *from / sizeof(__m128i); i++)
-        _mm_stream_si128((__m128i *)(void *)to + i, _mm_loadu_si128((const __m128i *)(const void *)from + i));
-#else
-    memcpy(to, from, count * sizeof *from);
-#endif
-}
-
-static void digest_for_another_core(const struct ibs_digester *digester, const struct ibs_frame *frames, size_t count,
-                                    struct ibs_digest *digests, struct ibs_mad_view *mads)
-{
-    alignas(IBS_CACHE_LINE) struct ibs_digest staged[STAGED_FRAMES];
-    for (size_t at = 0; at < count; at += STAGED_FRAMES) {
-        size_t size = MIN(count - at, (size_t)STAGED_FRAMES);
-        ibs_digest_frames(digester, frames + at, size, staged, mads + at);
-        write_past_cache(digests + at, staged, size);
-    }
-#ifdef __SSE2__
-    _mm_sfence();
-#endif
-}
-
-void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester, bool for_another_core)
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester)
 {
     const struct ibs_frame *frames = batch->block.frames;
     size_t count = batch->outcome == IBS_FILL_FRAMES ? batch->block.frame_count : 0;
     if (!batch->filtered) {
-        (for_another_core ? digest_for_another_core : ibs_digest_frames)(digester, frames, count, batch->digests,
-                                                                         batch->mads);
+        ibs_digest_frames(digester, frames, count, batch->digests, batch->mads);
         return;
     }
     for (size_t i = 0; i < count; i++) {

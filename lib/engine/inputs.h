@@ -26,7 +26,7 @@ struct ibs_batch {
 void ibs_batch_init(struct ibs_batch *batch);
 void ibs_batch_clear(struct ibs_batch *batch);
 /* Needs nothing but the batch, so it can run beside the filling of the next. */
-void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester, bool for_another_core);
+void ibs_batch_digest(struct ibs_batch *batch, const struct ibs_digester *digester);
 
 struct ibs_inputs;
 

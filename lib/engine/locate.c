@@ -74,7 +74,7 @@ static const struct ibs_batch *next_batch(const struct run *run, struct reader *
     struct ibs_batch *batch = reader->ahead ? ibs_read_ahead_next(reader->ahead) : &reader->own;
     if (!reader->ahead) {
         ibs_inputs_fill(reader->inputs, batch);
-        ibs_batch_digest(batch, digester, false);
+        ibs_batch_digest(batch, digester);
     }
     if (reader->has_view)
         ibs_view_choice_apply(&reader->view, digester->roce_port, batch);

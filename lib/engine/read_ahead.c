@@ -118,7 +118,7 @@ static bool prepare_batch(struct ibs_read_ahead *ahead, struct member *owner)
     ahead->has_read_all |= batch->outcome == IBS_FILL_END;
     announce(ahead);
     pthread_mutex_unlock(&ahead->lock);
-    ibs_batch_digest(batch, ahead->digester, owner != ahead->members && !ahead->takes_shards);
+    ibs_batch_digest(batch, ahead->digester);
     if (ahead->takes_shards && batch->outcome == IBS_FILL_FRAMES)
         ibs_partition_make(&batch->partition, ahead->threads, batch->digests, batch->block.frame_count);
 
