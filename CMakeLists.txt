@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(ibscope VERSION 0.1.0 LANGUAGES C DESCRIPTION "InfiniBand and RoCE packet dissector and traffic analyzer")
+project(ibscope VERSION 0.2.0 LANGUAGES C DESCRIPTION "InfiniBand and RoCE packet dissector and traffic analyzer")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

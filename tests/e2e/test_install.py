@@ -54,6 +54,12 @@ def test_stats(prefix):
     assert stats["capture"]["rdma_frames"] == paths.expected(LOSS)["roce_frames"]
 
 
+def test_the_example_of_the_first_release_runs_with_its_own_headers(libdir, tmp_path):
+    release = paths.ROOT / "tests/baselines/0.1.0"
+    run("cc", "-I", release, "-o", tmp_path / "example", release / "manual_program.c", "-L", libdir, "-libscope")
+    check_example_output(run(tmp_path / "example", LOSS, LD_LIBRARY_PATH=libdir).stdout)
+
+
 def test_the_example_builds_with_pkg_config(libdir, manual, tmp_path):
     done = run("sh", "-ec", manual["sh"], cwd=tmp_path, PKG_CONFIG_PATH=libdir / "pkgconfig", LD_LIBRARY_PATH=libdir)
     check_example_output(done.stdout)
