@@ -36,6 +36,7 @@ class Wireshark:
         """`plugins` is the folder to load them from, or None for Wireshark's usual ones."""
         self.home = home
         folder = [f"WIRESHARK_PLUGIN_DIR={plugins}"] if plugins else []
+        folder += [f"WIRESHARK_EXTCAP_DIR={home}/none"]  # tshark -G would run those programs, and one can hang
         self.prefix = [*AS_USER, "env", "-u", "XDG_CONFIG_HOME", f"HOME={home}", "LC_ALL=C.UTF-8", *folder,
                        *sanitizer_environment()]
 
