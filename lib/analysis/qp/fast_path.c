@@ -104,7 +104,7 @@ IBS_INLINE bool continue_message(struct ibs_flow *flow, const struct ibs_digest 
     return true;
 }
 
-/* The peer's oldest message, where it is whole and no hole lies before it. */
+/* The peer's oldest message, where it is whole, no hole lies before it, and the peer has not leapt far beyond. */
 IBS_INLINE const struct ibs_run *awaited_by_peer(const struct ibs_flow *responder)
 {
     const struct ibs_flow *requester = responder->peer;
@@ -112,8 +112,8 @@ IBS_INLINE const struct ibs_run *awaited_by_peer(const struct ibs_flow *responde
                    !is_calm(requester, IBS_FLOW_REQUESTED | IBS_FLOW_ANSWERED) || !requester->run_count))
         return NULL;
     const struct ibs_run *run = ibs_runs_head(requester);
-    return G_LIKELY((run->flags & ~IBS_RUN_DECLARED) == IBS_RUN_WHOLE && run->first == requester->retired.end) ? run
-                                                                                                               : NULL;
+    bool is_whole = (run->flags & ~IBS_RUN_DECLARED) == IBS_RUN_WHOLE && run->first == requester->retired.end;
+    return G_LIKELY(is_whole && requester->next - run->first < IBS_PSN_MASK / 2) ? run : NULL;
 }
 
 /* A latency's bucket is seldom in the cache, so it is fetched now and counted a few replies later. */
