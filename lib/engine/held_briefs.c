@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/order.h"
 #include "lib/engine/held_packets.h"
 
 /* Half of the room may be taken by those that were passed on. */
@@ -54,9 +55,7 @@ static void take(void *context, const struct ibs_brief *briefs, size_t count)
 
 static int compare_frame(const void *key, const void *brief)
 {
-    ibs_frame_id a = *(const ibs_frame_id *)key;
-    ibs_frame_id b = ((const struct ibs_brief *)brief)->frame;
-    return (a > b) - (a < b);
+    return ibs_order(*(const ibs_frame_id *)key, ((const struct ibs_brief *)brief)->frame);
 }
 
 static void revise(void *context, const struct ibs_revision *revision)

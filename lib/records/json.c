@@ -180,13 +180,6 @@ void ibs_json_hex64(struct ibs_json *json, const char *key, uint64_t value)
     end(json, '"');
 }
 
-void ibs_json_address(struct ibs_json *json, const char *key, const struct ibs_address *address)
-{
-    begin(json, key, '"');
-    ibs_append_address(json->text, address);
-    end(json, '"');
-}
-
 void ibs_json_time(struct ibs_json *json, const char *key, int64_t time_ns, unsigned digits)
 {
     begin(json, key, '"');

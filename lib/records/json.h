@@ -38,7 +38,6 @@ void ibs_json_string(struct ibs_json *json, const char *key, const char *value);
 void ibs_json_string_len(struct ibs_json *json, const char *key, const void *bytes, size_t size);
 /* "0x" and 16 digits. */
 void ibs_json_hex64(struct ibs_json *json, const char *key, uint64_t value);
-void ibs_json_address(struct ibs_json *json, const char *key, const struct ibs_address *address);
 void ibs_json_time(struct ibs_json *json, const char *key, int64_t time_ns, unsigned digits);
 /* The frame's number, or null. With several inputs its file follows: as "file" for the key "frame", else "KEY_file". */
 void ibs_json_frame(struct ibs_json *json, const char *key, ibs_frame_id frame);
