@@ -4,12 +4,13 @@
 #include <pthread.h>
 
 #include "cli/render/output.h"
+#include "lib/base/room.h"
 
 enum {
     MAX_WORKERS = 4,
     CHUNKS = 8,
-    CHUNK_PACKETS = 512,
-    CHUNK_BYTES = 256 * 1024
+    CHUNK_PACKETS = IBS_ROOM(512, 2),
+    CHUNK_BYTES = IBS_ROOM(256 * 1024, 1024)
 };
 
 struct chunk {

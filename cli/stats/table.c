@@ -13,11 +13,13 @@ const void *cli_pointer_record(void *rows, size_t index)
 static bool shows(const struct cli_shown *shown, const struct ibs_leaf *leaf, struct cli_field *field)
 {
     const struct ibs_column *column = ibs_leaf_column(leaf);
+    bool is_counter = shown->traits & CLI_SHOWN_COUNTERS;
+    if (is_counter ? !column->heading : strcmp(leaf->name, shown->name) != 0)
+        return false;
     *field = (struct cli_field){*shown, *leaf};
-    if (!(shown->traits & CLI_SHOWN_COUNTERS))
-        return strcmp(leaf->name, shown->name) == 0;
-    field->shown = (struct cli_shown){column->heading, .rank = column->rank, CLI_SHOWN_TROUBLE};
-    return column->heading != NULL;
+    if (is_counter)
+        field->shown = (struct cli_shown){column->heading, .rank = column->rank, CLI_SHOWN_TROUBLE};
+    return true;
 }
 
 GArray *cli_view_fields(const struct ibs_schema *schema, const struct cli_shown *view)

@@ -7,9 +7,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "lib/base/room.h"
+
 enum {
     IBS_CACHE_LINE = 64,
-    IBS_HUGE_PAGE = 2 << 20
+    IBS_HUGE_PAGE = IBS_ROOM(2 << 20, 4 << 10)
 };
 
 /* The address is a number, since it need not be that of an object. */

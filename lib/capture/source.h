@@ -6,12 +6,13 @@
 
 #include "dissectors/frame.h"
 #include "lib/base/error.h"
+#include "lib/base/room.h"
 
 /* A fill reads at most a span. A block of IBS_BLOCK_SIZE also has room for the record that the last fill left
  * unfinished. */
 enum {
-    IBS_READ_SPAN = 256 << 10,
-    IBS_BLOCK_SIZE = IBS_READ_SPAN + (16 << 10)
+    IBS_READ_SPAN = IBS_ROOM(256 << 10, 1 << 10),
+    IBS_BLOCK_SIZE = IBS_READ_SPAN + IBS_READ_SPAN / 16
 };
 
 /* Where in a plain file a fill is expected to read. */

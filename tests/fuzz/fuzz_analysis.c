@@ -1,4 +1,5 @@
-/* Fuzzes the analysis: QPs, connections, transactions, RMPP, notices and the fabric, with and without expiry. */
+/* Fuzzes the analysis: QPs, connections, transactions, RMPP, notices and the fabric. The first byte says
+ * whether idle state expires. */
 #include <string.h>
 
 #include "lib/analysis/mad/management.h"
@@ -6,8 +7,6 @@
 #include "lib/records/summary/summary.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/output.h"
-
-static const int64_t idle_ns = 1000000000;
 
 static void check_event(G_GNUC_UNUSED void *context, const struct ibs_event *event)
 {
@@ -64,7 +63,9 @@ static void analyse(const uint8_t *data, size_t size, const struct ibs_analysis_
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    analyse(data, size, &(struct ibs_analysis_options){0});
-    analyse(data, size, &(struct ibs_analysis_options){.idle_ns = idle_ns, .listener.hear = check_event});
+    static const struct ibs_analysis_options options[] = {{0},
+                                                          {.idle_ns = IBS_SECOND_NS, .listener.hear = check_event}};
+    if (size)
+        analyse(data + 1, size - 1, &options[data[0] % G_N_ELEMENTS(options)]);
     return 0;
 }

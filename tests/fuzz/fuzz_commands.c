@@ -9,19 +9,20 @@
 /* seeds.py reads this table. */
 static const struct {
     enum cli_status (*run)(int argc, char **argv);
-    const char *line;
+    const char *options;
 } commands[] = {
-    {cli_stats, "stats"},
-    {cli_stats, "stats --json --verify-crc"},
-    {cli_stats, "stats --csv"},
-    {cli_dump, "dump -e frame -e bth.opcode_name -e notice.details.gid -e node_description.node_string"},
-    {cli_dump, "dump --where notice.trap_number~=128"},
-    {cli_fabric, "fabric"},
-    {cli_fabric, "fabric --json"},
-    {cli_fabric, "fabric --dot"},
-    {cli_report, "report -o -"},
-    {cli_watch, "watch"},
-    {cli_watch, "watch --json"},
+    {cli_stats, ""},
+    {cli_stats, "--json --verify-crc"},
+    {cli_stats, "--csv --threads=3"},
+    {cli_stats, "--json --interval 1h"},
+    {cli_dump, "-e frame -e bth.opcode_name -e notice.details.gid -e node_description.node_string"},
+    {cli_dump, "--where notice.trap_number~=128"},
+    {cli_fabric, ""},
+    {cli_fabric, "--json"},
+    {cli_fabric, "--dot"},
+    {cli_report, "-o -"},
+    {cli_watch, ""},
+    {cli_watch, "--json"},
 };
 
 static const char *write_capture(const uint8_t *data, size_t size)
@@ -45,8 +46,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_true(nowhere >= 0 && dup2(nowhere, STDOUT_FILENO) >= 0 && close(nowhere) == 0);
 
     size_t choice = data[0] % G_N_ELEMENTS(commands);
-    g_autofree char *line = g_strjoin(" ", commands[choice].line, write_capture(data + 1, size - 1), NULL);
-    g_auto(GStrv) words = g_strsplit(line, " ", 0);
+    g_autofree char *line =
+        g_strjoin(" ", "ibscope --threads=1", write_capture(data + 1, size - 1), commands[choice].options, NULL);
+    g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", 0);
     guint count = g_strv_length(words);
     g_autofree char **argv = g_memdup2(words, (count + 1) * sizeof *words); /* parsing removes words */
     g_assert_cmpint(commands[choice].run((int)count, argv), !=, CLI_FAILED);

@@ -11,12 +11,17 @@ enum {
     TIME_STEP_BITS = 44
 };
 
-static void read_prefix(const uint8_t *prefix, struct ibs_frame *frame)
+uint16_t fuzz_link_type(uint8_t first_byte)
 {
     static const uint16_t link_types[] = {IBS_LINK_ETHERNET,  IBS_LINK_ERF,    IBS_LINK_INFINIBAND, IBS_LINK_LINUX_SLL2,
                                           IBS_LINK_LINUX_SLL, IBS_LINK_RAW_IP, IBS_LINK_IPOIB,      0};
+    return link_types[first_byte % G_N_ELEMENTS(link_types)];
+}
+
+static void read_prefix(const uint8_t *prefix, struct ibs_frame *frame)
+{
     int64_t step_ns = INT64_C(1) << (prefix[1] & ~TIME_GOES_BACK) % TIME_STEP_BITS;
-    frame->link_type = link_types[prefix[0] % G_N_ELEMENTS(link_types)];
+    frame->link_type = fuzz_link_type(prefix[0]);
     frame->interface = prefix[0] >> 4;
     frame->time_ns = MAX(0, frame->time_ns + (prefix[1] & TIME_GOES_BACK ? -step_ns : step_ns));
     frame->time_digits = 9;

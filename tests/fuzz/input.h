@@ -23,6 +23,7 @@ struct fuzz_frames {
     struct ibs_packet packet;
 };
 
+uint16_t fuzz_link_type(uint8_t first_byte);
 /* Sets the packet's `id` and `frame`. Call it until it returns false. */
 bool fuzz_next_frame(struct fuzz_frames *frames);
 

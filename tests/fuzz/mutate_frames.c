@@ -7,7 +7,7 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
-/* In a frame with its prefix. From IP_LENGTH on they fit untagged RoCE over IPv4, and damage others at random. */
+/* In a frame with its prefix. From IP_LENGTH on they fit untagged RoCE over IPv4. */
 enum {
     TIME_STEP = 1,
     CUT_BYTES = 2,
@@ -24,7 +24,7 @@ enum mutation {
     REPEAT,
     MOVE,
     DELAY,
-    SHIFT_PSN,
+    SHIFT_PSN, /* from here on, a frame that is not Ethernet has its bytes changed */
     CHANGE_OPCODE,
     CHANGE_SYNDROME,
     RESIZE_PAYLOAD,
@@ -60,7 +60,9 @@ static void mutate(GQueue *frames, GRand *random)
     int nearby = MAX(0, (int)index + g_rand_int_range(random, -2, 9));
     int step = g_rand_boolean(random) ? 1 : -1;
     int bytes = step * (4 << below(random, 9));
-    switch (below(random, MUTATIONS)) {
+    guint mutation = below(random, MUTATIONS);
+    bool is_ethernet = frame->len && fuzz_link_type((uint8_t)frame->str[0]) == IBS_LINK_ETHERNET;
+    switch (mutation < SHIFT_PSN || is_ethernet ? mutation : CHANGE_BYTES) {
     case LOSE:
         g_string_free(g_queue_pop_nth(frames, index), TRUE);
         break;
@@ -106,7 +108,7 @@ static void split(const uint8_t *rest, const uint8_t *end, GQueue *frames)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    if (!size || seed % 64 == 0)
+    if (!size || seed % 8 == 0)
         return LLVMFuzzerMutate(data, size, max_size);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GQueue frames = G_QUEUE_INIT;

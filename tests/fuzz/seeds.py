@@ -72,8 +72,15 @@ def packets():
     return (encode(*run) for run in (*kinds.values(), *(([frame], pcap.ERF) for frame in nvidia.samples())))
 
 
+def stories(length):
+    """Short runs, which are quick, and a few long enough to discover some of a fabric."""
+    short, long = itertools.islice(runs(length), 0, None, 7), itertools.islice(runs(60), 0, None, 20)
+    yield from (encode(*run) for run in (*short, *long, *built()))
+    yield from conversations()
+
+
 def analysis():
-    return (encode(*run) for run in runs(60))
+    return (bytes([number % 2]) + story for number, story in enumerate(stories(8)))
 
 
 def conversations():
@@ -122,8 +129,7 @@ def both_paths():
 
 def commands():
     table = re.findall(r'\{cli_\w+, "', Path(__file__).with_name("fuzz_commands.c").read_text())
-    for number, run in enumerate(runs(60)):
-        yield bytes([number % len(table)]) + encode(*run)
+    return (bytes([number % len(table)]) + story for number, story in enumerate(stories(4)))
 
 
 def locate():

@@ -1,9 +1,11 @@
 /* Parses the argument of --sink. */
 #include "cli/watch/sinks/spec.h"
 
+#include "lib/base/room.h"
+
 enum {
     DEFAULT_QUEUE = 10000,
-    DEFAULT_QUEUE_OF_LINES = 100000,
+    DEFAULT_QUEUE_OF_LINES = IBS_ROOM(100000, 16),
     LONGEST_QUEUE = 1000000,
     DEFAULT_TIMEOUT_SECONDS = 10,
     DEFAULT_RESEND_SECONDS = 60,

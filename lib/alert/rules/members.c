@@ -14,13 +14,13 @@ static void check_name(lua_State *lua, const struct ibs_member *members)
     if (lua_type(lua, -1) != LUA_TSTRING)
         luaL_error(lua, "each member needs a name, as in on = \"notice\"");
     const char *name = lua_tostring(lua, -1);
-    const char *nearest = members->name;
-    for (; members->name; members++) {
-        if (strcmp(name, members->name) == 0)
+    for (const struct ibs_member *member = members; member->name; member++)
+        if (strcmp(name, member->name) == 0)
             return;
+    const char *nearest = members->name;
+    for (; members->name; members++)
         if (ibs_spelling_distance(name, members->name) < ibs_spelling_distance(name, nearest))
             nearest = members->name;
-    }
     luaL_error(lua, "there is no member '%s': the nearest is '%s'", name, nearest);
 }
 

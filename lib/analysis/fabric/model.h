@@ -5,9 +5,10 @@
 #include "lib/analysis/fabric/cause.h"
 #include "lib/analysis/fabric/learn.h"
 #include "lib/base/aging_table.h"
+#include "lib/base/room.h"
 
 enum {
-    IBS_UNICAST_LIDS = 0xC000,
+    IBS_UNICAST_LIDS = IBS_ROOM(0xC000, 0x100),
     IBS_MAX_PORT_NUMBER = 254,
     IBS_FORWARDING_BLOCK = 64,
     IBS_FABRIC_MAX_NODES = 1 << 16,

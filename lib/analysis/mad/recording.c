@@ -6,7 +6,7 @@
 #include "lib/base/memory.h"
 
 enum {
-    BUCKET_BITS = 12,
+    BUCKET_BITS = IBS_ROOM(12, 2),
     WAYS = 4,
     TRAPS_TO_EXAMINE = 1 << 12, /* each second, and after each copy */
     PSN_MASK = 0xFFFFFF,

@@ -7,9 +7,10 @@
 
 #include "lib/analysis/analysis.h"
 #include "lib/base/histogram.h"
+#include "lib/base/room.h"
 
 enum {
-    IBS_MOST_POINTS = 64,
+    IBS_MOST_POINTS = IBS_ROOM(64, 4),
     IBS_LOST_FRAMES = 100,
     IBS_DELAY_BINS = 120
 };

@@ -3,7 +3,7 @@
 #include "lib/base/memory.h"
 
 enum {
-    BUCKET_BITS = 15,
+    BUCKET_BITS = IBS_ROOM(15, 4),
     WAYS = 4,
     PACKETS_TO_REMEMBER = 1 << 12,
     HIGHEST_SCORE = 200,

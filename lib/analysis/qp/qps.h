@@ -87,7 +87,7 @@ struct ibs_qp_block {
 bool ibs_qps_feed_block(struct ibs_qps *qps, struct ibs_qp_block *block);
 
 enum {
-    IBS_MOST_FRAMES_AHEAD = 1 << 20, /* that shards may take before the general path has its turn */
+    IBS_MOST_FRAMES_AHEAD = IBS_MAX_FLOWS / 4, /* that shards may take before the general path has its turn */
     IBS_SHARD_PADDING = 32,
     IBS_HOST_PAIR_BINS = 1 << 12
 };

@@ -1,7 +1,7 @@
 #include "lib/analysis/qp/table.h"
 
 enum {
-    FIRST_SLOT_COUNT = 1 << 14,
+    FIRST_SLOT_COUNT = IBS_ROOM(1 << 14, 8),
     /* A table that has outgrown the cache gains little by its empty slots. */
     SLOTS_PER_FLOW = 4,
     MANY_SLOTS = 1 << 18,

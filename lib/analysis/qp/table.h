@@ -6,7 +6,7 @@
 #include "lib/base/memory.h"
 
 enum {
-    IBS_MAX_FLOWS = 1 << 22,
+    IBS_MAX_FLOWS = IBS_ROOM(1 << 22, 1 << 10),
     /* An odd number of cache lines: else the hot lines of all flows would crowd into a part of the cache's sets. */
     IBS_FLOW_STRIDE = sizeof(struct ibs_flow) | IBS_CACHE_LINE,
     IBS_FLOWS_PER_CHUNK = IBS_HUGE_PAGE / IBS_FLOW_STRIDE,

@@ -3,10 +3,12 @@
 
 #include <glib.h>
 
+#include "lib/base/room.h"
+
 enum {
-    TOTAL_BINS = 512,
+    TOTAL_BINS = IBS_ROOM(512, 32),
     QP_BINS = 32,
-    FROM_THEIR_START = 1 << 14,
+    FROM_THEIR_START = IBS_ROOM(1 << 14, 4),
     FROM_THEIR_TROUBLE = 1 << 14,
     TROUBLE = IBS_MARK_RETRANSMISSION | IBS_MARK_NAK | IBS_MARK_RNR_NAK,
 };

@@ -3,13 +3,15 @@
 
 #include "dissectors/transport.h"
 #include "lib/analysis/series/traffic.h"
+#include "lib/base/order.h"
+#include "lib/base/room.h"
 
 enum {
-    TRACED = 32,
-    RING = 1 << 16,
+    TRACED = IBS_ROOM(32, 2),
+    RING = IBS_ROOM(1 << 16, 16),
     RING_AHEAD = 32,
     PSN_BITS = 24,
-    POINTS_OF_A_KIND = 512,
+    POINTS_OF_A_KIND = IBS_ROOM(512, 4),
     /* On each side of a first trouble. Once the pool is spent, the trouble is kept alone. */
     BESIDE_TRACED = 256,
     BESIDE_OTHERS = 24,
@@ -88,9 +90,7 @@ static struct requester *requester_of(const struct ibs_traces *traces, uint32_t 
 
 static int compare_scores(struct score a, struct score b)
 {
-    if (a.trouble != b.trouble)
-        return a.trouble < b.trouble ? -1 : 1;
-    return (a.packets > b.packets) - (a.packets < b.packets);
+    return a.trouble != b.trouble ? ibs_order(a.trouble, b.trouble) : ibs_order(a.packets, b.packets);
 }
 
 /* By a margin, so that near equals do not keep taking each other's place. */
@@ -241,9 +241,7 @@ void ibs_traces_feed(struct ibs_traces *traces, const struct ibs_brief *briefs, 
 
 static int by_frame(const void *left, const void *right)
 {
-    ibs_frame_id a = ((const struct ibs_point *)left)->frame;
-    ibs_frame_id b = ((const struct ibs_point *)right)->frame;
-    return (a > b) - (a < b);
+    return ibs_order(((const struct ibs_point *)left)->frame, ((const struct ibs_point *)right)->frame);
 }
 
 /* Either may be NULL. */
