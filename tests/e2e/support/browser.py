@@ -21,11 +21,20 @@ def start():
     options.binary_location = chromium
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,2400"):
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,2400",
+                 "remote-debugging-pipe"):
         options.add_argument(f"--{flag}")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
-    return webdriver.Chrome(service=webdriver.chrome.service.Service(driver), options=options)
+
+    class Service(webdriver.chrome.service.Service):
+        """By address, since a bare chroot does not know the name localhost."""
+        service_url = property(lambda self: f"http://127.0.0.1:{self.port}")
+
+        def is_connectable(self):
+            return webdriver.common.utils.is_connectable(self.port, "127.0.0.1")
+
+    return webdriver.Chrome(service=Service(driver), options=options)
 
 
 class Page:
