@@ -2,7 +2,7 @@
 #include "cli/fabric_files.h"
 
 #include "cli/render/output.h"
-#include "lib/analysis/fabric/files.h"
+#include "lib/engine/fabric_files.h"
 
 void cli_fabric_files_protect(const struct cli_fabric_files *files, struct cli_input *input)
 {

@@ -23,12 +23,7 @@ static struct ibs_stream *open_text(const char *path, const char *name)
         cli_say("%s", error.message);
         return NULL;
     }
-    struct ibs_block block;
-    ibs_block_init(&block, BLOCK_SIZE);
-    while (ibs_source_fill(source, &block, -1, &error) == IBS_FILL_QUIET)
-        continue;
-    ibs_block_clear(&block);
-    enum ibs_text_kind kind = ibs_source_text(source).kind;
+    enum ibs_text_kind kind = ibs_source_find_text(source, &error);
     if (kind == IBS_OTHER_TEXT)
         return ibs_source_into_text(source);
     if (kind == IBS_OPENSM_LOG || error.fault == IBS_FAULT_NONE)

@@ -1,8 +1,8 @@
 /* The public handle over a scan. */
-#include "lib/analysis/fabric/files.h"
 #include "lib/analysis/mad/management.h"
 #include "lib/api/handle.h"
 #include "lib/capture/peek.h"
+#include "lib/engine/fabric_files.h"
 #include "lib/records/results.h"
 
 #define KNOWN_FLAGS (IBS_OPEN_VERIFY_CRC | IBS_OPEN_REDACT_KEYS)

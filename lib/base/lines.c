@@ -36,8 +36,7 @@ static bool take_line(GString *line, ibs_line_reader *read_line, void *context, 
 bool ibs_read_lines(const char *text, size_t size, ibs_line_reader *read_line, void *context, struct ibs_error *error)
 {
     if (size && memchr(text, '\0', size))
-        return ibs_fail(error, IBS_FAULT_UNUSABLE,
-                        "it is not plain text; if it is UTF-16 or compressed, save it as UTF-8");
+        return ibs_fail(error, IBS_FAULT_UNUSABLE, "it holds a NUL byte, and so is not plain text");
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t start = 0, number = 1; start < size; number++) {
         size_t end = start;

@@ -249,6 +249,16 @@ struct ibs_text_input ibs_source_text(const struct ibs_source *base)
     return (struct ibs_text_input){source->text, source->fd, source->codec != NULL};
 }
 
+enum ibs_text_kind ibs_source_find_text(struct ibs_source *source, struct ibs_error *error)
+{
+    struct ibs_block block;
+    ibs_block_init(&block, IBS_BLOCK_SIZE);
+    while (ibs_source_fill(source, &block, -1, error) == IBS_FILL_QUIET)
+        continue;
+    ibs_block_clear(&block);
+    return ibs_source_text(source).kind;
+}
+
 struct text_stream {
     struct ibs_stream base;
     struct file_source *source;

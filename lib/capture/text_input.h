@@ -20,6 +20,8 @@ struct ibs_text_input {
 
 /* After a fill has failed: what the source holds in place of a capture. */
 struct ibs_text_input ibs_source_text(const struct ibs_source *base);
+/* Reads as far as it takes to tell. Without text, the error is that of a source that is no sound capture either. */
+enum ibs_text_kind ibs_source_find_text(struct ibs_source *source, struct ibs_error *error);
 /* Takes such a source over, and gives its text from the start. */
 struct ibs_stream *ibs_source_into_text(struct ibs_source *source);
 

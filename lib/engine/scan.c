@@ -1,11 +1,11 @@
 #include "lib/engine/scan.h"
 
 #include "lib/capture/text_input.h"
+#include "lib/engine/fabric_files.h"
 #include "lib/engine/held_briefs.h"
 #include "lib/engine/held_packets.h"
 #include "lib/engine/log_input.h"
 #include "lib/engine/shards.h"
-#include "lib/engine/topology_input.h"
 
 enum {
     FEWEST_SHARDS = 3 /* of two threads, one is busy enough with reading for the other */

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugins/wireshark/fabric.h"
 
-#include "lib/analysis/fabric/files.h"
+#include "lib/analysis/fabric/preload.h"
 #include "lib/analysis/mad/management.h"
+#include "lib/base/text_file.h"
 #include "plugins/wireshark/items.h"
 
 /* Up to this frame a LID was this node's; or, with no node, not yet that of its later owner. */
@@ -31,14 +32,25 @@ static void free_list(void *list)
     g_slist_free_full(list, g_free);
 }
 
+static void load_file(const char *path, ibs_fabric_loader *load)
+{
+    if (!*path)
+        return;
+    struct ibs_error error;
+    g_autofree char *text = ibs_read_text_file(path, IBS_MAX_FABRIC_FILE_BYTES, &error);
+    if (!text)
+        report_failure("%s: %s", PLUGIN_NAME, error.message);
+    else if (!load(fabric, text, strlen(text), &error))
+        report_failure("%s: %s: %s", PLUGIN_NAME, path, error.message);
+}
+
 void plugin_fabric_open(const struct ibs_analysis *analysis)
 {
     fabric = ibs_management_fabric(ibs_analysis_management(analysis));
     tenures = g_hash_table_new_full(NULL, NULL, NULL, free_list);
     link_changes = g_hash_table_new_full(NULL, NULL, NULL, free_list);
-    struct ibs_error error;
-    if (!ibs_load_fabric_files(fabric, *topology ? topology : NULL, *node_name_map ? node_name_map : NULL, &error))
-        report_failure("%s: %s", PLUGIN_NAME, error.message);
+    load_file(node_name_map, ibs_fabric_load_names);
+    load_file(topology, ibs_fabric_load_topology);
 }
 
 void plugin_fabric_close(void)

@@ -47,6 +47,12 @@ def test_a_topology_gives_the_whole_map(run, topology, captures, form):
     assert not document["partial"] and [finding["kind"] for finding in document["findings"]] == ["no_rdma_traffic"]
 
 
+def test_compressed_files_give_the_same(run, topology):
+    for option, text, shown in ("--topology", topology, "leaf02"), ("--node-name-map", "0x5000 rack", "rack"):
+        plain, packed = (run(option, content, star({})).stdout for content in (text, gzip.compress(text.encode())))
+        assert shown in plain and plain == packed
+
+
 def test_the_traffic_overrules_a_stale_topology(run, topology, captures):
     stale = topology.replace("lid 23", "lid 11").replace("oss02", "old").replace("1xSDR", "4xQDR")
     document = run("--topology", stale, pcap.read(captures / "mad/sweep.pcap").records).json()
@@ -61,6 +67,9 @@ def test_the_traffic_overrules_a_stale_topology(run, topology, captures):
     (lambda text: "CA    26  1 0x0002c903000e77c1 4x QDR - SW     5  6 0x7cfe900300b07320\n", "without -p or -l"),
     (lambda text: "", "describes no node"),
     (lambda text: text.encode("utf-16"), "save it as UTF-8"),
+    (lambda text: text + "\0", "it holds a NUL byte"),
+    (lambda text: gzip.compress(text.encode())[:-8], "cut short"),
+    (lambda text: gzip.compress(text.encode())[:40], "cut short"),
     (lambda text: "x" * 2000, "line 1: it is longer than 1024 bytes"),
 ])
 def test_a_bad_topology_is_refused_with_its_cause(run, topology, edit, complaint):
@@ -97,7 +106,7 @@ def test_a_bad_line_in_a_name_map_is_named(run, line):
 
 def test_a_missing_file_is_named(ibscope, captures, tmp_path):
     result = ibscope("fabric", "--topology", tmp_path / "absent", captures / "mad/sweep.pcap", status=2)
-    assert "absent: No such file" in result.stderr
+    assert "absent: cannot be opened: No such file" in result.stderr
 
 
 def kinds(fabric):

@@ -5,7 +5,13 @@
 #include "lib/analysis/fabric/fabric.h"
 #include "lib/base/error.h"
 
+enum {
+    IBS_MAX_FABRIC_FILE_MIB = 64,
+    IBS_MAX_FABRIC_FILE_BYTES = IBS_MAX_FABRIC_FILE_MIB << 20
+};
+
 /* A failure's message starts with the line that it is about, where there is one. What came before it is loaded. */
+typedef bool ibs_fabric_loader(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
 
 /* The output of ibnetdiscover. To a map that has nodes it is a later state, unless it is the file that it had last. */
 bool ibs_fabric_load_topology(struct ibs_fabric *fabric, const char *text, size_t size, struct ibs_error *error);
