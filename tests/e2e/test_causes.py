@@ -1,4 +1,5 @@
 """Resends get the cause that they had, from recordings of known faults and from any way of capturing them."""
+import itertools
 import random
 
 import pytest
@@ -232,6 +233,50 @@ def test_with_no_ip_identification_a_resend_after_64_us_is_no_copy(stats):
     request = ipv6.write(3, 64)
     result = stats(ipv6.exchanges(0, 3) + apart(64e-6, request, request + ipv6.ack(3)))
     assert (total(result, "retransmitted_packets"), result["capture"]["duplicates"]) == (1, 0)
+
+
+def single(*psns):
+    return [frame for psn in psns for frame in rc.write(psn, 64)]
+
+
+def with_ip_ids(frames, *ids):
+    """Requests get these in turn, and replies their own."""
+    numbers = {True: iter(ids), False: itertools.count(9000)}
+    return [frame[:18] + next(numbers[frame[29] == 1]).to_bytes(2, "big") + frame[20:] for frame in frames]
+
+
+BEHIND_ITS_RESEND = SMALL + single(4) + rc.ack(3, NAK) + single(5, 3, 4, 3, 5) + rc.ack(5) + rc.exchanges(6, 1)
+
+
+@pytest.mark.parametrize("frames, resent", [
+    pytest.param(with_ip_ids(SMALL + [W[0], W[2], *rc.ack(4, NAK), W[3], W[1], *single(7), *rc.ack(5, NAK), *W[1:]]
+                             + single(7) + rc.ack(7), 1, 2, 3, 4, 6, 7, 5, *range(8, 13)), 4, id="behind the NAK"),
+    pytest.param(with_ip_ids(BEHIND_ITS_RESEND, 1, 2, 3, 5, 6, 7, 8, 4, 9, 10), 3, id="behind its resend"),
+    pytest.param(BEHIND_ITS_RESEND, 3, id="behind its resend, with no IPv4 ID")])
+def test_an_original_that_comes_late_was_not_lost(stats, frames, resent):
+    result = stats(frames)
+    assert set(troubles(result)) == {"reordering"}
+    assert (total(result, "reordered_packets"), total(result, "retransmitted_packets")) == (1, resent)
+
+
+def test_a_round_from_before_the_capture_is_not_reordering(stats):
+    result = stats(single(10, 11, 6, 7, 9) + rc.ack(8, NAK) + single(10, 11, 8, 9, 10, 11) + rc.ack(11))
+    assert set(troubles(result)) <= {"packet_loss", "unexplained_resends"} and not total(result, "reordered_packets")
+
+
+def test_acks_that_may_have_crossed_the_resend_prove_no_loss(stats):
+    window = single(0, 1, 2, 3) + [frame for psn in range(4) for frame in rc.ack(psn)]
+    crossed = troubles(stats(apart(0.003, window, window)))
+    assert set(crossed) == {"unexplained_resends"} and "too short" in crossed["unexplained_resends"]["message"]
+    one_of_many = apart(0.003, rc.exchanges(0, 20), rc.exchanges(19, 1))
+    assert set(troubles(stats(one_of_many))) == {"packet_loss"}
+
+
+def test_a_capture_that_ends_in_a_black_hole_names_it_as_possible(stats):
+    stuck = apart(0.067, SMALL + JUMBO + rc.ack(3, NAK) + JUMBO, JUMBO)
+    found = troubles(stats(stuck))
+    assert set(found) == {"unexplained_resends"} and "too large for some hop" in found["unexplained_resends"]["message"]
+    assert set(troubles(stats(stuck + rc.ack(6)))) == {"packet_loss"}
 
 
 def test_a_request_recorded_long_after_its_ack_was_not_resent(stats):

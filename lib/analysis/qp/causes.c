@@ -1,4 +1,4 @@
-/* Names the cause of a setback that the QP got over. Loss is what remains once the capture rules out all else. */
+/* Names the cause of a setback that is no proved stall. Loss is what remains once the capture rules out all else. */
 #include "lib/analysis/qp/runs.h"
 #include "lib/analysis/qp/setback.h"
 #include "lib/base/text.h"
@@ -7,6 +7,7 @@ enum {
     /* A receiver that lets this many late packets pass for each setback does not mind their order. */
     TOLERATED_FOR_EACH_SETBACK = 10,
     LEAST_RESENT_THOUGH_ACKED = 8,
+    LEAST_STUBBORN_ROUNDS = 2,
     LEAST_NEEDLESS_ROUNDS = 3 /* fewer may be a reply that was held up, or a timer that was left running */
 };
 
@@ -32,11 +33,16 @@ enum doubt {
     ACKED_AND_RESENT = 1 << 8,
     NO_REQUESTS = 1 << 9,
     OUT_OF_STEP = 1 << 10,
+    ANSWERED_TWICE = 1 << 11,
+    NOT_OVER = 1 << 12,
+    NEAR_OVERTAKEN = 1 << 13,
+    RESENDS_ANYWAY = 1 << 14,
 
     MAYBE_RNR = 1 << 16,
     MAYBE_SHORT_TIMEOUT = 1 << 17,
     MAYBE_REORDERING = 1 << 18,
-    MAYBE_SILENT_PEER = 1 << 19
+    MAYBE_SILENT_PEER = 1 << 19,
+    MAYBE_BLACK_HOLE = 1 << 20
 };
 
 enum fact {
@@ -110,7 +116,11 @@ static void tell_unexplained(GString *text, const struct ibs_evidence *evidence)
         {ENDS_TOO_SOON, "the capture ends before a second answer could come"},
         {NAK_NOT_HEEDED, "the requester waited after a NAK"},
         {WAS_NOT_READY, "the receiver was not ready at other times"},
-        {ACKED_AND_RESENT, "many were acknowledged already"},
+        {ACKED_AND_RESENT, "they were acknowledged already"},
+        {ANSWERED_TWICE, "some were answered twice"},
+        {NEAR_OVERTAKEN, "packets just before were overtaken"},
+        {RESENDS_ANYWAY, "its other resends were needless"},
+        {NOT_OVER, "the QP is not seen to get past it"},
         {0, NULL},
     };
     static const struct ibs_name causes[] = {
@@ -119,6 +129,7 @@ static void tell_unexplained(GString *text, const struct ibs_evidence *evidence)
         {MAYBE_SHORT_TIMEOUT, "a timeout that is too short"},
         {MAYBE_REORDERING, "reordering"},
         {MAYBE_SILENT_PEER, "a peer that is missing or has stopped"},
+        {MAYBE_BLACK_HOLE, "packets too large for some hop"},
         {0, NULL},
     };
     ibs_append_setback_sums(text, evidence);
@@ -197,7 +208,8 @@ static struct scene scene_of(const struct ibs_flow *flow, const struct ibs_setba
     };
     scene.misses_many = scene.has_gaps && (ibs_coverage_is_sample(context) || context->capture_dropped ||
                                            ibs_runs_missed(flow) * 100 >= flow->packets);
-    if (!(setback->signs & IBS_SIGN_IN_HOLE) && ibs_late_explains(flow, setback->psn))
+    bool has_own_cause = setback->signs & IBS_SIGN_IN_HOLE && (setback->naks || setback->rounds[IBS_CAUSE_TIMEOUT]);
+    if (!has_own_cause && ibs_late_explains(flow, setback->psn))
         scene.signs |= IBS_SIGN_OVERTAKEN;
     if (flow->faults->predating_end &&
         flow->next + ibs_psn_distance(setback->psn, flow->next) < flow->faults->predating_end)
@@ -255,12 +267,32 @@ bool ibs_timeout_is_too_short(const struct ibs_flow *flow)
            resends_what_is_acked(flow, 2) || resends_everything(flow, LEAST_NEEDLESS_ROUNDS);
 }
 
+/* A reply that passed the point of capture was lost further on, or is still on its way as the timer runs out. Only
+ * its age tells, or a QP that gets most of its messages through at once. */
+static bool may_have_crossed_reply(const struct scene *scene)
+{
+    const struct ibs_flow_faults *faults = scene->flow->faults;
+    if (!(scene->signs & IBS_SIGN_ACKED) || scene->signs & IBS_SIGN_LACKS_RESPONSES || faults->history.sure_losses)
+        return false;
+    uint64_t resent = faults->history.messages_acked_before;
+    bool is_common = 2 * resent >= messages_of(scene->flow);
+    return scene->setback->rounds[IBS_CAUSE_UNKNOWN] ||
+           (is_common && (resent >= LEAST_NEEDLESS_ROUNDS || !(scene->signs & IBS_SIGN_ACKED_LONG_BEFORE)));
+}
+
 static bool is_told_by_peer(const struct scene *scene)
 {
     bool may_have_timed_out = (scene->signs & IBS_SIGN_ASKS_FOR_ALL && resends_what_is_acked(scene->flow, 4)) ||
-                              resends_everything(scene->flow, 2);
+                              resends_everything(scene->flow, 2) || may_have_crossed_reply(scene);
     return scene->has_nak || (scene->setback->rounds[IBS_CAUSE_READ_GAP] && !may_have_timed_out) ||
            scene->signs & IBS_SIGN_RESPONSES_MISSING;
+}
+
+/* An answer that follows the copy as closely as this was not the original's, but for a coincidence. */
+static bool is_answered_promptly(const struct ibs_setback *setback)
+{
+    int64_t wait_ns = (setback->last_resent_ns - setback->sent_ns) / (int64_t)MAX(ibs_setback_rounds(setback), 1);
+    return (setback->answered_ns - setback->last_resent_ns) * 4 < wait_ns;
 }
 
 static bool follows_short_timeout(const struct scene *scene)
@@ -269,8 +301,9 @@ static bool follows_short_timeout(const struct scene *scene)
     if (is_told_by_peer(scene) || !ibs_timeout_is_too_short(scene->flow))
         return false;
     int64_t slowest_ns = scene->flow->faults->history.slowest_reply_ns;
-    return scene->signs & (IBS_SIGN_ANSWERED_TWICE | IBS_SIGN_ACKED) || !slowest_ns ||
-           setback->resent_ns - setback->sent_ns <= slowest_ns;
+    return scene->signs & (IBS_SIGN_ANSWERED_TWICE | IBS_SIGN_ACKED) ||
+           (slowest_ns ? setback->resent_ns - setback->sent_ns <= slowest_ns
+                       : !(scene->signs & IBS_SIGN_ANSWERED && is_answered_promptly(setback)));
 }
 
 static bool uses_receives(const struct ibs_flow *flow)
@@ -303,13 +336,6 @@ static unsigned doubt_of_rnr(const struct scene *scene)
     return was_ignored && flow->faults->history.sure_losses <= 1 ? NAK_NOT_HEEDED : 0;
 }
 
-/* An answer that follows the copy as closely as this was not the original's, but for a coincidence. */
-static bool is_answered_promptly(const struct ibs_setback *setback)
-{
-    int64_t wait_ns = (setback->last_resent_ns - setback->sent_ns) / (int64_t)MAX(ibs_setback_rounds(setback), 1);
-    return (setback->answered_ns - setback->last_resent_ns) * 4 < wait_ns;
-}
-
 bool ibs_setback_awaits_second_answer(const struct ibs_setback *setback, int64_t quiet_ns)
 {
     const uint32_t settled = IBS_SIGN_ANSWERED_TWICE | IBS_SIGN_ACKED | IBS_SIGN_IN_HOLE;
@@ -334,8 +360,11 @@ static unsigned doubt_of_timeout(const struct scene *scene, const struct ibs_qp_
     if (scene->misses_many)
         return HAS_GAPS | MAYBE_SHORT_TIMEOUT;
     if (scene->signs & IBS_SIGN_ACKED)
-        return resends_what_is_acked(flow, 4) || resends_everything(flow, 2) ? ACKED_AND_RESENT | MAYBE_SHORT_TIMEOUT
-                                                                             : 0;
+        return resends_what_is_acked(flow, 4) || resends_everything(flow, 2) || may_have_crossed_reply(scene)
+                   ? ACKED_AND_RESENT | MAYBE_SHORT_TIMEOUT
+                   : 0;
+    if (scene->signs & IBS_SIGN_ANSWERED_TWICE)
+        return ANSWERED_TWICE | MAYBE_SHORT_TIMEOUT;
     if (is_answered_promptly(setback) || (scene->signs & IBS_SIGN_IN_HOLE && !scene->has_gaps))
         return 0;
     if (scene->signs & IBS_SIGN_PREDATES)
@@ -346,12 +375,39 @@ static unsigned doubt_of_timeout(const struct scene *scene, const struct ibs_qp_
     return ibs_setback_awaits_second_answer(setback, quiet_ns) ? ENDS_TOO_SOON | MAYBE_SHORT_TIMEOUT : 0;
 }
 
+/* Loss strikes by chance, and is got over. What lasts to the end of the capture may be for good. */
+static unsigned doubt_of_stall(const struct scene *scene)
+{
+    const struct ibs_flow *flow = scene->flow;
+    const struct ibs_setback *setback = scene->setback;
+    bool is_over = ibs_setback_is_over(flow, setback);
+    /* The answers to a READ can be in view, and never reach it. */
+    bool keeps_asking = scene->signs & IBS_SIGN_OF_READ && setback->next == flow->next &&
+                        ibs_setback_rounds(setback) >= LEAST_STUBBORN_ROUNDS;
+    if (!(flow->flags & IBS_FLOW_ANSWERED) || scene->signs & IBS_SIGN_OF_RESPONDER || (is_over && !keeps_asking))
+        return 0;
+    unsigned causes = ibs_stall_may_be_black_hole(flow, setback) ? MAYBE_BLACK_HOLE : 0;
+    if (!is_over && setback->rounds[IBS_CAUSE_TIMEOUT] >= LEAST_STUBBORN_ROUNDS)
+        causes |= MAYBE_SILENT_PEER;
+    return causes ? NOT_OVER | causes : 0;
+}
+
+static bool often_resends_needlessly(const struct ibs_flow *flow)
+{
+    uint64_t rounds = flow->faults->history.answered_twice;
+    return ibs_timeout_is_too_short(flow) ||
+           (rounds > flow->faults->history.sure_losses && 2 * rounds >= flow->faults->history.setbacks);
+}
+
 static unsigned doubts_of(const struct scene *scene, const struct ibs_qp_context *context)
 {
     const struct ibs_flow *flow = scene->flow;
     if (scene->signs & IBS_SIGN_OF_RESPONDER && !flow->path->reverse->has_requests && !ibs_coverage_is_sample(context))
         return NO_REQUESTS | MAYBE_REORDERING | (doubt_of_rnr(scene) ? MAYBE_RNR : 0);
     unsigned doubts = is_told_by_peer(scene) ? 0 : doubt_of_timeout(scene, context);
+    doubts |= doubt_of_stall(scene) & ~(doubts & UNANSWERED ? (unsigned)NOT_OVER : 0);
+    if (!doubts && !scene->has_nak && often_resends_needlessly(flow))
+        doubts = RESENDS_ANYWAY | MAYBE_SHORT_TIMEOUT;
     unsigned rnr = doubt_of_rnr(scene);
     if (rnr || (doubts & (NO_REPLIES | UNPAIRED) && !(scene->signs & IBS_SIGN_TAKES_NO_RECEIVE)))
         doubts |= rnr | MAYBE_RNR;
@@ -362,6 +418,8 @@ static unsigned doubts_of(const struct scene *scene, const struct ibs_qp_context
         return doubts | STARTS_MIDWAY | MAYBE_REORDERING;
     if (scene->has_gaps)
         return doubts | HAS_GAPS | MAYBE_REORDERING;
+    if (!(scene->signs & IBS_SIGN_SENT_ONCE) && ibs_late_explains(flow, scene->setback->psn))
+        return doubts | NEAR_OVERTAKEN | MAYBE_REORDERING;
     return flow->path->replies_lead ? doubts | OUT_OF_STEP | MAYBE_REORDERING : doubts;
 }
 

@@ -13,6 +13,10 @@
 void ibs_setback_note_nak(struct ibs_flow *flow, const struct ibs_step *step, bool of_responder);
 /* The flow's `round` is this one. `signs` are those that the request's place in the sequence gives. */
 void ibs_setback_note_round(struct ibs_flow *flow, const struct ibs_step *step, uint32_t signs);
+/* Whether this request may be an original that even its own resend has overtaken. */
+bool ibs_setback_awaits_original(const struct ibs_flow *flow, const struct ibs_digest *digest);
+/* A NAK can pass the point of capture before the request that it missed. */
+void ibs_setbacks_note_overtaken(struct ibs_flow *flow, struct ibs_psn_range psns);
 void ibs_setback_note_resent(struct ibs_flow *flow, uint64_t packets, uint64_t waited_ns);
 /* `is_repeat`: the reply acknowledges nothing new. */
 void ibs_setback_note_reply(struct ibs_flow *flow, const struct ibs_step *step, bool is_repeat);
@@ -50,6 +54,8 @@ void ibs_late_note_overtaken(struct ibs_flow *flow, struct ibs_psn_range psns);
 bool ibs_late_explains(const struct ibs_flow *flow, uint32_t psn);
 /* The warning, for a setback that they brought. */
 extern const struct ibs_diagnosis ibs_reordering;
+/* With IBS_FLOW_LATE: they start before the capture's first PSN, like a round whose cause was not captured. */
+bool ibs_late_may_be_earlier_round(const struct ibs_flow *flow);
 /* With IBS_FLOW_LATE: those requests were resent, or else reordered. */
 void ibs_late_decide(struct ibs_flow *flow, struct ibs_qp_context *context, bool were_resent);
 bool ibs_late_review(struct ibs_flow *flow, struct ibs_qp_context *context);

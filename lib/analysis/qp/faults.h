@@ -34,7 +34,8 @@ enum ibs_setback_sign {
     IBS_SIGN_ASKS_FOR_REST = 1 << 13, /* of a READ */
     IBS_SIGN_COUNTS_ON_PATH = 1 << 14,
     IBS_SIGN_COUNTS_ON_WAY_BACK = 1 << 15,
-    IBS_SIGN_ASKS_FOR_ALL = 1 << 16, /* of the latest READ that was answered, as a timeout does too */
+    IBS_SIGN_ASKS_FOR_ALL = 1 << 16,    /* of the latest READ that was answered, as a timeout does too */
+    IBS_SIGN_LACKS_RESPONSES = 1 << 17, /* as far as the place of the READ tells */
 };
 
 /* The NAKs for one PSN and the rounds of resending from it, until their cause is named. */
@@ -95,7 +96,7 @@ struct ibs_flow_faults {
         enum ibs_retry_cause cause;
         uint32_t psn;
         int64_t next;
-        bool follows_ack;  /* it is the first from its PSN, a SEND's or a WRITE's, which was acknowledged */
+        bool follows_ack;  /* it is the first from its PSN, which was answered in full */
     } round;               /* the latest */
     int64_t predating_end; /* of what was outstanding when a PSN from before the capture's first was last seen */
     struct ibs_stall stall;
@@ -145,7 +146,8 @@ struct ibs_flow_faults {
     /* What the capture seems to have missed. */
     struct {
         uint64_t told, skipped_responses;
-        GArray *holes; /* the latest that were retired; see runs.c. Or NULL */
+        int64_t first_skipped; /* since the latest round */
+        GArray *holes;         /* the latest that were retired; see runs.c. Or NULL */
         ibs_frame_id frame;
         int64_t time_ns, clock_ns;
         bool unsettled;

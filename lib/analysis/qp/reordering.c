@@ -39,6 +39,7 @@ void ibs_late_note_overtaken(struct ibs_flow *flow, struct ibs_psn_range psns)
 {
     struct ibs_flow_faults *faults = flow->faults;
     faults->overtaken.latest[faults->overtaken.count++ % IBS_OVERTAKEN_RANGES] = psns;
+    ibs_setbacks_note_overtaken(flow, psns);
 }
 
 /* The responder NAKs the packet that was overtaken, and then the one after it, which it had thrown away. Later rounds
@@ -73,6 +74,12 @@ void ibs_late_note(struct ibs_flow *flow, const struct ibs_step *step, struct ib
     step->verdict->marks |= IBS_MARK_REORDERED;
     ibs_flow_ask(flow, step, IBS_ASKS_IF_RESENT, 0);
     ibs_flow_review_later(flow, step->context);
+}
+
+bool ibs_late_may_be_earlier_round(const struct ibs_flow *flow)
+{
+    return flow->faults->late.packets > 1 && flow->faults->late.first < flow->faults->predating_end &&
+           flow->faults->late.first <= flow->first_psn;
 }
 
 void ibs_late_decide(struct ibs_flow *flow, struct ibs_qp_context *context, bool were_resent)

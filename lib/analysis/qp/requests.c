@@ -157,10 +157,17 @@ static uint32_t signs_of(const struct ibs_flow *flow, const struct ibs_run *run,
     return first_sight || (is_cut_short && !is_named) ? IBS_SIGN_IN_HOLE : 0;
 }
 
-/* On a QP whose packets are overtaken, more of them can be while a NAK for an earlier one is on its way. */
+static uint32_t signs_of_read(const struct ibs_flow *flow, const struct ibs_run *run, int64_t psn, bool predates)
+{
+    bool is_latest_answered = flow->acked == flow->retired.end && psn == flow->acked - flow->retired.last_span;
+    return (run && psn > run->first ? IBS_SIGN_ASKS_FOR_REST : 0) |
+           (is_latest_answered || (psn == flow->first_psn && !predates) ? IBS_SIGN_ASKS_FOR_ALL : 0);
+}
+
+/* More packets can be overtaken while a NAK for an earlier one is on its way. */
 static bool was_sent_before_nak(const struct ibs_flow *flow, const struct ibs_digest *digest)
 {
-    return flow->flags & IBS_FLOW_NAK_PENDING && flow->faults->overtaken.count && flow->following >= flow->next &&
+    return flow->flags & IBS_FLOW_NAK_PENDING && flow->following >= flow->next &&
            ibs_psn_distance(digest->psn, flow->faults->nak_psn) > 0 &&
            ibs_elapsed_ns(flow->request_ns, digest->time_ns) < IBS_SURE_TIMEOUT_NS;
 }
@@ -171,6 +178,15 @@ static bool is_late(const struct ibs_flow *flow, const struct ibs_digest *digest
     /* An unreliable connection never resends. */
     return flow->transport == IBS_UC ||
            (order ? order < 0 : !ibs_retry_is_due(flow, digest) || was_sent_before_nak(flow, digest));
+}
+
+/* For a request that is seen for the first time. */
+static bool was_overtaken(const struct ibs_flow *flow, const struct ibs_digest *digest, int64_t psn, bool predates)
+{
+    bool was_acked_unseen =
+        psn < flow->acked && flow->following >= flow->next && ibs_late_sending_order(flow, digest) <= 0;
+    bool was_asked_for = predates && !flow->peer && ibs_path_stray_nak(flow->path->reverse, digest->psn);
+    return !was_asked_for && (was_acked_unseen || is_late(flow, digest));
 }
 
 G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_step *step, int64_t psn)
@@ -194,9 +210,7 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
     bool reused =
         earlier_kind != IBS_MESSAGE_KINDS && ibs_message_family(earlier_kind) != ibs_message_family(packet.kind);
     int64_t end = run && run->kind == IBS_READ && !reused ? ibs_run_end(run) : MIN(ibs_run_end(&packet), flow->next);
-    signs |= packet.kind == IBS_READ && run && psn > run->first ? IBS_SIGN_ASKS_FOR_REST : 0;
-    if (packet.kind == IBS_READ && flow->acked == flow->retired.end && psn == flow->acked - flow->retired.last_span)
-        signs |= IBS_SIGN_ASKS_FOR_ALL;
+    signs |= packet.kind == IBS_READ ? signs_of_read(flow, run, psn, predates) : 0;
     if (reused) {
         ibs_flow_violate(flow, step, IBS_VIOLATION_PSN_REUSED);
     } else if (first_sight) {
@@ -209,10 +223,8 @@ G_GNUC_NO_INLINE static void add_old(struct ibs_flow *flow, const struct ibs_ste
         run->frame = step->id;
         run->time_ns = digest->time_ns;
     }
-    bool was_acked_unseen =
-        first_sight && psn < flow->acked && flow->following >= flow->next && ibs_late_sending_order(flow, digest) <= 0;
-    bool was_asked_for = predates && !flow->peer && ibs_path_stray_nak(flow->path->reverse, digest->psn);
-    if (first_sight && !was_asked_for && (was_acked_unseen || is_late(flow, digest))) {
+    if (first_sight ? was_overtaken(flow, digest, psn, predates)
+                    : !reused && ibs_setback_awaits_original(flow, digest)) {
         ibs_late_note(flow, step, (struct ibs_psn_range){psn, end});
     } else {
         ibs_retry_note_resent(flow, step, &(struct ibs_resent){psn, signs, reused});

@@ -28,6 +28,8 @@ G_GNUC_NO_INLINE static void skip_responses(struct ibs_flow *requester, const st
     ibs_coverage_note_missed(requester, step);
     requester->faults->missed.skipped_responses += (uint64_t)(until - from);
     ibs_coverage_note_gap(step->context, until - from);
+    if (!(requester->flags & IBS_FLOW_RESPONSE_GAP))
+        requester->faults->missed.first_skipped = from;
     requester->flags |= IBS_FLOW_RESPONSE_GAP;
     step->verdict->marks |= IBS_MARK_PSN_GAP;
     step->verdict->skipped_psns += (uint32_t)(until - from);

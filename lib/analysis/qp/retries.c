@@ -85,17 +85,30 @@ static void count_round(struct ibs_flow *flow, const struct ibs_step *step, enum
     }
 }
 
+/* Requests that filled a hole were resent, not reordered, if the sender runs on from them over PSNs already seen, with
+ * no reason to start just here. */
+static bool continues_late_requests(const struct ibs_flow *flow, const struct ibs_digest *digest, int64_t psn)
+{
+    const struct ibs_flow_faults *faults = flow->faults;
+    if (flow->transport == IBS_UC || faults->late.next != flow->next || faults->late.is_sure)
+        return false;
+    bool nak_names_another =
+        flow->flags & IBS_FLOW_NAK_PENDING && (faults->nak_psn < faults->late.first || faults->nak_psn > psn);
+    return ibs_late_may_be_earlier_round(flow) ||
+           (psn >= faults->late.end && (nak_names_another || !ibs_retry_is_due(flow, digest)));
+}
+
 static void start_round(struct ibs_flow *flow, const struct ibs_step *step, const struct ibs_resent *resent)
 {
     struct ibs_flow_faults *faults = flow->faults;
     const struct ibs_digest *digest = step->digest;
+    /* A requester that misses a response goes back to it, and no further. */
+    if (resent->psn < faults->missed.first_skipped)
+        flow->flags &= ~(uint32_t)IBS_FLOW_RESPONSE_GAP;
     uint32_t signs = resent->signs | (flow->flags & IBS_FLOW_RESPONSE_GAP ? IBS_SIGN_RESPONSES_MISSING : 0);
     uint64_t late_packets = 0;
     if (flow->flags & IBS_FLOW_LATE) {
-        /* Requests that filled a hole were resent, not reordered, if the sender runs on from them over PSNs already
-         * seen. */
-        bool runs_on = flow->transport != IBS_UC && faults->late.next == flow->next &&
-                       resent->psn >= faults->late.end && !faults->late.is_sure && !ibs_retry_is_due(flow, digest);
+        bool runs_on = continues_late_requests(flow, digest, resent->psn);
         late_packets = runs_on ? faults->late.packets : 0;
         if (runs_on)
             signs |= faults->late.first < faults->predating_end ? IBS_SIGN_PREDATES : IBS_SIGN_IN_HOLE;

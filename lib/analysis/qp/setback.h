@@ -70,7 +70,9 @@ enum ibs_stall_state {
 /* For a setback that is not over. */
 enum ibs_stall_state ibs_stall_state(const struct ibs_flow *flow, const struct ibs_setback *setback,
                                      const struct ibs_qp_context *context, bool ended);
-/* Whether the setback is the stall that was told. Beyond a black hole, the NAK names an earlier PSN than any resend. */
+/* For a setback that is not over: whether no packet of its size is known to get through. */
+bool ibs_stall_may_be_black_hole(const struct ibs_flow *flow, const struct ibs_setback *setback);
+/* Whether the setback is the stall that was told. At a black hole, the NAK may name another PSN than any resend. */
 bool ibs_stall_explains(const struct ibs_flow *flow, const struct ibs_setback *setback);
 /* Of one that is proved: what it has cost since it was last told. */
 struct ibs_evidence ibs_stall_evidence(struct ibs_flow *flow, const struct ibs_setback *setback,

@@ -165,11 +165,13 @@ void ibs_setback_note_nak(struct ibs_flow *flow, const struct ibs_step *step, bo
 {
     const struct ibs_digest *digest = step->digest;
     bool is_rnr = ibs_syndrome_kind(digest->word) == IBS_AETH_RNR_NAK;
-    if (flow->faults && flow->flags & IBS_FLOW_LATE && flow->following >= flow->next)
+    if (flow->faults && flow->flags & IBS_FLOW_LATE && flow->following >= flow->next &&
+        !ibs_late_may_be_earlier_round(flow))
         ibs_late_decide(flow, step->context, false);
     struct ibs_setback *setback = setback_for(flow, digest->psn, step->context);
+    bool starts_capture = !(flow->flags & IBS_FLOW_RESPONDED) || !flow->path->reverse->has_requests;
     if (of_responder)
-        setback->signs |= IBS_SIGN_OF_RESPONDER | (flow->flags & IBS_FLOW_RESPONDED ? 0 : IBS_SIGN_PREDATES);
+        setback->signs |= IBS_SIGN_OF_RESPONDER | (starts_capture ? IBS_SIGN_PREDATES : 0);
     else if (!setback->next)
         describe_request(flow, setback);
     if (is_rnr) {
@@ -206,13 +208,14 @@ static void note_first_round(struct ibs_flow *flow, struct ibs_setback *setback,
         faults->counters.retry_rounds && ibs_psn_distance(setback->psn, faults->round.next) == 0 && !setback->naks;
     bool lacks_responses = signs & IBS_SIGN_RESPONSES_MISSING ||
                            (digest->message == IBS_READ && !(signs & IBS_SIGN_ASKS_FOR_ALL) && !follows_last_round);
+    setback->signs |= lacks_responses ? IBS_SIGN_LACKS_RESPONSES : 0;
     if (!(signs & IBS_SIGN_IN_HOLE) && ibs_late_explains(flow, setback->psn))
         setback->signs |= IBS_SIGN_OVERTAKEN;
     if (flow->flags & IBS_FLOW_ANSWERED && ibs_psn_distance(setback->psn, flow->acked) < 0) {
         setback->signs |= IBS_SIGN_ACKED;
         flow->path->rise.is_in_doubt |= digest->message == IBS_READ && is_largest_so_far(flow, setback);
         faults->history.acked_before += !lacks_responses && faults->round.cause != IBS_CAUSE_RNR;
-        faults->round.follows_ack = digest->message < IBS_READ && faults->round.cause != IBS_CAUSE_RNR;
+        faults->round.follows_ack = !lacks_responses && faults->round.cause != IBS_CAUSE_RNR;
     }
     faults->history.back_to_back += follows_last_round && flow->flags & IBS_FLOW_ANSWERED && !lacks_responses &&
                                     !(signs & IBS_SIGN_IN_HOLE) && faults->round.cause != IBS_CAUSE_RNR;
@@ -223,19 +226,39 @@ static void note_first_round(struct ibs_flow *flow, struct ibs_setback *setback,
     setback->resent_ns = digest->time_ns;
 }
 
-/* One packet filled the hole after the NAK, and then it is sent again at once: so that one was the original. */
-static bool shows_filler_was_original(const struct ibs_flow *flow, const struct ibs_setback *setback,
-                                      const struct ibs_digest *digest)
+/* Its hole was filled once for each NAK, and now the request comes yet again, too soon for a timeout. */
+static bool comes_once_too_often(const struct ibs_flow *flow, const struct ibs_setback *setback,
+                                 const struct ibs_digest *digest)
 {
-    return setback->signs & IBS_SIGN_IN_HOLE && setback->naks == 1 && setback->packets == 1 &&
-           ibs_setback_rounds(setback) == 1 && !(flow->flags & IBS_FLOW_IDS_VARY) &&
-           ibs_elapsed_ns(setback->nak_ns, digest->time_ns) < IBS_SURE_TIMEOUT_NS;
+    return (setback->signs & (IBS_SIGN_IN_HOLE | IBS_SIGN_PREDATES)) && !(setback->signs & IBS_SIGN_OVERTAKEN) &&
+           setback->naks && ibs_setback_rounds(setback) == setback->naks && !setback->rnr_naks &&
+           !(flow->flags & IBS_FLOW_IDS_VARY) && ibs_elapsed_ns(setback->nak_ns, digest->time_ns) < IBS_SURE_TIMEOUT_NS;
+}
+
+bool ibs_setback_awaits_original(const struct ibs_flow *flow, const struct ibs_digest *digest)
+{
+    const struct ibs_setback *setback = find(flow, digest->psn);
+    bool goes_back = ibs_psn_distance(digest->psn, flow->following) < 0;
+    return setback && setback->next &&
+           ((setback->signs & IBS_SIGN_IN_HOLE && ibs_late_sending_order(flow, digest) < 0) ||
+            (goes_back && setback->packets > 1 && comes_once_too_often(flow, setback, digest)));
+}
+
+void ibs_setbacks_note_overtaken(struct ibs_flow *flow, struct ibs_psn_range psns)
+{
+    for (guint count = count_of(flow), i = count; i-- > 0 && count - i <= LATEST_SEARCHED;) {
+        struct ibs_setback *setback = setback_at(flow, i);
+        int64_t psn = flow->next + ibs_psn_distance(setback->psn, flow->next);
+        if (psn < psns.first || psn >= psns.end || setback->signs & IBS_SIGN_OF_RESPONDER)
+            continue;
+        setback->signs |= IBS_SIGN_OVERTAKEN;
+        flow->faults->overtaken.resent_end = MAX(flow->faults->overtaken.resent_end, setback->next);
+    }
 }
 
 static void note_overtaken(struct ibs_flow *flow, struct ibs_setback *setback)
 {
     int64_t psn = flow->next + ibs_psn_distance(setback->psn, flow->next);
-    setback->signs |= IBS_SIGN_OVERTAKEN;
     ibs_late_note_overtaken(flow, (struct ibs_psn_range){psn, psn + 1});
     flow->faults->overtaken.resent_end = flow->next;
 }
@@ -253,7 +276,7 @@ void ibs_setback_note_round(struct ibs_flow *flow, const struct ibs_step *step, 
     faults->round.follows_ack = false;
     if (!setback->next)
         note_first_round(flow, setback, step, signs);
-    else if (shows_filler_was_original(flow, setback, step->digest))
+    else if (setback->packets == 1 && comes_once_too_often(flow, setback, step->digest))
         note_overtaken(flow, setback);
     if (faults->round.cause != IBS_CAUSE_RNR && was_acked_long_before(flow, step->digest))
         setback->signs |= IBS_SIGN_ACKED_LONG_BEFORE;
@@ -307,7 +330,7 @@ static void note_missing_response(struct ibs_flow *flow, struct ibs_setback *set
 {
     const uint32_t wanted = IBS_SIGN_RESPONSES_MISSING | IBS_SIGN_SENT_ONCE;
     if ((setback->signs & (wanted | IBS_SIGN_OVERTAKEN)) == wanted && setback->rounds[IBS_CAUSE_READ_GAP] &&
-        ++setback->responses > ibs_setback_rounds(setback))
+        flow->faults->round.psn == setback->psn && ++setback->responses > ibs_setback_rounds(setback))
         note_overtaken(flow, setback);
 }
 

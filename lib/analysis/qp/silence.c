@@ -146,6 +146,19 @@ static bool is_too_large(const struct ibs_flow *flow, const struct ibs_setback *
     return (is_missing_here && !*lost_size) || *lost_size > MAX(passed, (uint32_t)IBS_SMALLEST_MTU);
 }
 
+bool ibs_stall_may_be_black_hole(const struct ibs_flow *flow, const struct ibs_setback *setback)
+{
+    uint32_t size;
+    bool is_large = !setback->payload || setback->payload > IBS_SMALLEST_MTU;
+    bool was_resent_unseen =
+        is_refused_by_nak(flow) && !(flow->flags & IBS_FLOW_NAK_PENDING) && !ibs_runs_find(flow, flow->acked);
+    bool is_largest_read = setback->signs & IBS_SIGN_OF_READ && flow->path->rise.flow == flow->id &&
+                           ibs_psn_distance(flow->path->rise.psn, setback->psn) >= 0 &&
+                           flow->path->largest_passed > IBS_SMALLEST_MTU;
+    return was_resent_unseen || is_largest_read ||
+           (passed_size(flow, setback) ? is_too_large(flow, setback, &size) : is_large && setback->next);
+}
+
 static bool may_be_rnr_out_of_view(const struct ibs_flow *flow, const struct ibs_setback *setback)
 {
     return !ibs_replies_are_in_view(flow) && !(setback->signs & IBS_SIGN_TAKES_NO_RECEIVE);
@@ -225,7 +238,7 @@ enum ibs_stall_state ibs_stall_state(const struct ibs_flow *flow, const struct i
 bool ibs_stall_explains(const struct ibs_flow *flow, const struct ibs_setback *setback)
 {
     const struct ibs_stall *stall = &flow->faults->stall;
-    if (stall->told == &black_hole && ibs_psn_distance(stall->psn, setback->psn) > 0)
+    if (stall->told == &black_hole && stall->psn != setback->psn)
         return !(setback->signs & IBS_SIGN_OF_RESPONDER) && !ibs_setback_is_over(flow, setback);
     return stall->told && stall->psn == setback->psn;
 }
