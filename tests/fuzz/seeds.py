@@ -129,7 +129,8 @@ def both_paths():
 
 def commands():
     table = re.findall(r'\{cli_\w+, "', Path(__file__).with_name("fuzz_commands.c").read_text())
-    return (bytes([number % len(table)]) + story for number, story in enumerate(stories(4)))
+    # No input grows beyond the longest seed, and output is slow to make.
+    return (bytes([number % len(table)]) + story[:4000] for number, story in enumerate(stories(4)))
 
 
 def locate():
