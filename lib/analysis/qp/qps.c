@@ -420,7 +420,6 @@ static void conclude(struct ibs_qps *qps, struct ibs_flow *flow)
 static void forget(struct ibs_qps *qps, struct ibs_flow *flow)
 {
     qps->expired += flow->packets != 0;
-    conclude(qps, flow);
     close_flow(qps, flow);
     free_contents(flow);
     ibs_flow_table_remove(&qps->table, flow);
@@ -433,6 +432,10 @@ void ibs_qps_expire(struct ibs_qps *qps, int64_t before_ns)
         struct ibs_flow *peer = flow->peer;
         if (!flow->path || flow->last_ns >= before_ns || (peer && peer->last_ns >= before_ns))
             continue;
+        /* The last verdicts of each may concern the other. */
+        conclude(qps, flow);
+        if (peer)
+            conclude(qps, peer);
         forget(qps, flow);
         if (peer)
             forget(qps, peer);
