@@ -8,6 +8,7 @@
 
 #include "dissectors/mad/mad.h"
 #include "lib/alert/lua/proxy.h"
+#include "lib/sources/source.h"
 
 static struct ibs_error error;
 
@@ -29,19 +30,21 @@ static enum ibs_lua_result run(lua_State *lua, const char *source)
     return ibs_lua_call(lua, 0, 0, &error);
 }
 
-static struct ibs_header smp_with_key(uint8_t *bytes)
+static struct ibs_packet smp_with_key(uint8_t *bytes)
 {
+    ibs_mad_set_base_version(bytes, 1);
+    ibs_mad_set_mgmt_class(bytes, IBS_CLASS_SMP);
     ibs_smp_set_m_key(bytes, 0xFEDCBA9876543210);
-    return (struct ibs_header){.layout = &ibs_smp_layout, .bytes = bytes, .size = ibs_smp_size};
+    return ibs_source_packet(bytes, 1, 2);
 }
 
 static void a_kept_proxy_fails_cleanly(void **state)
 {
-    uint8_t *bytes = g_malloc0(ibs_smp_size);
-    struct ibs_header header = smp_with_key(bytes);
-    ibs_lua_push_header(*state, &header, 0);
-    lua_setglobal(*state, "kept");
-    assert_int_equal(run(*state, "assert(kept.m_key == 0xfedcba9876543210)"), IBS_LUA_OK);
+    uint8_t *bytes = g_malloc0(IBS_MAD_BYTES);
+    struct ibs_packet packet = smp_with_key(bytes);
+    ibs_lua_push_packet(*state, &packet, NULL, 0);
+    lua_setglobal(*state, "packet");
+    assert_int_equal(run(*state, "kept = packet.smp assert(kept.m_key == 0xfedcba9876543210)"), IBS_LUA_OK);
     ibs_lua_expire_proxies(*state);
     g_free(bytes);
     assert_int_equal(run(*state, "return kept.m_key"), IBS_LUA_FAILED);
@@ -50,11 +53,11 @@ static void a_kept_proxy_fails_cleanly(void **state)
 
 static void secrets_can_be_redacted(void **state)
 {
-    uint8_t bytes[ibs_smp_size] = {0};
-    struct ibs_header header = smp_with_key(bytes);
-    ibs_lua_push_header(*state, &header, IBS_PROXY_REDACT);
-    lua_setglobal(*state, "smp");
-    assert_int_equal(run(*state, "assert(smp.m_key == 'redacted')"), IBS_LUA_OK);
+    uint8_t bytes[IBS_MAD_BYTES] = {0};
+    struct ibs_packet packet = smp_with_key(bytes);
+    ibs_lua_push_packet(*state, &packet, NULL, IBS_PROXY_REDACT);
+    lua_setglobal(*state, "packet");
+    assert_int_equal(run(*state, "assert(packet.smp.m_key == 'redacted')"), IBS_LUA_OK);
 }
 
 static void the_state_works_on_after_a_limit(void **state)

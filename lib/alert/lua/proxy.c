@@ -89,12 +89,6 @@ static enum ibs_secrets secrets_of(unsigned options)
     return options & IBS_PROXY_REDACT ? IBS_REDACT_SECRETS : IBS_SHOW_SECRETS;
 }
 
-void ibs_lua_push_header(lua_State *lua, const struct ibs_header *header, unsigned options)
-{
-    struct ibs_item item = ibs_header_item(header, secrets_of(options));
-    push_nested(lua, &item);
-}
-
 static void push_flags(lua_State *lua, const struct ibs_item *item)
 {
     lua_Integer count = 0;

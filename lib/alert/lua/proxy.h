@@ -17,7 +17,6 @@ enum ibs_proxy_option {
 /* Pushes a value with `frame`, `time`, `file` (`file` may be NULL), `records` and each header. The name of an SA
  * table's record type gives its first record. */
 void ibs_lua_push_packet(lua_State *lua, const struct ibs_packet *packet, const char *file, unsigned options);
-void ibs_lua_push_header(lua_State *lua, const struct ibs_header *header, unsigned options);
 /* Call before the packet's bytes go away. A value pushed until now, if a script kept it, raises an error when read. */
 void ibs_lua_expire_proxies(lua_State *lua);
 
