@@ -16,4 +16,4 @@ def test_replay(target, tmp_path):
                    env={**os.environ, "PYTHONPATH": str(paths.ROOT / "tests/e2e")})
     seeds = sorted(tmp_path.iterdir())
     assert seeds
-    program.Program(paths.BUILD / f"tests/fuzz/fuzz_{target}")(*seeds, *sorted(FUZZ.glob(f"regressions/{target}/*")))
+    program.Program(paths.BUILD / f"tests/fuzz/fuzz_{target}")(*seeds)

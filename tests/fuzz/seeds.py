@@ -1,4 +1,5 @@
 """Makes each fuzz target's first inputs, from the sample captures and, for what they lack, the packet builders.
+Every input that once found a fault is among them.
 
 usage: seeds.py TARGET FOLDER
 """
@@ -197,7 +198,8 @@ TARGETS = {make.__name__: make for make in (reader, packets, analysis, both_path
 
 def write(target, folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(TARGETS[target]()):
+    regressions = (path.read_bytes() for path in sorted(Path(__file__).parent.glob(f"regressions/{target}/*")))
+    for number, seed in enumerate((*TARGETS[target](), *regressions)):
         Path(folder, f"seed{number}").write_bytes(seed)
 
 

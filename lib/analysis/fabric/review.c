@@ -65,7 +65,7 @@ static void follow_all(struct ibs_fabric *fabric)
         follow(fabric, cause);
         if (ibs_cause_stands(cause))
             standing->pdata[kept++] = cause;
-        if (ibs_cause_stands(cause) && cause->due_ns)
+        if (ibs_cause_stands(cause) && cause->due_ns > ibs_fabric_now_ns(fabric))
             ibs_cause_remind(fabric, cause, cause->due_ns);
     }
     g_ptr_array_set_size(standing, (int)kept);
